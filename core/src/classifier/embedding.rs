@@ -1,0 +1,94 @@
+//! A matrix logarithm as a vector of integers, and tables of vectors to compare it with.
+
+use core::f32::consts::SQRT_2;
+
+use serde::{Deserialize, Serialize};
+
+use crate::kernels::{self, MAX_DOT_LEN, MAX_VALUE};
+use crate::model::{Array, ModelError, require, require_floats};
+use crate::spd::{Matrix, Spectrum, Tolerance};
+
+/// Steps of an embedding in a distance of 1.
+pub const EMBEDDING_UNIT: f32 = 512.0;
+
+/// Writes the upper triangle of `log(R^T R)`, using up `R`. Entries off the diagonal are weighted by
+/// the square root of two, so that distances between embeddings are log-Euclidean distances.
+pub(super) fn embed(
+    factor: &mut Matrix,
+    tolerance: Tolerance,
+    scratch: &mut [f32],
+    embedding: &mut [i16],
+) {
+    let mut entries = embedding.iter_mut();
+    Spectrum::of_factor(factor, scratch, tolerance).apply(libm::logf, |row, column, value| {
+        let steps = value * if row == column { EMBEDDING_UNIT } else { SQRT_2 * EMBEDDING_UNIT };
+        if let Some(entry) = entries.next() {
+            *entry = (steps + 0.5f32.copysign(steps)) as i16;
+        }
+    });
+}
+
+/// Moves an embedding's origin to `centre`, and clamps it to what a [`Table`] can take.
+pub fn recentre(embedding: &mut [i16], centre: impl IntoIterator<Item = i16>) {
+    for (entry, centre) in embedding.iter_mut().zip(centre) {
+        *entry = entry.saturating_sub(centre).clamp(-MAX_VALUE, MAX_VALUE);
+    }
+}
+
+/// Linear functions of an embedding: row `r` gives `offsets[r] + scales[r] * (bytes[r] . embedding)`.
+///
+/// A table of points holds `|point|^2 - 2 point . embedding`, which is the squared distance less the
+/// embedding's squared length.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Table<'a> {
+    /// The rows, one after another.
+    #[serde(borrow)]
+    pub bytes: Array<'a, i8>,
+    /// One a row.
+    #[serde(borrow)]
+    pub scales: Array<'a, f32>,
+    /// One a row.
+    #[serde(borrow)]
+    pub offsets: Array<'a, f32>,
+}
+
+impl Table<'_> {
+    pub(super) const fn rows(&self) -> usize {
+        self.scales.len()
+    }
+
+    pub(super) fn check(
+        &self,
+        rows: usize,
+        len: usize,
+        part: &'static str,
+    ) -> Result<(), ModelError> {
+        require(self.bytes.len() == rows * len, part)?;
+        require_floats(self.scales, rows, part)?;
+        require_floats(self.offsets, rows, part)
+    }
+
+    /// Each row's value for a [recentred](recentre) embedding.
+    pub fn evaluate(&self, embedding: &[i16]) -> impl Iterator<Item = f32> {
+        let rows = bytemuck::cast_slice::<u8, i8>(self.bytes.bytes()).chunks_exact(embedding.len());
+        rows.zip(self.scales.iter().zip(self.offsets.iter()))
+            .map(|(row, (scale, offset))| offset + scale * dot(embedding, row))
+    }
+
+    /// The distance from each row of a table of points.
+    pub fn distances(&self, embedding: &[i16]) -> impl Iterator<Item = f32> {
+        let steps: i64 = embedding.iter().map(|&entry| i64::from(i32::from(entry).pow(2))).sum();
+        let squared_length = steps as f32 / (EMBEDDING_UNIT * EMBEDDING_UNIT);
+        self.evaluate(embedding)
+            .map(move |rest| kernels::float::sqrt((squared_length + rest).max(0.0)))
+    }
+}
+
+#[inline(never)]
+fn dot(embedding: &[i16], row: &[i8]) -> f32 {
+    embedding
+        .chunks(MAX_DOT_LEN)
+        .zip(row.chunks(MAX_DOT_LEN))
+        .map(|(values, bytes)| kernels::dot_bytes(values, bytes) as f32)
+        .sum()
+}

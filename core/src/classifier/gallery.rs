@@ -1,0 +1,191 @@
+//! Exact nearest neighbour under the affine-invariant Riemannian metric (AIRM).
+//!
+//! An AIRM distance costs an eigendecomposition, a log-Euclidean one a dot product. The second never
+//! exceeds the first, and is close to it near the identity, to which whitening by the gallery's mean
+//! moves everything without changing any AIRM distance. So entries are visited in order of that
+//! bound, until it passes the best distance found: usually after one or two.
+
+use serde::{Deserialize, Serialize};
+
+use super::embedding::{self, EMBEDDING_UNIT, Table, recentre};
+use super::prediction::Verdict;
+use crate::memory::Span;
+use crate::model::{Array, ModelError, require, require_floats, require_positive};
+use crate::spd::{self, Matrix, Spectrum, Tolerance, triangle_len};
+
+const BOUND_TOLERANCE: Tolerance = Tolerance { ignored: 1e-3, last_sweep: 0.01 };
+/// Eigenvalues are off by only the square of the rows' cosines.
+const DISTANCE_TOLERANCE: Tolerance = Tolerance { ignored: 2e-3, last_sweep: 0.03 };
+/// The error allowed for in each entry of the query's logarithm, from Jacobi and from rounding.
+const ENTRY_ERROR: f32 = BOUND_TOLERANCE.ignored + 0.5 / EMBEDDING_UNIT;
+
+/// Labelled matrices. Each is stored whitened, as `G = W^T A W`, in two forms.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Gallery<'a> {
+    /// The upper triangle of `W`, row after row.
+    #[serde(borrow)]
+    pub whitener: Array<'a, f32>,
+    /// For each entry, the upper triangle of a multiple of the inverse of `G`'s Cholesky factor.
+    #[serde(borrow)]
+    pub factors: Array<'a, i16>,
+    /// For each entry, what 1 in its factor stands for.
+    #[serde(borrow)]
+    pub factor_units: Array<'a, f32>,
+    /// For each entry, `log G` as a point.
+    #[serde(borrow)]
+    pub logarithms: Table<'a>,
+    /// For each entry, how far that point lies from the true `log G`.
+    #[serde(borrow)]
+    pub rounding: Array<'a, f32>,
+    /// For each entry, its class.
+    #[serde(borrow)]
+    pub classes: Array<'a, u8>,
+    /// A class's log-probability falls by this for each unit of distance to its nearest entry.
+    pub sharpness: f32,
+}
+
+/// An entry of a gallery, found for a query.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Neighbour {
+    /// Its place in the gallery.
+    pub entry: usize,
+    /// Its AIRM distance.
+    pub distance: f32,
+    /// The number of AIRM distances that the search took.
+    pub visited: usize,
+}
+
+impl<'a> Gallery<'a> {
+    /// The number of entries.
+    pub const fn entries(&self) -> usize {
+        self.classes.len()
+    }
+
+    pub(super) fn check(&self, order: usize, classes: usize) -> Result<(), ModelError> {
+        let (entries, len) = (self.entries(), triangle_len(order));
+        require_floats(self.whitener, len, "whitener")?;
+        require(self.factors.len() == entries * len, "gallery")?;
+        require(self.classes.iter().all(|class| usize::from(class) < classes), "gallery")?;
+        require_floats(self.factor_units, entries, "gallery")?;
+        require_floats(self.rounding, entries, "gallery")?;
+        self.logarithms.check(entries, len, "gallery")?;
+        require_positive(self.sharpness, "sharpness")
+    }
+
+    const fn layout(order: usize, entries: usize) -> (Span<f32>, Span<i16>) {
+        (
+            Span::new(order * order + spd::scratch_len(order) + entries),
+            Span::new(triangle_len(order)),
+        )
+    }
+
+    /// The memory that a [`Query`] needs.
+    pub const fn words(order: usize, entries: usize) -> usize {
+        let (floats, embedding) = Self::layout(order, entries);
+        floats.words() + embedding.words()
+    }
+
+    /// Prepares to search for `matrix`, using it up. `memory` has [`words`](Self::words) words.
+    pub fn query<'q, 'm>(
+        &'q self,
+        matrix: &'q mut Matrix<'m>,
+        mut memory: &'q mut [u64],
+    ) -> Query<'q, 'm> {
+        let order = matrix.order();
+        let (floats, embedding) = Self::layout(order, self.entries());
+        let (spare, floats) = floats.take(&mut memory).split_at_mut(order * order);
+        let (scratch, bounds) = floats.split_at_mut(spd::scratch_len(order));
+        let (mut spare, embedding) =
+            (Matrix::with_order(spare, order), embedding.take(&mut memory));
+
+        // A regularised matrix fails only under a senseless model, and the factor is usable even then.
+        let _ = spd::cholesky(matrix);
+        spare.set_upper(self.whitener.iter());
+        spare.premultiply_upper(matrix);
+        matrix.values_mut().copy_from_slice(spare.values());
+        embedding::embed(&mut spare, BOUND_TOLERANCE, scratch, embedding);
+        recentre(embedding, core::iter::repeat(0));
+
+        let own_error = ENTRY_ERROR * order as f32;
+        for ((bound, distance), rounding) in
+            bounds.iter_mut().zip(self.logarithms.distances(embedding)).zip(self.rounding.iter())
+        {
+            *bound = distance - rounding - own_error;
+        }
+        Query { gallery: self, factor: matrix, spare, scratch, bounds }
+    }
+
+    pub(super) fn classify(
+        &self,
+        matrix: &mut Matrix,
+        memory: &mut [u64],
+        scores: &mut [f32],
+    ) -> Verdict {
+        let query = self.query(matrix, memory);
+        query.score_classes(scores);
+        let nearest = query.nearest();
+        Verdict {
+            class: nearest.map(|nearest| self.classes.at(nearest.entry).into()),
+            distance: nearest.map_or(0.0, |nearest| nearest.distance),
+        }
+    }
+}
+
+/// A matrix that is being looked up in a [`Gallery`].
+#[derive(Debug)]
+pub struct Query<'q, 'm> {
+    gallery: &'q Gallery<'q>,
+    /// The whitened query's Cholesky factor.
+    factor: &'q Matrix<'m>,
+    spare: Matrix<'q>,
+    scratch: &'q mut [f32],
+    /// No entry is nearer than its bound. Those that are out of the search have an infinite one.
+    bounds: &'q mut [f32],
+}
+
+impl Query<'_, '_> {
+    /// Leaves an entry out of the search, as cross-validation must.
+    pub fn exclude(&mut self, entry: usize) {
+        self.bounds[entry] = f32::INFINITY;
+    }
+
+    /// Each class's log-probability, up to a constant. It comes from the bounds, which cost nothing
+    /// more and are close enough for a confidence.
+    pub fn score_classes(&self, scores: &mut [f32]) {
+        scores.fill(f32::MIN);
+        for (class, bound) in self.gallery.classes.iter().zip(&*self.bounds) {
+            let score = &mut scores[usize::from(class)];
+            *score = score.max(-self.gallery.sharpness * bound);
+        }
+    }
+
+    /// The AIRM distance to one entry.
+    pub fn distance(&mut self, entry: usize) -> f32 {
+        let unit = self.gallery.factor_units.at(entry);
+        let stored = self.gallery.factors.row(entry, triangle_len(self.factor.order()));
+        self.spare.set_upper(stored.iter().map(|value| f32::from(value) * unit));
+        self.spare.premultiply_upper(self.factor);
+        Spectrum::of_factor(&mut self.spare, self.scratch, DISTANCE_TOLERANCE)
+            .distance_from_identity()
+    }
+
+    /// The nearest entry, or the first of several equally near. `None` if all are excluded.
+    pub fn nearest(mut self) -> Option<Neighbour> {
+        let mut best = Neighbour { entry: 0, distance: f32::MAX, visited: 0 };
+        loop {
+            let least = |least: (usize, f32), (entry, &bound): (usize, &f32)| {
+                if bound < least.1 { (entry, bound) } else { least }
+            };
+            let (entry, bound) = self.bounds.iter().enumerate().fold((0, f32::INFINITY), least);
+            if bound > best.distance {
+                return (best.visited > 0).then_some(best);
+            }
+            self.exclude(entry);
+            let distance = self.distance(entry);
+            best.visited += 1;
+            if (distance, entry) < (best.distance, best.entry) {
+                (best.distance, best.entry) = (distance, entry);
+            }
+        }
+    }
+}

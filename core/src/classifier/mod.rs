@@ -1,0 +1,98 @@
+//! Stage 6: from the matrix to a label, a confidence and a novelty score.
+
+mod cdl;
+mod embedding;
+mod gallery;
+mod prediction;
+
+use serde::{Deserialize, Serialize};
+
+pub use cdl::Cdl;
+pub use embedding::{EMBEDDING_UNIT, Table, recentre};
+pub use gallery::{Gallery, Neighbour, Query};
+pub use prediction::{Guess, MAX_GUESSES, Novelty, Prediction, best_of};
+
+use crate::model::ModelError;
+use crate::spd::Matrix;
+use prediction::Verdict;
+
+/// A classifier. Variants are only ever appended, as their places are stored.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub enum Classifier<'a> {
+    /// One weight matrix on the logarithm.
+    Cdl(#[serde(borrow)] Cdl<'a>),
+    /// The class of the nearest stored matrix.
+    AirmNearest(#[serde(borrow)] Gallery<'a>),
+}
+
+/// The variants of [`Classifier`], without their contents.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[allow(missing_docs, reason = "see Classifier")]
+pub enum ClassifierKind {
+    Cdl = 0,
+    AirmNearest = 1,
+}
+
+impl ClassifierKind {
+    /// Every kind, in the order of their numbers.
+    pub const ALL: [Self; 2] = [Self::Cdl, Self::AirmNearest];
+
+    /// The name that the trainer uses.
+    pub const fn name(self) -> &'static str {
+        match self {
+            Self::Cdl => "cdl",
+            Self::AirmNearest => "airm-nn",
+        }
+    }
+}
+
+/// A classifier's dimensions.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+pub struct ClassifierShape {
+    /// The kind of classifier.
+    pub kind: ClassifierKind,
+    /// The number of classes.
+    pub classes: usize,
+    /// The number of novelty prototypes, or of gallery entries.
+    pub references: usize,
+}
+
+impl ClassifierShape {
+    pub(crate) const fn words(&self, order: usize) -> usize {
+        match self.kind {
+            ClassifierKind::Cdl => Cdl::words(order),
+            ClassifierKind::AirmNearest => Gallery::words(order, self.references),
+        }
+    }
+}
+
+impl Classifier<'_> {
+    pub(crate) fn shape(&self, classes: usize) -> ClassifierShape {
+        let (kind, references) = match self {
+            Self::Cdl(cdl) => (ClassifierKind::Cdl, cdl.prototypes.rows()),
+            Self::AirmNearest(gallery) => (ClassifierKind::AirmNearest, gallery.entries()),
+        };
+        ClassifierShape { kind, classes, references }
+    }
+
+    pub(crate) fn check(&self, order: usize, classes: usize) -> Result<(), ModelError> {
+        match self {
+            Self::Cdl(cdl) => cdl.check(order, classes),
+            Self::AirmNearest(gallery) => gallery.check(order, classes),
+        }
+    }
+
+    pub(crate) fn classify(
+        &self,
+        matrix: &mut Matrix,
+        memory: &mut [u64],
+        scores: &mut [f32],
+    ) -> Verdict {
+        match self {
+            Self::Cdl(cdl) => cdl.classify(matrix, memory, scores),
+            Self::AirmNearest(gallery) => gallery.classify(matrix, memory, scores),
+        }
+    }
+}

@@ -1,0 +1,75 @@
+//! Stage 4: the moments of the mapped observations, as one symmetric positive definite matrix.
+//!
+//! This stage knows nothing of images. An [`Accumulator`] takes any stream of integer vectors.
+
+mod accumulator;
+mod stream;
+
+use serde::{Deserialize, Serialize};
+
+pub use accumulator::{Accumulator, ObservationError};
+pub(crate) use stream::Stream;
+
+use crate::limits::{MAX_DIM, MAX_INPUTS, MAX_LANDMARKS};
+use crate::map::{Map, MapKind};
+use crate::model::{ModelError, require, require_positive};
+
+/// How observations become a matrix.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Descriptor<'a> {
+    /// Makes `z` from each observation.
+    #[serde(borrow)]
+    pub map: Map<'a>,
+    /// If set, the matrix is the mean of `y y^T`, where `y` is `z` with a 1 appended, and so holds the
+    /// mean of `z` too. If not, it is the covariance of `z`, divided by the number of observations.
+    pub keeps_mean: bool,
+    /// Added to the diagonal. It is absolute, as a flat frame has no variance to take a share of. A
+    /// millionth of the trace is added too, which keeps the condition number within `f32`'s reach.
+    pub regulariser: f32,
+}
+
+impl Descriptor<'_> {
+    /// The dimensions.
+    pub fn shape(&self) -> DescriptorShape {
+        let [inputs, lanes, dim] = self.map.sizes();
+        DescriptorShape { map: self.map.kind(), inputs, lanes, dim, keeps_mean: self.keeps_mean }
+    }
+
+    pub(crate) fn check(&self) -> Result<(), ModelError> {
+        require(self.shape().is_valid(), "map's size")?;
+        require_positive(self.regulariser, "regulariser")?;
+        self.map.check()
+    }
+}
+
+/// A descriptor's dimensions.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+pub struct DescriptorShape {
+    /// The kind of map.
+    pub map: MapKind,
+    /// Values in an observation.
+    pub inputs: usize,
+    /// Values whose moments are summed: the landmarks of a Nyström map, and otherwise `dim`.
+    pub lanes: usize,
+    /// Values in `z`, called D.
+    pub dim: usize,
+    /// See [`Descriptor::keeps_mean`].
+    pub keeps_mean: bool,
+}
+
+impl DescriptorShape {
+    /// The matrix's number of rows.
+    pub const fn order(&self) -> usize {
+        self.dim + self.keeps_mean as usize
+    }
+
+    pub(crate) const fn is_valid(&self) -> bool {
+        let lanes_fit = match self.map {
+            MapKind::Identity => self.lanes == self.dim && self.dim == self.inputs,
+            MapKind::Fourier => self.lanes == self.dim,
+            MapKind::Nystrom => self.dim <= self.lanes && self.lanes <= MAX_LANDMARKS,
+        };
+        lanes_fit && matches!(self.inputs, 1..=MAX_INPUTS) && matches!(self.dim, 1..=MAX_DIM)
+    }
+}

@@ -1,0 +1,210 @@
+//! The integer kernels for Cortex-M cores with the DSP extension.
+//!
+//! Loads cost as much as `SMLAD`s there, so both big kernels keep two by four sums in registers: six
+//! loads feed eight `SMLAD`s. That takes all fourteen registers, which only a naked function may
+//! have. It also keeps them as fast under `opt-level = "s"` as under 3.
+
+#![allow(unsafe_code, reason = "stable Rust reaches SMLAD only through assembly")]
+
+use core::arch::{asm, naked_asm};
+
+use super::{CURVE_LEN, CURVE_SHIFT, Couple, Curve, Lane, MAX_PAIRS, PairLane, Tile, portable};
+
+/// One step of a tile: r4 to r11 gain the products of two words from r0 with four words from r1.
+macro_rules! tile_step {
+    ($a:literal, $a_gap:literal, $b:literal, $b_gap:literal) => {
+        concat!(
+            "ldr.w r2, [r0, #(",
+            $a,
+            ")]\n",
+            "ldr.w r3, [r0, #(",
+            $a,
+            "+",
+            $a_gap,
+            ")]\n",
+            "ldr.w r12, [r1, #(",
+            $b,
+            ")]\n",
+            "ldr.w lr, [r1, #(",
+            $b,
+            "+",
+            $b_gap,
+            ")]\n",
+            "smlad r4, r2, r12, r4\n",
+            "smlad r5, r2, lr, r5\n",
+            "smlad r8, r3, r12, r8\n",
+            "smlad r9, r3, lr, r9\n",
+            "ldr.w r12, [r1, #(",
+            $b,
+            "+ 2 *",
+            $b_gap,
+            ")]\n",
+            "ldr.w lr, [r1, #(",
+            $b,
+            "+ 3 *",
+            $b_gap,
+            ")]\n",
+            "smlad r6, r2, r12, r6\n",
+            "smlad r7, r2, lr, r7\n",
+            "smlad r10, r3, r12, r10\n",
+            "smlad r11, r3, lr, r11\n",
+        )
+    };
+}
+
+/// Bytes of code in a `tile_step`.
+const STEP_BYTES: usize = 14 * 4;
+
+/// Defines a function that projects a block onto one couple. `$place` turns the sum in the register
+/// `\sum` into a place in the table.
+///
+/// The loop over input pairs is unrolled from the last to the first, and entered part of the way
+/// through, as no register is left to count with.
+macro_rules! project_couple {
+    ($name:ident, $place:literal) => {
+        #[unsafe(naked)]
+        unsafe extern "C" fn $name(couple: *const Couple, inputs: *const PairLane, outputs: *mut [Lane; 2], job: *const Job) {
+            naked_asm!(
+                "push {{r4-r11, lr}}",
+                "ldm r3, {{r3, r4}}",
+                "adr r5, 3f",
+                "sub r4, r5, r4",
+                "orr r4, r4, #1",
+                "add r5, r2, #64",
+                // The stack holds: output, table, entry into the steps, end of the output.
+                "push {{r2-r5}}",
+                "2:",
+                "ldr r4, [r0]",
+                "ldr r8, [r0, #4]",
+                "ldr r2, [sp, #8]",
+                ".irp sum, r5, r6, r7", "mov \\sum, r4", ".endr",
+                ".irp sum, r9, r10, r11", "mov \\sum, r8", ".endr",
+                "bx r2",
+                ".balign 4",
+                ".set .Lpair, {pairs}",
+                ".rept {pairs}",
+                ".set .Lpair, .Lpair - 1",
+                tile_step!("8 + 8 * .Lpair", "4", "128 * .Lpair", "4"),
+                ".endr",
+                "3:",
+                ".irp sum, r4, r5, r6, r7, r8, r9, r10, r11", $place, ".endr",
+                "ldr r3, [sp, #4]",
+                "ldr r2, [sp]",
+                "ldr r12, [sp, #12]",
+                ".irp sum, r4, r5, r6, r7, r8, r9, r10, r11", "ldrh \\sum, [r3, \\sum, lsl #1]", ".endr",
+                "strh r4, [r2]",
+                "strh r5, [r2, #2]",
+                "strh r6, [r2, #4]",
+                "strh r7, [r2, #6]",
+                "strh r8, [r2, #64]",
+                "strh r9, [r2, #66]",
+                "strh r10, [r2, #68]",
+                "strh r11, [r2, #70]",
+                "adds r2, #8",
+                "adds r1, #16",
+                "str r2, [sp]",
+                "cmp r2, r12",
+                "bne 2b",
+                "add sp, #16",
+                "pop {{r4-r11, pc}}",
+                pairs = const MAX_PAIRS,
+                shift = const CURVE_SHIFT,
+                bits = const CURVE_LEN.ilog2(),
+            )
+        }
+    };
+}
+
+project_couple!(project_periodic, "ubfx \\sum, \\sum, #{shift}, #{bits}");
+project_couple!(project_clamped, "usat \\sum, #{bits}, \\sum, asr #{shift}");
+
+/// The arguments of a projection that do not fit in registers.
+#[repr(C)]
+struct Job<'a> {
+    table: &'a [i16; CURVE_LEN],
+    code_bytes: usize,
+}
+
+pub fn project(inputs: &[PairLane], couples: &[Couple], curve: Curve, outputs: &mut [[Lane; 2]]) {
+    let job = Job { table: curve.table, code_bytes: inputs.len().min(MAX_PAIRS) * STEP_BYTES };
+    let kernel = if curve.periodic { project_periodic } else { project_clamped };
+    for (couple, outputs) in couples.chunks_exact(inputs.len() + 1).zip(outputs) {
+        // SAFETY: the kernel runs at most one step per input, each reading that input and its word of
+        // `couple`. It indexes the table with ten bits, and writes only `outputs`.
+        unsafe { kernel(couple.as_ptr(), inputs.as_ptr(), outputs, &job) };
+    }
+}
+
+#[unsafe(naked)]
+unsafe extern "C" fn add_tiles(
+    pair: &[Lane; 2],
+    groups: *const [Lane; 4],
+    tiles: *mut Tile,
+    end: *mut Tile,
+) {
+    naked_asm!(
+        "push {{r2-r11, lr}}",
+        "2:",
+        "ldm r2, {{r4-r11}}",
+        ".set .Lword, 0",
+        ".rept 16",
+        tile_step!(".Lword", "64", ".Lword", "64"),
+        ".set .Lword, .Lword + 4",
+        ".endr",
+        "ldrd r2, r3, [sp]",
+        "stm r2!, {{r4-r11}}",
+        "str r2, [sp]",
+        "add r1, r1, #256",
+        "cmp r2, r3",
+        "bne 2b",
+        "pop {{r2-r11, pc}}",
+    )
+}
+
+pub fn add_products(pair: &[Lane; 2], groups: &[[Lane; 4]], tiles: &mut [Tile]) {
+    let count = groups.len().min(tiles.len());
+    if count > 0 {
+        let tiles = tiles[..count].as_mut_ptr_range();
+        // SAFETY: the kernel reads a group and updates a tile `count` times, and `count` is not zero.
+        unsafe { add_tiles(pair, groups.as_ptr(), tiles.start, tiles.end) };
+    }
+}
+
+pub fn dot_bytes(values: &[i16], row: &[i8]) -> i32 {
+    let whole = values.len().min(row.len()) / 16 * 16;
+    let mut sum = portable::dot_bytes(&values[whole..], &row[whole..]);
+    if whole > 0 {
+        // SAFETY: reads the first `whole` elements of both slices, sixteen a turn. LDR takes any
+        // alignment on these cores.
+        unsafe {
+            asm!(
+                "2:",
+                ".rept 4",
+                "ldr {bytes}, [{row}], #4",
+                "ldr {low}, [{values}], #4",
+                "ldr {high}, [{values}], #4",
+                // SXTB16 takes bytes 0 and 2, or 1 and 3, so the values are paired up to match.
+                "sxtb16 {half}, {bytes}",
+                "pkhbt {paired}, {low}, {high}, lsl #16",
+                "smlad {sum}, {half}, {paired}, {sum}",
+                "sxtb16 {half}, {bytes}, ror #8",
+                "pkhtb {paired}, {high}, {low}, asr #16",
+                "smlad {sum}, {half}, {paired}, {sum}",
+                ".endr",
+                "subs {left}, #16",
+                "bne 2b",
+                row = inout(reg) row.as_ptr() => _,
+                values = inout(reg) values.as_ptr() => _,
+                left = inout(reg) whole => _,
+                sum = inout(reg) sum,
+                bytes = out(reg) _,
+                low = out(reg) _,
+                high = out(reg) _,
+                half = out(reg) _,
+                paired = out(reg) _,
+                options(readonly, nostack),
+            );
+        }
+    }
+    sum
+}

@@ -1,0 +1,78 @@
+//! The float kernels. Their order of operations is part of the product: it is what makes every
+//! target's scores equal. Eight running sums suit both vector units and a Cortex-M's registers.
+
+const LANES: usize = 8;
+
+#[inline(always)]
+pub fn dot<T: Copy + Into<f32>>(a: &[f32], b: &[T]) -> f32 {
+    let ((a_lanes, a_tail), (b_lanes, b_tail)) =
+        (a.as_chunks::<LANES>(), b[..a.len()].as_chunks::<LANES>());
+    let mut sums = [0.0; LANES];
+    for (a, b) in a_lanes.iter().zip(b_lanes) {
+        for lane in 0..LANES {
+            sums[lane] += a[lane] * b[lane].into();
+        }
+    }
+    let halves = [sums[0] + sums[4], sums[1] + sums[5], sums[2] + sums[6], sums[3] + sums[7]];
+    let sum = (halves[0] + halves[2]) + (halves[1] + halves[3]);
+    a_tail.iter().zip(b_tail).fold(sum, |sum, (a, &b)| sum + a * b.into())
+}
+
+/// `target += factor * source`.
+#[inline(always)]
+pub fn add_scaled(target: &mut [f32], factor: f32, source: &[f32]) {
+    for (target, source) in target.iter_mut().zip(source) {
+        *target += factor * source;
+    }
+}
+
+#[inline(always)]
+pub fn scale(values: &mut [f32], factor: f32) {
+    for value in values {
+        *value *= factor;
+    }
+}
+
+/// `p, q = p + to_p * q, q - to_q * p`: a plane rotation with its cosine left out.
+#[inline(always)]
+pub fn shear(p: &mut [f32], q: &mut [f32], to_p: f32, to_q: f32) {
+    let ((p_lanes, p_tail), (q_lanes, q_tail)) =
+        (p.as_chunks_mut::<LANES>(), q.as_chunks_mut::<LANES>());
+    for (p, q) in p_lanes.iter_mut().zip(q_lanes) {
+        let (old_p, old_q) = (*p, *q);
+        for lane in 0..LANES {
+            (p[lane], q[lane]) =
+                (old_p[lane] + to_p * old_q[lane], old_q[lane] - to_q * old_p[lane]);
+        }
+    }
+    for (p, q) in p_tail.iter_mut().zip(q_tail) {
+        (*p, *q) = (*p + to_p * *q, *q - to_q * *p);
+    }
+}
+
+/// Correctly rounded, so the instruction and `libm`'s software agree.
+#[cfg(not(arm_fpu))]
+#[inline(always)]
+pub fn sqrt(x: f32) -> f32 {
+    libm::sqrtf(x)
+}
+
+/// Correctly rounded, so the instruction and `libm`'s software agree.
+#[cfg(arm_fpu)]
+#[inline(always)]
+#[allow(unsafe_code, reason = "libm's square root is software even where there is an FPU")]
+pub fn sqrt(x: f32) -> f32 {
+    let mut bits = x.to_bits();
+    // SAFETY: computes in the registers that are named, and the target has an FPU.
+    unsafe {
+        core::arch::asm!(
+            "vmov s0, {bits}",
+            "vsqrt.f32 s0, s0",
+            "vmov {bits}, s0",
+            bits = inout(reg) bits,
+            out("s0") _,
+            options(pure, nomem, nostack),
+        );
+    }
+    f32::from_bits(bits)
+}

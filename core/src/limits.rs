@@ -1,0 +1,25 @@
+//! The largest model and camera that the runtime accepts. The integer stages' bit budgets rest on
+//! these numbers.
+
+/// Shortest side of a model's frame, in pixels.
+pub const MIN_SIDE: u16 = 8;
+/// Longest side of a model's frame, in pixels.
+pub const MAX_SIDE: u16 = 512;
+/// Longest side of a camera's frame, in pixels.
+pub const MAX_CAMERA_SIDE: u16 = 16_384;
+/// Most values in one observation.
+pub const MAX_INPUTS: usize = 32;
+/// Largest dimension D of a map.
+pub const MAX_DIM: usize = 256;
+/// Most landmarks of a Nyström map.
+pub const MAX_LANDMARKS: usize = 512;
+/// Most observations in one descriptor: every pixel of the largest frame.
+pub const MAX_OBSERVATIONS: usize = MAX_SIDE as usize * MAX_SIDE as usize;
+/// Most classes.
+pub const MAX_CLASSES: usize = 256;
+/// Longest label, in bytes of UTF-8.
+pub const MAX_LABEL_BYTES: usize = 255;
+/// Most matrices in a gallery, and most novelty prototypes.
+pub const MAX_REFERENCES: usize = u16::MAX as usize;
+/// Largest magnitude of a float in a model. Scores then stay far from overflow.
+pub const MAX_MAGNITUDE: f32 = 1e12;

@@ -1,0 +1,100 @@
+//! Random Fourier features (Rahimi and Recht): `z(x) = sqrt(2 / D) cos(w . x + b)`.
+//!
+//! With frequencies `w` drawn from a Gaussian of deviation `1 / sigma`, `z(x) . z(y)` approaches
+//! `exp(-|x - y|^2 / (2 sigma^2))` as D grows. Phases are integers that wrap at [`TURN`]; the cosine
+//! is a table of 11-bit values, within 0.4% of full scale.
+
+use core::f32::consts::TAU;
+
+use rand_core::Rng;
+
+use super::Projection;
+use crate::const_math::cos;
+use crate::kernels::float::{add_scaled, dot, scale, sqrt};
+use crate::kernels::{CURVE_LEN, CURVE_SHIFT};
+use crate::limits::MAX_INPUTS;
+use crate::model::Array;
+
+/// The phase of one whole turn.
+pub const TURN: i32 = (CURVE_LEN as i32) << CURVE_SHIFT;
+pub(super) const AMPLITUDE: i16 = 1023;
+
+/// The cosine at the middle of each step.
+pub(super) static COSINE: [i16; CURVE_LEN] = {
+    let mut table = [0; CURVE_LEN];
+    let mut step = 0;
+    while step < CURVE_LEN {
+        let value =
+            AMPLITUDE as f64 * cos(core::f64::consts::TAU * (step as f64 + 0.5) / CURVE_LEN as f64);
+        table[step] = (value + 0.5f64.copysign(value)) as i16;
+        step += 1;
+    }
+    table
+};
+
+/// Draws a map of `D` dimensions for observations of `N` values, with no allocation.
+///
+/// ```
+/// # use covarium_core::map::{Map, fourier::Frequencies};
+/// # use rand::SeedableRng;
+/// # let mut rng = rand_chacha::ChaCha8Rng::seed_from_u64(0);
+/// let frequencies = Frequencies::<3, 16>::draw(&mut rng, &[400.0; 3]);
+/// let map: Map = frequencies.map();
+/// ```
+#[derive(Clone, Debug)]
+pub struct Frequencies<const N: usize, const D: usize> {
+    weights: [[i16; N]; D],
+    phases: [i32; D],
+}
+
+impl<const N: usize, const D: usize> Frequencies<N, D> {
+    /// See [`draw`].
+    pub fn draw(rng: &mut impl Rng, bandwidths: &[f32; N]) -> Self {
+        let mut drawn = Self { weights: [[0; N]; D], phases: [0; D] };
+        draw(rng, bandwidths, drawn.weights.as_flattened_mut(), &mut drawn.phases);
+        drawn
+    }
+
+    /// The map, borrowing these frequencies.
+    pub fn map(&self) -> super::Map<'_> {
+        super::Map::Fourier(Projection {
+            weights: Array::new(self.weights.as_flattened()),
+            biases: Array::new(&self.phases),
+        })
+    }
+}
+
+/// Draws a row of `weights` for each of the `phases`. `bandwidths` has the kernel's sigma along each
+/// input, in that input's own units. From 20 to 20,000 they suit the 16-bit weights.
+///
+/// Each row is Gaussian, and rows are made orthogonal in groups (Yu and others' orthogonal random
+/// features), which approximates the same kernel with less variance.
+///
+/// # Panics
+///
+/// If there are no inputs, or more than [`MAX_INPUTS`].
+pub fn draw(rng: &mut impl Rng, bandwidths: &[f32], weights: &mut [i16], phases: &mut [i32]) {
+    let inputs = bandwidths.len();
+    let mut directions = [[0.0; MAX_INPUTS]; MAX_INPUTS];
+    for (index, (row, phase)) in weights.chunks_exact_mut(inputs).zip(phases).enumerate() {
+        let (earlier, rest) = directions.split_at_mut(index % inputs);
+        let direction = &mut rest[0][..inputs];
+        direction.fill_with(|| gaussian(rng));
+        let length = sqrt(dot(direction, direction));
+        for other in earlier {
+            add_scaled(direction, -dot(direction, other), other);
+        }
+        scale(direction, 1.0 / sqrt(dot(direction, direction)).max(f32::EPSILON));
+
+        for ((weight, component), bandwidth) in row.iter_mut().zip(direction).zip(bandwidths) {
+            *weight = libm::roundf(length * *component / bandwidth * (TURN as f32 / TAU)) as i16;
+        }
+        *phase = (rng.next_u32() % TURN as u32) as i32;
+    }
+}
+
+/// Box and Muller's transform.
+fn gaussian(rng: &mut impl Rng) -> f32 {
+    let mut uniform = || ((rng.next_u32() >> 8) + 1) as f32 / (1 << 24) as f32;
+    sqrt(-2.0 * libm::logf(uniform())) * libm::cosf(TAU * uniform())
+}

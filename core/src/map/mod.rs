@@ -1,0 +1,187 @@
+//! Stage 3: maps each observation to values whose products approximate a kernel, so that a
+//! covariance of them sees more than straight-line relations.
+
+pub mod fourier;
+mod nystrom;
+mod projection;
+mod scaling;
+
+use serde::{Deserialize, Serialize};
+
+pub use nystrom::Nystrom;
+pub use projection::Projection;
+pub use scaling::Scaling;
+
+use crate::kernels::{self, CURVE_LEN, Couple, Curve, Lane, MAX_VALUE, PairLane};
+use crate::memory::Span;
+use crate::model::ModelError;
+
+/// A map. Variants are only ever appended, as their places are stored.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub enum Map<'a> {
+    /// The scaled observation itself, clamped to ±8,191, in units of [`IDENTITY_UNIT`].
+    Identity(#[serde(borrow)] Scaling<'a>),
+    /// [Random Fourier features](fourier).
+    Fourier(#[serde(borrow)] Projection<'a>),
+    /// Kernel values at landmarks, in an orthonormal basis.
+    Nystrom(#[serde(borrow)] Nystrom<'a>),
+}
+
+/// The scaled value that [`Map::Identity`] takes as 1.
+pub const IDENTITY_UNIT: i16 = 256;
+
+/// The variants of [`Map`], without their contents.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[allow(missing_docs, reason = "see Map")]
+pub enum MapKind {
+    Identity = 0,
+    Fourier = 1,
+    Nystrom = 2,
+}
+
+impl MapKind {
+    /// Every kind, in the order of their numbers.
+    pub const ALL: [Self; 3] = [Self::Identity, Self::Fourier, Self::Nystrom];
+
+    /// The name that the trainer uses.
+    pub const fn name(self) -> &'static str {
+        match self {
+            Self::Identity => "none",
+            Self::Fourier => "rff",
+            Self::Nystrom => "nystrom",
+        }
+    }
+
+    /// The largest magnitude in a lane.
+    pub(crate) const fn amplitude(self) -> i16 {
+        match self {
+            Self::Identity => MAX_VALUE,
+            Self::Fourier => fourier::AMPLITUDE,
+            Self::Nystrom => Nystrom::AMPLITUDE,
+        }
+    }
+}
+
+impl Map<'_> {
+    /// Which variant this is.
+    pub const fn kind(&self) -> MapKind {
+        match self {
+            Self::Identity(_) => MapKind::Identity,
+            Self::Fourier(_) => MapKind::Fourier,
+            Self::Nystrom(_) => MapKind::Nystrom,
+        }
+    }
+
+    /// The numbers of inputs, of lanes that are streamed, and of dimensions.
+    pub(crate) fn sizes(&self) -> [usize; 3] {
+        match self {
+            Self::Identity(scaling) => [scaling.centres.len(); 3],
+            Self::Fourier(projection) => {
+                [projection.inputs(), projection.biases.len(), projection.biases.len()]
+            }
+            Self::Nystrom(map) => {
+                [map.scaling.centres.len(), map.projection.biases.len(), map.dim()]
+            }
+        }
+    }
+
+    pub(crate) fn check(&self) -> Result<(), ModelError> {
+        match self {
+            Self::Identity(scaling) => scaling.check(),
+            Self::Fourier(projection) => projection.check(projection.inputs()),
+            Self::Nystrom(map) => map.check(),
+        }
+    }
+
+    /// What 1 in a lane stands for.
+    pub(crate) fn lane_unit(&self) -> f32 {
+        match self {
+            Self::Identity(_) => 1.0 / f32::from(IDENTITY_UNIT),
+            Self::Fourier(projection) => {
+                kernels::float::sqrt(2.0 / projection.biases.len() as f32)
+                    / f32::from(fourier::AMPLITUDE)
+            }
+            Self::Nystrom(_) => 1.0,
+        }
+    }
+}
+
+/// The buffers with which a map turns blocks of observations into lanes.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Mapper {
+    couples: Span<Couple>,
+    extended: Span<PairLane>,
+    curve: Span<[i16; CURVE_LEN]>,
+}
+
+impl Mapper {
+    pub const fn new(kind: MapKind, inputs: usize, lanes: usize) -> Self {
+        let (pairs, couples) = (inputs.div_ceil(2), lanes.div_ceil(2));
+        let (couples, extended, curves) = match kind {
+            MapKind::Identity => (0, 0, 0),
+            MapKind::Fourier => (couples * (pairs + 1), 0, 0),
+            MapKind::Nystrom => (couples * (pairs + 2), pairs + 1, 1),
+        };
+        Self {
+            couples: Span::new(couples),
+            extended: Span::new(extended),
+            curve: Span::new(curves),
+        }
+    }
+
+    pub const fn words(&self) -> usize {
+        self.couples.words() + self.extended.words() + self.curve.words()
+    }
+
+    /// Maps a block. `is_first` says that `memory` does not hold the map's tables yet.
+    pub fn apply(
+        &self,
+        map: &Map,
+        mut memory: &mut [u64],
+        is_first: bool,
+        inputs: &[PairLane],
+        lanes: &mut [Lane],
+    ) {
+        let couples = self.couples.take(&mut memory);
+        match map {
+            Map::Identity(scaling) => kernels::vectorised(
+                #[inline(always)]
+                || {
+                    for (feature, lane) in lanes[..scaling.centres.len()].iter_mut().enumerate() {
+                        lane.0 = scaling.apply(inputs, feature, MAX_VALUE);
+                    }
+                },
+            ),
+            Map::Fourier(projection) => {
+                if is_first {
+                    projection.arrange(couples);
+                }
+                kernels::project(
+                    inputs,
+                    couples,
+                    Curve { table: &fourier::COSINE, periodic: true },
+                    lanes.as_chunks_mut().0,
+                );
+            }
+            Map::Nystrom(map) => {
+                let (extended, table) =
+                    (self.extended.take(&mut memory), &mut self.curve.take(&mut memory)[0]);
+                if is_first {
+                    map.projection.arrange(couples);
+                    bytemuck::bytes_of_mut(table).copy_from_slice(map.curve.bytes());
+                }
+                kernels::vectorised(
+                    #[inline(always)]
+                    || map.extend(inputs, extended),
+                );
+                kernels::project(
+                    extended,
+                    couples,
+                    Curve { table, periodic: false },
+                    lanes.as_chunks_mut().0,
+                );
+            }
+        }
+    }
+}

@@ -1,0 +1,41 @@
+//! The linear part of the Fourier and Nyström maps.
+
+use serde::{Deserialize, Serialize};
+
+use crate::kernels::Couple;
+use crate::model::{Array, ModelError, require};
+
+/// `bias + weights . x` for each output, wrapping at 32 bits.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Projection<'a> {
+    /// A row for each output.
+    #[serde(borrow)]
+    pub weights: Array<'a, i16>,
+    /// One for each output.
+    #[serde(borrow)]
+    pub biases: Array<'a, i32>,
+}
+
+impl Projection<'_> {
+    pub(super) fn inputs(&self) -> usize {
+        self.weights.len().checked_div(self.biases.len()).unwrap_or(0)
+    }
+
+    pub(super) fn check(&self, inputs: usize) -> Result<(), ModelError> {
+        require(self.weights.len() == inputs * self.biases.len(), "projection")
+    }
+
+    /// Copies the weights in the kernel's order. In the model they may be unaligned, which would
+    /// slow every load of the innermost loop.
+    pub(super) fn arrange(&self, couples: &mut [Couple]) {
+        let inputs = self.inputs();
+        bytemuck::fill_zeroes(couples);
+        for (output, bias) in self.biases.iter().enumerate() {
+            let couple = &mut couples[output / 2 * (inputs.div_ceil(2) + 1)..];
+            couple[0][output % 2] = bias;
+            for (input, weight) in self.weights.row(output, inputs).iter().enumerate() {
+                couple[1 + input / 2][output % 2] |= i32::from(weight as u16) << (input % 2 * 16);
+            }
+        }
+    }
+}

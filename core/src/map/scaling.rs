@@ -1,0 +1,42 @@
+//! Bringing features to a common scale.
+
+use serde::{Deserialize, Serialize};
+
+use crate::kernels::{BLOCK, PairLane};
+use crate::model::{Array, ModelError, require};
+
+/// `(x - centre) * gain / 256` for each feature, rounded and clamped to a limit that its user sets.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Scaling<'a> {
+    /// One a feature.
+    #[serde(borrow)]
+    pub centres: Array<'a, i16>,
+    /// One a feature, where [`UNIT_GAIN`](Self::UNIT_GAIN) changes nothing.
+    #[serde(borrow)]
+    pub gains: Array<'a, i16>,
+}
+
+impl Scaling<'_> {
+    /// The gain that leaves a feature's scale as it is.
+    pub const UNIT_GAIN: i16 = 256;
+
+    pub(super) fn check(&self) -> Result<(), ModelError> {
+        require(
+            self.gains.len() == self.centres.len() && self.gains.iter().all(|gain| gain >= 0),
+            "feature scaling",
+        )
+    }
+
+    /// One feature of every sample in a block.
+    #[inline(always)]
+    pub(super) fn apply(&self, inputs: &[PairLane], feature: usize, limit: i16) -> [i16; BLOCK] {
+        let (centre, gain) =
+            (i32::from(self.centres.at(feature)), i32::from(self.gains.at(feature)));
+        let mut scaled = [0; BLOCK];
+        for (scaled, pair) in scaled.iter_mut().zip(&inputs[feature / 2].0) {
+            let fine = (i32::from(pair[feature % 2]) - centre) * gain;
+            *scaled = ((fine + 128) >> 8).max((-limit).into()).min(limit.into()) as i16;
+        }
+        scaled
+    }
+}

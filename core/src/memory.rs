@@ -1,0 +1,58 @@
+//! Cutting the caller's workspace into typed buffers.
+//!
+//! A stage lists its buffers as [`Span`]s, which give both its size and its slices, so the two
+//! cannot disagree. Memory is handed down as 64-bit words, which are aligned for every buffer.
+
+use core::marker::PhantomData;
+
+use bytemuck::Pod;
+
+use crate::SetupError;
+
+const WORD: usize = size_of::<u64>();
+
+/// Room for a number of `T`s.
+#[derive(Clone, Copy, Debug)]
+pub struct Span<T> {
+    len: usize,
+    element: PhantomData<T>,
+}
+
+impl<T: Pod> Span<T> {
+    pub const fn new(len: usize) -> Self {
+        Self { len, element: PhantomData }
+    }
+
+    pub const fn words(self) -> usize {
+        (self.len * size_of::<T>()).div_ceil(WORD)
+    }
+
+    /// Cuts this buffer off the front of `memory`.
+    #[inline(always)]
+    pub fn take<'w>(self, memory: &mut &'w mut [u64]) -> &'w mut [T] {
+        let (front, rest) = core::mem::take(memory).split_at_mut(self.words());
+        *memory = rest;
+        let bytes: &mut [u8] = bytemuck::cast_slice_mut(front);
+        bytemuck::cast_slice_mut(&mut bytes[..self.len * size_of::<T>()])
+    }
+}
+
+/// Bytes that hold `words` words wherever they start.
+pub const fn bytes_for(words: usize) -> usize {
+    words * WORD + (WORD - 1)
+}
+
+/// The aligned part of a workspace. A workspace that would fit only by luck of its address is
+/// refused, so that the same size works after the next link too.
+pub fn align(workspace: &mut [u8], words: usize) -> Result<&mut [u64], SetupError> {
+    let (needed, given) = (bytes_for(words), workspace.len());
+    if given < needed {
+        return Err(SetupError::WorkspaceTooSmall { needed, given });
+    }
+    Ok(bytemuck::pod_align_to_mut(workspace).1)
+}
+
+/// `usize::max`, for `const fn`s.
+pub const fn larger(a: usize, b: usize) -> usize {
+    if a > b { a } else { b }
+}

@@ -1,0 +1,74 @@
+//! Arrays that are read where they lie in the model's bytes.
+
+use bytemuck::{Pod, Zeroable};
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
+
+/// A number at any address.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C, packed)]
+pub(crate) struct Unaligned<T>(T);
+
+impl From<Unaligned<f32>> for f32 {
+    #[inline(always)]
+    fn from(value: Unaligned<f32>) -> Self {
+        value.0
+    }
+}
+
+/// Little-endian numbers at any alignment, stored as a postcard byte string.
+#[derive(Clone, Copy)]
+pub struct Array<'a, T>(pub(crate) &'a [Unaligned<T>]);
+
+impl<'a, T: Pod> Array<'a, T> {
+    /// Borrows `values`.
+    pub fn new(values: &'a [T]) -> Self {
+        Self(bytemuck::cast_slice(values))
+    }
+
+    /// The number of values.
+    pub const fn len(&self) -> usize {
+        self.0.len()
+    }
+
+    /// Whether there are none.
+    pub const fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// The values, in order.
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = T> + Clone + use<'a, T> {
+        self.0.iter().map(|value| value.0)
+    }
+
+    pub(crate) fn at(&self, index: usize) -> T {
+        self.0[index].0
+    }
+
+    /// Row `index` of a table with rows of `len` values.
+    pub(crate) fn row(&self, index: usize, len: usize) -> Self {
+        Self(&self.0[index * len..][..len])
+    }
+
+    pub(crate) fn bytes(&self) -> &'a [u8] {
+        bytemuck::cast_slice(self.0)
+    }
+}
+
+impl<T: Pod> core::fmt::Debug for Array<'_, T> {
+    fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+        write!(f, "[{}; {}]", core::any::type_name::<T>(), self.len())
+    }
+}
+
+impl<T: Pod> Serialize for Array<'_, T> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_bytes(self.bytes())
+    }
+}
+
+impl<'de: 'a, 'a, T: Pod> Deserialize<'de> for Array<'a, T> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let bytes = <&[u8]>::deserialize(deserializer)?;
+        bytemuck::try_cast_slice(bytes).map(Self).map_err(|_| de::Error::custom("a partial number"))
+    }
+}

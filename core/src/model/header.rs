@@ -1,0 +1,180 @@
+//! The fixed part of a model: enough to recognise it, check it and size its workspace.
+
+use super::ModelError;
+use crate::classifier::{ClassifierKind, ClassifierShape};
+use crate::descriptor::DescriptorShape;
+use crate::features::FeatureSet;
+use crate::limits::{MAX_CLASSES, MAX_REFERENCES};
+use crate::map::MapKind;
+use crate::{Size, View};
+
+/// The newest format that this version reads, and the one that it writes.
+pub const FORMAT_VERSION: u16 = 1;
+
+const MAGIC: [u8; 4] = *b"COVA";
+const CRC: crc::Crc<u32> = crc::Crc::<u32>::new(&crc::CRC_32_ISO_HDLC);
+/// Where the checksum, the length and the 16-bit fields start. The checksum covers all after it.
+const CRC_AT: usize = 4;
+const LENGTH_AT: usize = 8;
+const FIELDS_AT: usize = 12;
+const FIELDS: usize = 14;
+pub(super) const HEADER_BYTES: usize = FIELDS_AT + 2 * FIELDS;
+
+/// A model's dimensions.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+pub struct Header {
+    /// The frame and its features.
+    pub view: View,
+    /// The map and the matrix.
+    pub descriptor: DescriptorShape,
+    /// The classifier.
+    pub classifier: ClassifierShape,
+}
+
+impl Header {
+    /// Reads the dimensions alone, at compile time if need be. [`Model::load`](super::Model::load)
+    /// checks the rest.
+    pub const fn parse(model: &[u8]) -> Result<Self, ModelError> {
+        let header = match recognise(model) {
+            Ok(header) => header,
+            Err(error) => return Err(error),
+        };
+        let mut fields = [0; FIELDS];
+        let mut index = 0;
+        while index < FIELDS {
+            fields[index] = u16::from_le_bytes([
+                header[FIELDS_AT + 2 * index],
+                header[FIELDS_AT + 2 * index + 1],
+            ]);
+            index += 1;
+        }
+        let [
+            version,
+            width,
+            height,
+            columns,
+            rows,
+            colour,
+            features,
+            map,
+            lanes,
+            dim,
+            keeps_mean,
+            classifier,
+            classes,
+            references,
+        ] = fields;
+        if version > FORMAT_VERSION {
+            return Err(ModelError::NewerVersion { version });
+        }
+        let (features, map, classifier) = (features as usize, map as usize, classifier as usize);
+        if version == 0
+            || colour > 1
+            || keeps_mean > 1
+            || features >= FeatureSet::ALL.len()
+            || map >= MapKind::ALL.len()
+            || classifier >= ClassifierKind::ALL.len()
+        {
+            return Err(ModelError::Invalid { part: "header" });
+        }
+        let view = View {
+            size: Size::new(width, height),
+            colour: colour == 1,
+            features: FeatureSet::ALL[features],
+            samples: Size::new(columns, rows),
+        };
+        let header = Self {
+            view,
+            descriptor: DescriptorShape {
+                map: MapKind::ALL[map],
+                inputs: view.feature_count(),
+                lanes: lanes as usize,
+                dim: dim as usize,
+                keeps_mean: keeps_mean == 1,
+            },
+            classifier: ClassifierShape {
+                kind: ClassifierKind::ALL[classifier],
+                classes: classes as usize,
+                references: references as usize,
+            },
+        };
+        match header.check() {
+            Ok(()) => Ok(header),
+            Err(error) => Err(error),
+        }
+    }
+
+    /// Checks every dimension against its [limit](crate::limits).
+    pub const fn check(&self) -> Result<(), ModelError> {
+        let ClassifierShape { classes, references, .. } = self.classifier;
+        let part = if !self.view.is_valid() {
+            "frame size"
+        } else if !self.descriptor.is_valid() || self.descriptor.inputs != self.view.feature_count()
+        {
+            "map's size"
+        } else if classes == 0 || classes > MAX_CLASSES {
+            "number of classes"
+        } else if references == 0 || references > MAX_REFERENCES {
+            "number of references"
+        } else {
+            return Ok(());
+        };
+        Err(ModelError::Invalid { part })
+    }
+
+    /// Writes a [checked](Self::check) header in front of the body that `model` already holds.
+    pub(super) fn write(&self, model: &mut [u8]) {
+        let Self { view, descriptor, classifier } = *self;
+        let fields: [u16; FIELDS] = [
+            FORMAT_VERSION,
+            view.size.width,
+            view.size.height,
+            view.samples.width,
+            view.samples.height,
+            view.colour.into(),
+            view.features as u16,
+            descriptor.map as u16,
+            descriptor.lanes as u16,
+            descriptor.dim as u16,
+            descriptor.keeps_mean.into(),
+            classifier.kind as u16,
+            classifier.classes as u16,
+            classifier.references as u16,
+        ];
+        let length = model.len() as u32;
+        model[..CRC_AT].copy_from_slice(&MAGIC);
+        model[LENGTH_AT..FIELDS_AT].copy_from_slice(&length.to_le_bytes());
+        model[FIELDS_AT..HEADER_BYTES].copy_from_slice(bytemuck::cast_slice(&fields));
+        let checksum = CRC.checksum(&model[LENGTH_AT..]);
+        model[CRC_AT..LENGTH_AT].copy_from_slice(&checksum.to_le_bytes());
+    }
+}
+
+const fn recognise(bytes: &[u8]) -> Result<&[u8; HEADER_BYTES], ModelError> {
+    match (bytes.first_chunk(), bytes.first_chunk()) {
+        (Some(&MAGIC), Some(header)) => Ok(header),
+        (Some(&MAGIC) | None, _) => {
+            Err(ModelError::Truncated { needed: HEADER_BYTES, given: bytes.len() })
+        }
+        (Some([0xFF, 0xFF, 0xFF, 0xFF] | [0, 0, 0, 0]), _) => Err(ModelError::Erased),
+        _ => Err(ModelError::NotAModel),
+    }
+}
+
+/// The model at the start of `region`, if its length and checksum hold. They are checked before the
+/// version, so that a damaged version number does not pass for a newer one.
+pub(super) fn intact(region: &[u8]) -> Result<&[u8], ModelError> {
+    let header = recognise(region)?;
+    let word = |at: usize| {
+        u32::from_le_bytes([header[at], header[at + 1], header[at + 2], header[at + 3]])
+    };
+    let needed = word(LENGTH_AT) as usize;
+    let model =
+        region.get(..needed).ok_or(ModelError::Truncated { needed, given: region.len() })?;
+    if needed >= HEADER_BYTES && CRC.checksum(&model[LENGTH_AT..]) == word(CRC_AT) {
+        Ok(model)
+    } else {
+        Err(ModelError::Damaged)
+    }
+}

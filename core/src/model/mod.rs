@@ -1,0 +1,117 @@
+//! The stored model: a fixed [`Header`], then a postcard [`Body`] that is read in place.
+//!
+//! A [`Model`] exists only once every size and range in it has been checked. After that no frame
+//! can panic, overflow, loop without bound or give NaN. `docs/model-format.md` specifies the bytes.
+
+mod array;
+mod error;
+mod header;
+
+use serde::{Deserialize, Serialize};
+
+pub use array::Array;
+pub use error::ModelError;
+pub(crate) use error::{require, require_floats, require_positive};
+pub use header::{FORMAT_VERSION, Header};
+
+use crate::View;
+use crate::classifier::{Classifier, Novelty};
+use crate::descriptor::Descriptor;
+use crate::limits::MAX_LABEL_BYTES;
+use header::HEADER_BYTES;
+
+/// Ends every label but the last.
+pub const LABEL_SEPARATOR: char = '\0';
+
+/// Everything that training settles.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Body<'a> {
+    /// The classes' names, joined by [`LABEL_SEPARATOR`].
+    pub labels: &'a str,
+    /// From features to a matrix.
+    #[serde(borrow)]
+    pub descriptor: Descriptor<'a>,
+    /// From the matrix to scores.
+    #[serde(borrow)]
+    pub classifier: Classifier<'a>,
+    /// When a frame is unknown.
+    pub novelty: Novelty,
+}
+
+/// A checked model, borrowing its bytes.
+#[derive(Clone, Copy, Debug)]
+pub struct Model<'a> {
+    header: Header,
+    body: Body<'a>,
+}
+
+impl<'a> Model<'a> {
+    /// Checks the model at the start of `region`, which may have any alignment and go on past the
+    /// model's end, as a flash partition does.
+    pub fn load(region: &'a [u8]) -> Result<Self, ModelError> {
+        let bytes = header::intact(region)?;
+        let header = Header::parse(bytes)?;
+        let Ok((body, [])) = postcard::take_from_bytes(&bytes[HEADER_BYTES..]) else {
+            return Err(ModelError::Invalid { part: "body" });
+        };
+        let model = Self::new(header.view, body)?;
+        require(model.header == header, "header")?;
+        Ok(model)
+    }
+
+    /// Checks a model that a trainer has put together.
+    pub fn new(view: View, body: Body<'a>) -> Result<Self, ModelError> {
+        let classes = labels(body.labels).count();
+        let header = Header {
+            view,
+            descriptor: body.descriptor.shape(),
+            classifier: body.classifier.shape(classes),
+        };
+        header.check()?;
+        require(
+            labels(body.labels).all(|label| (1..=MAX_LABEL_BYTES).contains(&label.len())),
+            "list of labels",
+        )?;
+        body.descriptor.check()?;
+        body.classifier.check(header.descriptor.order(), classes)?;
+        body.novelty.check()?;
+        Ok(Self { header, body })
+    }
+
+    /// The model's dimensions.
+    pub const fn header(&self) -> &Header {
+        &self.header
+    }
+
+    /// The model's contents.
+    pub const fn body(&self) -> &Body<'a> {
+        &self.body
+    }
+
+    /// The classes' names, in the order of their numbers.
+    pub fn labels(&self) -> impl Iterator<Item = &'a str> + use<'a> {
+        labels(self.body.labels)
+    }
+
+    /// The bytes that [`store`](Self::store) writes.
+    pub fn stored_len(&self) -> usize {
+        HEADER_BYTES
+            + postcard::serialize_with_flavor(&self.body, postcard::ser_flavors::Size::default())
+                .unwrap_or(0)
+    }
+
+    /// Writes the model to the start of `region`.
+    pub fn store(&self, region: &mut [u8]) -> Result<(), ModelError> {
+        let (needed, given) = (self.stored_len(), region.len());
+        require(u32::try_from(needed).is_ok(), "length")?;
+        let too_short = ModelError::Truncated { needed, given };
+        let bytes = region.get_mut(..needed).ok_or(too_short)?;
+        postcard::to_slice(&self.body, &mut bytes[HEADER_BYTES..]).map_err(|_| too_short)?;
+        self.header.write(bytes);
+        Ok(())
+    }
+}
+
+fn labels(joined: &str) -> impl Iterator<Item = &str> {
+    joined.split(|character| character == LABEL_SEPARATOR)
+}

@@ -1,0 +1,104 @@
+//! Exact streaming sums of z and z z^T.
+//!
+//! A lane of ones follows z, so one kernel sums both. The kernel's sums have 32 bits; a stream that
+//! could overflow them gets 64-bit totals too, into which they are emptied in time.
+
+use crate::kernels::{self, BLOCK, Lane, Tile, tile_count};
+use crate::memory::Span;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Moments {
+    dim: usize,
+    blocks_per_spill: usize,
+    tiles: Span<Tile>,
+    totals: Span<i64>,
+    blocks: usize,
+}
+
+impl Moments {
+    /// For up to `samples` vectors of `dim` values, none larger than `amplitude`.
+    pub const fn new(dim: usize, amplitude: i16, samples: usize) -> Self {
+        let blocks_per_spill = i32::MAX as usize / (BLOCK * (amplitude as usize).pow(2));
+        let (tiles, spills) = (tile_count(dim + 1), samples > blocks_per_spill * BLOCK);
+        let totals = if spills { tiles * size_of::<Tile>() / size_of::<i32>() } else { 0 };
+        Self {
+            dim,
+            blocks_per_spill,
+            tiles: Span::new(tiles),
+            totals: Span::new(totals),
+            blocks: 0,
+        }
+    }
+
+    /// Lanes in a block: the values, the ones, and padding to whole tiles.
+    pub const fn lanes(&self) -> usize {
+        (self.dim + 1).next_multiple_of(4)
+    }
+
+    pub const fn words(&self) -> usize {
+        self.tiles.words() + self.totals.words()
+    }
+
+    pub const fn is_empty(&self) -> bool {
+        self.blocks == 0
+    }
+
+    pub fn restart(&mut self) {
+        self.blocks = 0;
+    }
+
+    /// Adds the first `count` samples of `lanes`, whose first `dim` lanes are set.
+    pub fn add(&mut self, mut memory: &mut [u64], lanes: &mut [Lane], count: usize) {
+        let (mut tiles, totals) = (self.tiles.take(&mut memory), self.totals.take(&mut memory));
+        if self.blocks == 0 {
+            bytemuck::fill_zeroes(tiles);
+            totals.fill(0);
+        } else if self.blocks.is_multiple_of(self.blocks_per_spill) {
+            for (total, sum) in totals.iter_mut().zip(tiles.as_flattened_mut().as_flattened_mut()) {
+                *total += i64::from(core::mem::take(sum));
+            }
+        }
+        self.blocks += 1;
+
+        lanes[self.dim..].fill(Lane([1; BLOCK]));
+        if count < BLOCK {
+            lanes.iter_mut().for_each(|lane| lane.0[count..].fill(0));
+        }
+        for (index, pair) in lanes.as_chunks().0[..=self.dim / 2].iter().enumerate() {
+            let row;
+            (row, tiles) = tiles.split_at_mut(index / 2 + 1);
+            kernels::add_products(pair, lanes.as_chunks().0, row);
+        }
+    }
+
+    /// The sums so far.
+    pub fn sums<'w>(&self, mut memory: &'w mut [u64]) -> Sums<'w> {
+        let tiles = self.tiles.take(&mut memory).as_flattened().as_flattened();
+        Sums { dim: self.dim, tiles, totals: self.totals.take(&mut memory) }
+    }
+}
+
+pub struct Sums<'w> {
+    dim: usize,
+    tiles: &'w [i32],
+    totals: &'w [i64],
+}
+
+impl Sums<'_> {
+    /// The sum of `z[row] * z[column]`, for `column <= row`.
+    #[inline(always)]
+    pub fn product(&self, row: usize, column: usize) -> i64 {
+        let at = (tile_count(row / 2 * 2) + column / 4) * 8 + row % 2 * 4 + column % 4;
+        i64::from(self.tiles[at]) + self.totals.get(at).unwrap_or(&0)
+    }
+
+    /// The sum of `z[index]`.
+    #[inline(always)]
+    pub fn value(&self, index: usize) -> i64 {
+        self.product(self.dim, index)
+    }
+
+    pub fn count(&self) -> i64 {
+        self.value(self.dim)
+    }
+}

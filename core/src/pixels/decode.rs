@@ -1,0 +1,131 @@
+//! From the cropped bytes of a sensor row to rows of the model's size.
+
+use core::ops::Range;
+
+use super::bayer::{self, GREEN};
+use super::format::Line;
+use super::framing::Framing;
+use super::shrink::Shrinker;
+use super::tone::Developer;
+use super::{BayerPattern, Camera, PixelFormat};
+use crate::memory::Span;
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Decoder {
+    format: PixelFormat,
+    colour: bool,
+    developer: Developer,
+    framing: Framing,
+    shrinker: Shrinker,
+    line: Span<u8>,
+    /// The last three rows of a mosaic.
+    mosaic: Span<u8>,
+}
+
+impl Decoder {
+    pub const fn new(camera: &Camera, framing: Framing, colour: bool) -> Self {
+        let format = camera.format;
+        let developer = match format.raw_bits() {
+            Some(bits) => Developer::new(camera.tone, bits),
+            None => Developer::new(super::Tone::ENCODED, 8),
+        };
+        // A crop may split a group at either end.
+        let pixels = framing.columns.len + 2 * (format.group() - 1);
+        Self {
+            format,
+            colour,
+            developer,
+            framing,
+            shrinker: Shrinker::new(framing, colour),
+            line: Span::new(if format.is_decoded(colour) {
+                0
+            } else if colour {
+                3 * pixels
+            } else {
+                pixels
+            }),
+            mosaic: Span::new(if format.mosaic().is_some() { 3 * pixels } else { 0 }),
+        }
+    }
+
+    pub const fn words(&self) -> usize {
+        self.line.words() + self.mosaic.words() + self.shrinker.words()
+    }
+
+    /// The bytes of each row that the crop touches.
+    pub const fn wanted_bytes(&self) -> Range<usize> {
+        let (format, columns) = (self.format, self.framing.columns);
+        format.bytes_before(columns.first)
+            ..format.bytes_before(columns.first + columns.len + format.group() - 1)
+    }
+
+    pub fn push(
+        &self,
+        mut memory: &mut [u64],
+        sensor_row: usize,
+        bytes: &[u8],
+        sink: &mut dyn FnMut(&[u8]),
+    ) {
+        let Framing { columns, rows, .. } = self.framing;
+        let row = sensor_row.wrapping_sub(rows.first);
+        if row >= rows.len {
+            return;
+        }
+        let (line, mosaic) = (self.line.take(&mut memory), self.mosaic.take(&mut memory));
+        let mut pass_on = |row: usize, line: &[u8]| {
+            if let Some(shrunk) = self.shrinker.push(memory, row, line) {
+                sink(shrunk);
+            }
+        };
+        if let Some(pattern) = self.format.mosaic() {
+            self.demosaic(pattern, row, bytes, mosaic, line, &mut pass_on);
+        } else if self.format.is_decoded(self.colour) {
+            pass_on(row, bytes);
+        } else {
+            self.format.decode(
+                bytes,
+                &self.developer,
+                [GREEN; 2],
+                Line { bytes: line, colour: self.colour },
+            );
+            let channels = if self.colour { 3 } else { 1 };
+            pass_on(
+                row,
+                &line[columns.first % self.format.group() * channels..][..columns.len * channels],
+            );
+        }
+    }
+
+    /// A row of a mosaic is finished by the one below it; the last, by reflection.
+    fn demosaic(
+        &self,
+        pattern: BayerPattern,
+        row: usize,
+        bytes: &[u8],
+        mosaic: &mut [u8],
+        line: &mut [u8],
+        pass_on: &mut dyn FnMut(usize, &[u8]),
+    ) {
+        let Framing { columns, rows, .. } = self.framing;
+        let sites = |row: usize| pattern.sites(columns.first, rows.first + row);
+        let slot = |row: usize| row % 3 * columns.len..(row % 3 + 1) * columns.len;
+        self.format.decode(
+            bytes,
+            &self.developer,
+            sites(row),
+            Line { bytes: &mut mosaic[slot(row)], colour: false },
+        );
+
+        let last = rows.len - 1;
+        for ready in row.saturating_sub(1)..if row == last { rows.len } else { row } {
+            let around =
+                [ready.abs_diff(1), ready, if ready == last { last - 1 } else { ready + 1 }];
+            bayer::interpolate(
+                around.map(|row| &mosaic[slot(row)]),
+                sites(ready),
+                Line { bytes: line, colour: self.colour },
+            );
+            pass_on(ready, line);
+        }
+    }
+}

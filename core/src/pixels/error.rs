@@ -1,0 +1,45 @@
+//! What can be wrong with a camera's description or with its frames.
+
+use crate::Size;
+use crate::limits::MAX_CAMERA_SIDE;
+
+/// The model, the camera and the workspace do not go together.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "the messages say it")]
+pub enum SetupError {
+    #[error("the workspace has {given} bytes and needs {needed}")]
+    WorkspaceTooSmall { needed: usize, given: usize },
+    #[error("the model needs colour and the camera is grey: train with --grey")]
+    ColourNeeded,
+    #[error(
+        "the upright window is {window} and the model needs {needed}: train with a smaller --size"
+    )]
+    WindowTooSmall { needed: Size, window: Size },
+    #[error("the window reaches to {corner}, outside the {frame} frame")]
+    WindowOutsideFrame { corner: Size, frame: Size },
+    #[error("the stride is {given} bytes and a row takes {needed}")]
+    StrideTooShort { needed: usize, given: usize },
+    #[error("the frame is {size} and no side may exceed {MAX_CAMERA_SIDE}")]
+    CameraTooLarge { size: Size },
+    #[error("raw samples have 8 to 16 bits, not {bits}")]
+    BitDepth { bits: u8 },
+    #[error("a black level of {level} is not in the lower half of {bits}-bit samples")]
+    BlackLevel { level: u16, bits: u8 },
+}
+
+/// The bytes do not make up the frame that the [`Camera`](super::Camera) describes. That frame
+/// gets no answer; the next one is not affected.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "the messages say it")]
+pub enum FrameError {
+    #[error("a row has {actual} bytes where {expected} were expected")]
+    RowLength { expected: usize, actual: usize },
+    #[error("the frame has {actual} rows where {expected} were expected")]
+    RowCount { expected: usize, actual: usize },
+    #[error("the frame has {actual} bytes where {expected} were expected")]
+    FrameLength { expected: usize, actual: usize },
+}

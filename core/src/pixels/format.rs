@@ -1,0 +1,178 @@
+//! Pixel formats, and decoding those in which a row stands for itself.
+
+use super::bayer::BayerPattern;
+use super::tone::Developer;
+
+/// How a camera lays out its pixels.
+///
+/// The raw formats, `Grey16*` and `Bayer*`, go through the camera's [`Tone`](super::Tone). Their
+/// 16-bit words hold `bits` bits at the low end; for data at the high end, say 16.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "the fields are explained above")]
+pub enum PixelFormat {
+    /// One byte of brightness.
+    Grey8,
+    /// Raw brightness, low byte first.
+    Grey16Le { bits: u8 },
+    /// Raw brightness, high byte first.
+    Grey16Be { bits: u8 },
+    /// RGB565, low byte first: pure red is `00 F8`.
+    Rgb565Le,
+    /// RGB565, high byte first: pure red is `F8 00`.
+    Rgb565Be,
+    /// Bytes of red, green, blue.
+    Rgb888,
+    /// Bytes of blue, green, red.
+    Bgr888,
+    /// Two pixels in the bytes Y, U, Y, V (BT.601).
+    Yuyv(YuvRange),
+    /// Two pixels in the bytes U, Y, V, Y (BT.601).
+    Uyvy(YuvRange),
+    /// A raw colour mosaic, one byte a pixel.
+    Bayer8(BayerPattern),
+    /// A raw colour mosaic, low byte first.
+    Bayer16Le { pattern: BayerPattern, bits: u8 },
+}
+
+/// The part of a byte's range that YUV samples use.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+pub enum YuvRange {
+    /// Black is 0 and white 255, as in JPEG.
+    Full,
+    /// Black is 16 and white 235, as in video.
+    Limited,
+}
+
+impl PixelFormat {
+    /// Whether the format has colour.
+    pub const fn has_colour(self) -> bool {
+        !matches!(self, Self::Grey8 | Self::Grey16Le { .. } | Self::Grey16Be { .. })
+    }
+
+    /// Pixels that share bytes.
+    pub(super) const fn group(self) -> usize {
+        if matches!(self, Self::Yuyv(_) | Self::Uyvy(_)) { 2 } else { 1 }
+    }
+
+    /// Bytes of a row before the group that holds `column`.
+    pub(super) const fn bytes_before(self, column: usize) -> usize {
+        match self {
+            Self::Grey8 | Self::Bayer8(_) => column,
+            Self::Rgb888 | Self::Bgr888 => 3 * column,
+            Self::Yuyv(_) | Self::Uyvy(_) => column / 2 * 4,
+            _ => 2 * column,
+        }
+    }
+
+    pub(super) const fn raw_bits(self) -> Option<u8> {
+        match self {
+            Self::Bayer8(_) => Some(8),
+            Self::Grey16Le { bits } | Self::Grey16Be { bits } | Self::Bayer16Le { bits, .. } => {
+                Some(bits)
+            }
+            _ => None,
+        }
+    }
+
+    pub(super) const fn mosaic(self) -> Option<BayerPattern> {
+        match self {
+            Self::Bayer8(pattern) | Self::Bayer16Le { pattern, .. } => Some(pattern),
+            _ => None,
+        }
+    }
+
+    /// Whether the bytes already are a model's pixels.
+    pub(super) const fn is_decoded(self, colour: bool) -> bool {
+        matches!((self, colour), (Self::Grey8, false) | (Self::Rgb888, true))
+    }
+
+    /// Decodes whole groups into `line`. A mosaic is only developed, to one level a pixel; `sites`
+    /// are the channels of its even and odd pixels.
+    pub(super) fn decode(self, bytes: &[u8], developer: &Developer, sites: [usize; 2], line: Line) {
+        let words = bytes.as_chunks::<2>().0.iter();
+        let triples = bytes.as_chunks::<3>().0.iter();
+        let develop = |(at, sample): (usize, u16)| developer.level(sample, sites[at % 2]);
+        match self {
+            Self::Grey8 => line.fill_grey(bytes.iter().copied()),
+            Self::Rgb565Le => line.fill(words.map(|&word| expand_565(u16::from_le_bytes(word)))),
+            Self::Rgb565Be => line.fill(words.map(|&word| expand_565(u16::from_be_bytes(word)))),
+            Self::Rgb888 => line.fill(triples.copied()),
+            Self::Bgr888 => line.fill(triples.map(|&[blue, green, red]| [red, green, blue])),
+            Self::Yuyv(range) => decode_yuv(bytes, range, 0, line),
+            Self::Uyvy(range) => decode_yuv(bytes, range, 1, line),
+            Self::Bayer8(_) => {
+                line.fill_grey(bytes.iter().map(|&byte| byte.into()).enumerate().map(develop))
+            }
+            Self::Grey16Le { .. } | Self::Bayer16Le { .. } => {
+                line.fill_grey(
+                    words.map(|&word| u16::from_le_bytes(word)).enumerate().map(develop),
+                );
+            }
+            Self::Grey16Be { .. } => {
+                line.fill_grey(
+                    words.map(|&word| u16::from_be_bytes(word)).enumerate().map(develop),
+                );
+            }
+        }
+    }
+}
+
+/// BT.601 brightness, which is also what grey and YUV cameras deliver.
+#[inline(always)]
+pub const fn brightness([red, green, blue]: [u8; 3]) -> u8 {
+    ((77 * red as u32 + 150 * green as u32 + 29 * blue as u32 + 128) >> 8) as u8
+}
+
+/// A row of decoded pixels, waiting to be filled.
+pub(super) struct Line<'a> {
+    pub bytes: &'a mut [u8],
+    pub colour: bool,
+}
+
+impl Line<'_> {
+    #[inline(always)]
+    pub fn fill(self, pixels: impl Iterator<Item = [u8; 3]>) {
+        if self.colour {
+            self.bytes.as_chunks_mut().0.iter_mut().zip(pixels).for_each(|(out, rgb)| *out = rgb);
+        } else {
+            self.fill_grey(pixels.map(brightness));
+        }
+    }
+
+    #[inline(always)]
+    fn fill_grey(self, levels: impl Iterator<Item = u8>) {
+        self.bytes.iter_mut().zip(levels).for_each(|(out, level)| *out = level);
+    }
+}
+
+/// Repeats each field's high bits below it, so that full scale is 255.
+#[inline(always)]
+fn expand_565(word: u16) -> [u8; 3] {
+    let word = u32::from(word);
+    let (red, green, blue) = (word >> 11, (word >> 5) & 63, word & 31);
+    [((red * 33) >> 2) as u8, ((green * 65) >> 4) as u8, ((blue * 33) >> 2) as u8]
+}
+
+/// `first_y` is the place of the first Y among a pair's four bytes.
+fn decode_yuv(bytes: &[u8], range: YuvRange, first_y: usize, line: Line) {
+    // BT.601's factors, with 12 fractional bits.
+    let (black, [y_gain, v_red, u_green, v_green, u_blue]) = match range {
+        YuvRange::Full => (0, [4096, 5743, 1410, 2925, 7258]),
+        YuvRange::Limited => (16, [4769, 6537, 1605, 3330, 8263]),
+    };
+    let level = |fine: i32| ((fine + 2048) >> 12).clamp(0, 255) as u8;
+    let luma = |y: u8| y_gain * (i32::from(y) - black);
+    if !line.colour {
+        return line
+            .fill_grey(bytes.as_chunks::<2>().0.iter().map(|half| level(luma(half[first_y]))));
+    }
+    let pairs = line.bytes.as_chunks_mut::<3>().0.as_chunks_mut::<2>().0;
+    for (out, pair) in pairs.iter_mut().zip(bytes.as_chunks::<4>().0) {
+        let (u, v) = (i32::from(pair[1 - first_y]) - 128, i32::from(pair[3 - first_y]) - 128);
+        let tint = [v_red * v, -u_green * u - v_green * v, u_blue * u];
+        *out = [pair[first_y], pair[first_y + 2]].map(|y| tint.map(|tint| level(luma(y) + tint)));
+    }
+}

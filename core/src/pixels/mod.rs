@@ -1,0 +1,93 @@
+//! Stage 1: decodes the camera's format, crops to the model's aspect ratio and shrinks by area.
+//!
+//! The rows that come out have the model's size and one byte a pixel, or red, green and blue for a
+//! colour model. They keep the sensor's order; the next stage accounts for the [`Orientation`].
+
+mod bayer;
+mod camera;
+mod decode;
+mod error;
+mod format;
+mod framing;
+mod rows;
+mod shrink;
+mod tone;
+
+pub use bayer::BayerPattern;
+pub use camera::{Camera, Orientation, Window};
+pub use error::{FrameError, SetupError};
+pub use format::{PixelFormat, YuvRange, brightness};
+pub use tone::Tone;
+
+use crate::View;
+use decode::Decoder;
+use framing::Framing;
+use rows::Rows;
+
+/// This stage by itself, for trainers and for looking at what a model sees. Firmware uses a
+/// [`Pipeline`](crate::Pipeline).
+///
+/// Every call of one frame takes the same `memory`, of at least [`words`](Self::words) words.
+#[derive(Clone, Debug)]
+pub struct Framer {
+    rows: Rows,
+    decoder: Decoder,
+}
+
+impl Framer {
+    /// Checks that the camera can serve a [valid](View::is_valid) view.
+    pub const fn new(view: &View, camera: &Camera) -> Result<Self, SetupError> {
+        if let Err(error) = camera.check() {
+            return Err(error);
+        }
+        if view.colour && !camera.format.has_colour() {
+            return Err(SetupError::ColourNeeded);
+        }
+        match Framing::new(camera, view.size) {
+            Ok(framing) => {
+                let decoder = Decoder::new(camera, framing, view.colour);
+                Ok(Self { rows: Rows::new(camera, decoder.wanted_bytes()), decoder })
+            }
+            Err(error) => Err(error),
+        }
+    }
+
+    /// The memory that this stage needs.
+    pub const fn words(&self) -> usize {
+        self.rows.words() + self.decoder.words()
+    }
+
+    /// Takes one sensor row, and gives `sink` any model rows that it completes.
+    pub fn push_row(
+        &mut self,
+        memory: &mut [u64],
+        bytes: &[u8],
+        sink: &mut dyn FnMut(&[u8]),
+    ) -> Result<(), FrameError> {
+        let (row, wanted) = self.rows.push_row(bytes)?;
+        self.decoder.push(&mut memory[self.rows.words()..], row, wanted, sink);
+        Ok(())
+    }
+
+    /// Takes the frame's next bytes, and gives `sink` any model rows that they complete.
+    pub fn push_bytes(
+        &mut self,
+        memory: &mut [u64],
+        bytes: &[u8],
+        sink: &mut dyn FnMut(&[u8]),
+    ) -> Result<(), FrameError> {
+        let (for_rows, for_decoder) = memory.split_at_mut(self.rows.words());
+        self.rows.push_bytes(for_rows, bytes, |row, wanted| {
+            self.decoder.push(for_decoder, row, wanted, sink)
+        })
+    }
+
+    /// Says whether the frame was whole, and gets ready for the next.
+    pub fn end(&mut self) -> Result<(), FrameError> {
+        self.rows.end()
+    }
+
+    pub(crate) fn check_frame(&self, len: usize) -> Result<(), FrameError> {
+        self.rows.check_frame(len)
+    }
+}

@@ -1,0 +1,118 @@
+//! Finding rows in the camera's bytes, however they are cut up, and noticing when they do not add
+//! up to a frame.
+
+use core::ops::Range;
+
+use super::{Camera, FrameError};
+use crate::memory::Span;
+
+#[derive(Clone, Debug)]
+pub(super) struct Rows {
+    row_bytes: usize,
+    stride: usize,
+    height: usize,
+    /// The bytes of each row that are used.
+    wanted: Range<usize>,
+    /// Gathers them when a chunk ends among them.
+    gathered: Span<u8>,
+    /// The row being received, and how many of its bytes have come.
+    row: usize,
+    received: usize,
+    /// Once a frame has gone wrong, it stays so until it is ended.
+    error: Option<FrameError>,
+}
+
+impl Rows {
+    pub const fn new(camera: &Camera, wanted: Range<usize>) -> Self {
+        Self {
+            row_bytes: camera.row_bytes(),
+            stride: camera.stride,
+            height: camera.size.height as usize,
+            gathered: Span::new(wanted.end - wanted.start),
+            wanted,
+            row: 0,
+            received: 0,
+            error: None,
+        }
+    }
+
+    pub const fn words(&self) -> usize {
+        self.gathered.words()
+    }
+
+    /// Takes one row, with or without its padding, and returns its number and wanted bytes.
+    pub fn push_row<'a>(&mut self, bytes: &'a [u8]) -> Result<(usize, &'a [u8]), FrameError> {
+        if (1..self.row_bytes).contains(&self.received) {
+            self.fail(FrameError::RowLength { expected: self.row_bytes, actual: self.received });
+        } else if !(self.row_bytes..=self.stride).contains(&bytes.len()) {
+            let expected = bytes.len().clamp(self.row_bytes, self.stride);
+            self.fail(FrameError::RowLength { expected, actual: bytes.len() });
+        }
+        let row = self.rows_complete();
+        if row >= self.height {
+            self.fail(FrameError::RowCount { expected: self.height, actual: row + 1 });
+        }
+        self.error.map_or(Ok(()), Err)?;
+        (self.row, self.received) = (row + 1, 0);
+        Ok((row, &bytes[self.wanted.clone()]))
+    }
+
+    /// Takes the next bytes of the frame, padding included, and passes on each row's wanted bytes.
+    pub fn push_bytes(
+        &mut self,
+        mut memory: &mut [u64],
+        mut bytes: &[u8],
+        mut sink: impl FnMut(usize, &[u8]),
+    ) -> Result<(), FrameError> {
+        let gathered = self.gathered.take(&mut memory);
+        while !bytes.is_empty() && self.error.is_none() {
+            if self.row == self.height {
+                let actual = self.height + bytes.len().div_ceil(self.stride);
+                self.fail(FrameError::RowCount { expected: self.height, actual });
+                break;
+            }
+            let piece;
+            (piece, bytes) = bytes.split_at(bytes.len().min(self.stride - self.received));
+            let (from, to) = (self.received, self.received + piece.len());
+            let (start, end) = (from.max(self.wanted.start), to.min(self.wanted.end));
+            if start < end {
+                let useful = &piece[start - from..end - from];
+                if useful.len() == gathered.len() {
+                    sink(self.row, useful);
+                } else {
+                    gathered[start - self.wanted.start..][..useful.len()].copy_from_slice(useful);
+                    if end == self.wanted.end {
+                        sink(self.row, gathered);
+                    }
+                }
+            }
+            (self.row, self.received) =
+                if to == self.stride { (self.row + 1, 0) } else { (self.row, to) };
+        }
+        self.error.map_or(Ok(()), Err)
+    }
+
+    /// Checks the length of a whole frame, whose last row may lack its padding.
+    pub fn check_frame(&self, actual: usize) -> Result<(), FrameError> {
+        let padded = self.stride.saturating_mul(self.height);
+        let expected = actual.clamp(padded - (self.stride - self.row_bytes), padded);
+        if actual == expected { Ok(()) } else { Err(FrameError::FrameLength { expected, actual }) }
+    }
+
+    /// Says whether the frame was whole, and starts the next.
+    pub fn end(&mut self) -> Result<(), FrameError> {
+        if self.rows_complete() != self.height {
+            self.fail(FrameError::RowCount { expected: self.height, actual: self.rows_complete() });
+        }
+        (self.row, self.received) = (0, 0);
+        self.error.take().map_or(Ok(()), Err)
+    }
+
+    fn rows_complete(&self) -> usize {
+        self.row + usize::from(self.received >= self.row_bytes)
+    }
+
+    fn fail(&mut self, error: FrameError) {
+        self.error.get_or_insert(error);
+    }
+}

@@ -1,0 +1,102 @@
+//! From a raw sensor's linear light to the levels of an ordinary picture.
+
+use crate::const_math::{power, root};
+
+/// How raw samples become picture levels: black level, then white balance, then the curve.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+pub struct Tone {
+    /// What the sensor reads in the dark, in its own units.
+    pub black_level: u16,
+    /// Gains of red, green and blue, where 256 is 1. A grey sensor uses the green one.
+    pub white_balance: [u16; 3],
+    /// Whether samples are proportional to light, and so need the sRGB curve that pictures have.
+    pub linear: bool,
+}
+
+impl Tone {
+    /// Samples proportional to light. The default, as raw sensors deliver that.
+    pub const LINEAR: Self = Self { black_level: 0, white_balance: [256; 3], linear: true };
+    /// Samples that the sensor has already given a picture's curve.
+    pub const ENCODED: Self = Self { linear: false, ..Self::LINEAR };
+}
+
+/// Bits of light between two knots of the curve.
+const SEGMENT_BITS: u32 = 8;
+const FULL_LIGHT: u64 = 1 << 16;
+
+/// The sRGB curve at 256 even steps of light, in 1/256 levels, with the last knot repeated so that
+/// full light has a segment too. Straight lines between the knots are within one level of it.
+static SRGB: [u16; 258] = {
+    let mut knots = [255 * 256; 258];
+    knots[0] = 0;
+    let mut step = 1;
+    while step < 256 {
+        let level = 1.055 * root(power(step as f64 / 256.0, 5), 12) - 0.055;
+        knots[step] = (level * 255.0 * 256.0 + 0.5) as u16;
+        step += 1;
+    }
+    knots
+};
+
+/// A [`Tone`] prepared for one bit depth.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Developer {
+    black_level: u16,
+    /// From a sample above black to light, with 12 fractional bits.
+    gains: [u64; 3],
+    linear: bool,
+}
+
+impl Developer {
+    pub const fn new(tone: Tone, bits: u8) -> Self {
+        let range = (1 << bits) - 1 - tone.black_level as u32;
+        let unit = ((FULL_LIGHT as u32) << 12).div_ceil(range) as u64;
+        let [red, green, blue] = tone.white_balance;
+        let gains =
+            [(unit * red as u64) >> 8, (unit * green as u64) >> 8, (unit * blue as u64) >> 8];
+        Self { black_level: tone.black_level, gains, linear: tone.linear }
+    }
+
+    #[inline(always)]
+    pub fn level(&self, sample: u16, channel: usize) -> u8 {
+        let above_black = u64::from(sample.saturating_sub(self.black_level));
+        let light = ((above_black * self.gains[channel]) >> 12).min(FULL_LIGHT) as u32;
+        let fine = if self.linear {
+            let knot = (light >> SEGMENT_BITS) as usize;
+            let along = light % (1 << SEGMENT_BITS);
+            u32::from(SRGB[knot]) * ((1 << SEGMENT_BITS) - along)
+                + u32::from(SRGB[knot + 1]) * along
+        } else {
+            light * 255
+        };
+        ((fine + (1 << 15)) >> 16) as u8
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn linear_light_follows_srgb_within_a_level() {
+        for bits in [8, 10, 12, 16] {
+            let (developer, white) = (Developer::new(Tone::LINEAR, bits), u16::MAX >> (16 - bits));
+            for sample in 0..=white {
+                let light = f64::from(sample) / f64::from(white);
+                let exact = if light <= 0.003_130_8 {
+                    12.92 * light
+                } else {
+                    1.055 * libm::pow(light, 1.0 / 2.4) - 0.055
+                };
+                assert!((f64::from(developer.level(sample, 1)) - 255.0 * exact).abs() < 1.0);
+            }
+        }
+    }
+
+    #[test]
+    fn encoded_bytes_are_unchanged() {
+        let developer = Developer::new(Tone::ENCODED, 8);
+        assert!((0..=255).all(|level| developer.level(level.into(), 0) == level));
+    }
+}

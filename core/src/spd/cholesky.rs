@@ -1,0 +1,50 @@
+//! Cholesky factors and their inverses.
+
+use super::{Matrix, NotPositiveDefinite};
+use crate::kernels::float::{add_scaled, scale, sqrt};
+use crate::kernels::vectorised;
+
+/// Replaces a symmetric `A` by the upper triangular `R` with `A = R^T R`. Only the upper triangle of
+/// `A` is read.
+///
+/// On an error the result is still an invertible factor, of a nearby matrix if `A` only just failed.
+pub fn cholesky(matrix: &mut Matrix) -> Result<(), NotPositiveDefinite> {
+    let fallback = (matrix.trace() * f32::EPSILON * f32::EPSILON).max(f32::MIN_POSITIVE);
+    let mut result = Ok(());
+    vectorised(
+        #[inline(always)]
+        || {
+            for index in 0..matrix.order() {
+                for earlier in 0..index {
+                    let (source, row) = matrix.two_rows(earlier, index);
+                    add_scaled(&mut row[index..], -source[index], &source[index..]);
+                }
+                let (before, row) = matrix.row_mut(index).split_at_mut(index);
+                before.fill(0.0);
+                if !(f32::MIN_POSITIVE..=f32::MAX).contains(&row[0]) {
+                    result = Err(NotPositiveDefinite);
+                    row.fill(0.0);
+                    row[0] = fallback;
+                }
+                scale(row, 1.0 / sqrt(row[0]));
+            }
+        },
+    );
+    result
+}
+
+/// Inverts an upper triangular matrix in place.
+pub fn invert_upper(matrix: &mut Matrix) {
+    let order = matrix.order();
+    // Row i of the inverse is (e_i - sum of R[i][k] times row k of the inverse) / R[i][i].
+    for index in (0..order).rev() {
+        for later in (index + 1..order).rev() {
+            let (row, inverse) = matrix.two_rows(index, later);
+            let factor = -core::mem::take(&mut row[later]);
+            add_scaled(&mut row[later..], factor, &inverse[later..]);
+        }
+        let row = &mut matrix.row_mut(index)[index..];
+        let diagonal = core::mem::replace(&mut row[0], 1.0);
+        scale(row, 1.0 / diagonal);
+    }
+}

@@ -1,0 +1,71 @@
+//! How a model looks at the world.
+
+use crate::features::FeatureSet;
+use crate::limits::{MAX_SIDE, MIN_SIDE};
+
+/// A width and a height.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+pub struct Size {
+    /// Columns.
+    pub width: u16,
+    /// Rows.
+    pub height: u16,
+}
+
+impl Size {
+    /// `width` columns by `height` rows.
+    pub const fn new(width: u16, height: u16) -> Self {
+        Self { width, height }
+    }
+
+    /// Columns times rows.
+    pub const fn area(self) -> usize {
+        self.width as usize * self.height as usize
+    }
+
+    /// Whether `other` fits inside.
+    pub const fn covers(self, other: Self) -> bool {
+        self.width >= other.width && self.height >= other.height
+    }
+}
+
+impl core::fmt::Display for Size {
+    fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+        write!(f, "{}x{}", self.width, self.height)
+    }
+}
+
+/// The frame that a model sees, and what it measures there.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+pub struct View {
+    /// Every camera's frame is cropped and shrunk to this size.
+    pub size: Size,
+    /// Whether the model uses colour. If not, it takes the brightness of any camera.
+    pub colour: bool,
+    /// What is measured at each sampled pixel.
+    pub features: FeatureSet,
+    /// Columns and rows of sampled pixels, spread evenly over the frame.
+    pub samples: Size,
+}
+
+impl View {
+    /// Bytes a pixel: one for grey, three for red, green and blue.
+    pub const fn channels(&self) -> usize {
+        if self.colour { 3 } else { 1 }
+    }
+
+    /// Values in the vector of one sampled pixel.
+    pub const fn feature_count(&self) -> usize {
+        self.features.count(self.colour)
+    }
+
+    /// Whether the size is within the [limits](crate::limits) and the samples fit in it.
+    pub const fn is_valid(&self) -> bool {
+        Size::new(MAX_SIDE, MAX_SIDE).covers(self.size)
+            && self.size.covers(Size::new(MIN_SIDE, MIN_SIDE))
+            && self.size.covers(self.samples)
+            && self.samples.area() > 0
+    }
+}
