@@ -24,6 +24,7 @@ pub use portable::{add_products, dot_bytes, project};
 /// Samples in a block.
 pub const BLOCK: usize = 32;
 /// Most pairs of inputs that [`project`] takes: an observation and its squared length.
+#[cfg(any(arm_dsp, test))]
 pub const MAX_PAIRS: usize = crate::limits::MAX_INPUTS / 2 + 1;
 /// Entries in a [`Curve`].
 pub const CURVE_LEN: usize = 1 << 10;

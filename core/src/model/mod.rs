@@ -112,6 +112,7 @@ impl<'a> Model<'a> {
     }
 }
 
+#[allow(clippy::manual_pattern_char_comparison, reason = "a char pattern links in memchr")]
 fn labels(joined: &str) -> impl Iterator<Item = &str> {
     joined.split(|character| character == LABEL_SEPARATOR)
 }

@@ -1,0 +1,7 @@
+/* Cortex-M33, in the secure state */
+MEMORY
+{
+  FLASH : ORIGIN = 0x10000000, LENGTH = 256K
+  MODEL : ORIGIN = 0x10040000, LENGTH = 3840K
+  RAM   : ORIGIN = 0x38000000, LENGTH = 4M
+}

@@ -1,0 +1,30 @@
+//! The hardware that the instruments need.
+
+#![allow(unsafe_code, reason = "the free stack and the timer belong to no Rust value")]
+
+const PAINT: u32 = 0x5AC0_FFEE;
+/// More than is ever used, and no more than the smallest board has free.
+const PAINTED_WORDS: usize = if cfg!(board = "microbit") { 3200 } else { 16 * 1024 } / 4;
+/// Left alone below the mark, for the painter's own frame.
+const GAP_WORDS: usize = 32;
+
+/// Runs `work`, and finds how far below this call it wrote to the stack.
+#[inline(never)]
+pub fn stack_used_by<R>(work: impl FnOnce() -> R) -> (R, usize) {
+    let mark = 0u32;
+    let top = core::hint::black_box(&raw const mark).expose_provenance();
+    let word = |depth: usize| core::ptr::with_exposed_provenance_mut::<u32>(top - 4 * depth);
+    // SAFETY: these words are RAM below the stack pointer, where nothing lives.
+    (GAP_WORDS..PAINTED_WORDS).for_each(|depth| unsafe { word(depth).write_volatile(PAINT) });
+    let result = work();
+    // SAFETY: as above.
+    let deepest =
+        (GAP_WORDS..PAINTED_WORDS).rfind(|&depth| unsafe { word(depth).read_volatile() } != PAINT);
+    (result, 4 * deepest.unwrap_or(GAP_WORDS))
+}
+
+#[cfg(target_arch = "arm")]
+pub fn system_timer() -> cortex_m::peripheral::SYST {
+    // SAFETY: nothing else in this program touches the core's peripherals.
+    unsafe { cortex_m::Peripherals::steal() }.SYST
+}

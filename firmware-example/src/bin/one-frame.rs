@@ -1,0 +1,38 @@
+//! Loads a built-in model, classifies one built-in frame and exits: an image for profilers.
+
+#![no_std]
+#![no_main]
+
+use core::hint::black_box;
+
+use covarium_core::{Camera, Header, Model, Pipeline, PixelFormat, workspace_size};
+use firmware_example::startup::entry;
+use semihosting::{println, process};
+
+// `cargo xtask firmware` writes these: MODEL, FRAME and CAMERA.
+include!(env!("ONE_FRAME_INPUTS"));
+
+const WORKSPACE_BYTES: usize = match Header::parse(MODEL) {
+    Ok(header) => match workspace_size(&header, &CAMERA) {
+        Ok(size) => size,
+        Err(_) => panic!("the camera does not suit the model"),
+    },
+    Err(_) => panic!("not a model"),
+};
+
+#[entry]
+fn main() -> ! {
+    process::exit(if classify().is_some() { 0 } else { 1 })
+}
+
+fn classify() -> Option<()> {
+    let mut workspace = [0; WORKSPACE_BYTES];
+    // Hidden from the optimiser, so that this costs what a model read from flash does.
+    let (model, camera) = (Model::load(black_box(MODEL)).ok()?, black_box(CAMERA));
+    let mut pipeline = Pipeline::new(&model, &camera, &mut workspace).ok()?;
+    for row in black_box(FRAME).chunks(camera.row_bytes()) {
+        pipeline.push_row(row).ok()?;
+    }
+    println!("{}", pipeline.finish().ok()?.label().unwrap_or("unknown"));
+    Some(())
+}

@@ -1,0 +1,44 @@
+//! A camera for QEMU. It delivers a row at a time into one buffer, as DMA would, from the host's file
+//! `frames.bin`: three 16-bit words (1 for RGB565 or 0 for grey, width, height), then the frames.
+
+use covarium_core::{Camera, PixelFormat};
+use semihosting::fs::File;
+use semihosting::io::{self, Read};
+
+/// The longest row, in bytes.
+pub const MAX_ROW: usize = if cfg!(board = "microbit") { 320 } else { 4096 };
+
+pub struct Sensor {
+    frames: File,
+    camera: Camera,
+}
+
+impl Sensor {
+    pub fn start() -> io::Result<Self> {
+        let (mut frames, mut mode) = (File::open(c"frames.bin")?, [[0; 2]; 3]);
+        frames.read_exact(mode.as_flattened_mut())?;
+        let [colour, width, height] = mode.map(u16::from_le_bytes);
+        let camera = Camera::new(
+            if colour == 1 { PixelFormat::Rgb565Be } else { PixelFormat::Grey8 },
+            width,
+            height,
+        );
+        if camera.row_bytes() > MAX_ROW {
+            Err(io::ErrorKind::InvalidData.into())
+        } else {
+            Ok(Self { frames, camera })
+        }
+    }
+
+    /// What the sensor delivers.
+    pub fn camera(&self) -> Camera {
+        self.camera
+    }
+
+    /// Waits for the next row. `None` once the sensor has stopped.
+    pub fn next_row<'b>(&mut self, buffer: &'b mut [u8]) -> Option<&'b [u8]> {
+        let row = buffer.get_mut(..self.camera.row_bytes())?;
+        self.frames.read_exact(row).ok()?;
+        Some(row)
+    }
+}

@@ -1,0 +1,6 @@
+//! What the example needs from its board. On yours, replace [`camera`] with your sensor's driver.
+
+#![no_std]
+
+pub mod camera;
+pub mod startup;

@@ -1,0 +1,211 @@
+//! The commands' results, for people and as JSON.
+
+use std::borrow::Cow;
+use std::path::Path;
+
+use covarium::cost::{Cost, usual_format};
+use covarium::{CrossValidation, Error, Evaluation, Trained};
+use covarium_core::{Camera, Model, Prediction};
+use serde::Serialize;
+
+pub trait Report: Serialize {
+    fn text(&self) -> String;
+}
+
+fn percent(share: impl Into<f64>) -> String {
+    format!("{:.1}%", 100.0 * share.into())
+}
+
+/// A name that cannot break a line, add a column or command the terminal.
+fn printable(name: &str) -> String {
+    name.chars()
+        .map(|character| {
+            if character.is_control() {
+                character.escape_default().to_string()
+            } else {
+                character.to_string()
+            }
+        })
+        .collect()
+}
+
+#[derive(Serialize)]
+pub struct Summary<'m> {
+    labels: Vec<&'m str>,
+    width: u16,
+    height: u16,
+    colour: bool,
+    features: &'static str,
+    samples: usize,
+    map: &'static str,
+    dim: usize,
+    classifier: &'static str,
+    references: usize,
+    #[serde(flatten)]
+    cost: Cost,
+    #[serde(skip)]
+    camera: String,
+}
+
+impl<'m> Summary<'m> {
+    pub fn new(model: &Model<'m>, camera: Option<Camera>) -> Result<Self, Error> {
+        let header = model.header();
+        let view = header.view;
+        let usual = Camera::new(usual_format(&view), view.size.width, view.size.height);
+        Ok(Self {
+            labels: model.labels().collect(),
+            width: view.size.width,
+            height: view.size.height,
+            colour: view.colour,
+            features: view.features.name(),
+            samples: view.samples.area(),
+            map: header.descriptor.map.name(),
+            dim: header.descriptor.dim,
+            classifier: header.classifier.kind.name(),
+            references: header.classifier.references,
+            cost: Cost::new(header, model.stored_len(), &camera.unwrap_or(usual))?,
+            camera: match camera {
+                Some(camera) => format!("for that {} camera", camera.size()),
+                None => format!(
+                    "for a {} {} camera; for others, see `inspect --camera`",
+                    view.size,
+                    if view.colour { "RGB565" } else { "grey" }
+                ),
+            },
+        })
+    }
+}
+
+impl Report for Summary<'_> {
+    fn text(&self) -> String {
+        let Self {
+            width, height, features, samples, map, dim, classifier, references, camera, ..
+        } = self;
+        let Cost { workspace_bytes, ram_bytes, model_bytes, flash_bytes } = self.cost;
+        let labels =
+            self.labels.iter().map(|label| printable(label)).collect::<Vec<_>>().join(", ");
+        let colour = if self.colour { "colour" } else { "grey" };
+        format!(
+            "Classes    {labels}\n\
+             Frame      {width}x{height}, {colour}\n\
+             Method     {features} features at {samples} pixels, map {map} (D = {dim}), {classifier} with {references} references\n\
+             Workspace  {workspace_bytes} bytes {camera}\n\
+             RAM        {ram_bytes} bytes at most, with the stack\n\
+             Model      {model_bytes} bytes\n\
+             Flash      {flash_bytes} bytes at most, with the library on a Cortex-M4"
+        )
+    }
+}
+
+#[derive(Serialize)]
+pub struct Training<'m> {
+    accuracy: Option<f32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    uncondensed_accuracy: Option<f32>,
+    images: usize,
+    bandwidth: f32,
+    regulariser: f32,
+    components: Option<usize>,
+    #[serde(flatten)]
+    summary: Summary<'m>,
+}
+
+impl<'m> Training<'m> {
+    pub fn new(trained: &Trained, images: usize, summary: Summary<'m>) -> Self {
+        let Trained { accuracy, uncondensed_accuracy, components, recipe, .. } = *trained;
+        Self {
+            accuracy,
+            uncondensed_accuracy,
+            images,
+            bandwidth: recipe.bandwidth,
+            regulariser: recipe.regulariser,
+            components,
+            summary,
+        }
+    }
+}
+
+impl Report for Training<'_> {
+    fn text(&self) -> String {
+        let accuracy = match self.accuracy {
+            Some(accuracy) => {
+                format!("{}, cross-validated on {} pictures", percent(accuracy), self.images)
+            }
+            None => "unknown: no class has two different pictures".into(),
+        };
+        let condensed = self.uncondensed_accuracy.map(|whole| {
+            format!(
+                "\n           The gallery was condensed to fit the flash; whole, it has {}",
+                percent(whole)
+            )
+        });
+        format!("Accuracy   {accuracy}{}\n{}", condensed.unwrap_or_default(), self.summary.text())
+    }
+}
+
+impl Report for CrossValidation {
+    fn text(&self) -> String {
+        format!(
+            "Accuracy   {} ± {:.1} over {} folds of {} pictures",
+            percent(self.accuracy),
+            100.0 * self.deviation,
+            self.folds.len(),
+            self.images
+        )
+    }
+}
+
+impl Report for Evaluation {
+    fn text(&self) -> String {
+        let (accuracy, unknown) = (percent(self.accuracy), percent(self.unknown_rate));
+        let mut text = format!(
+            "Accuracy   {accuracy} of {} pictures\nUnknown    {unknown}\n\npictures   right  unknown  class",
+            self.images
+        );
+        for class in &self.classes {
+            text += &format!(
+                "\n{:8} {:7} {:8}  {}",
+                class.images,
+                class.right,
+                class.unknown,
+                printable(&class.label)
+            );
+        }
+        text
+    }
+}
+
+#[derive(Serialize)]
+pub struct Answer<'a> {
+    path: Cow<'a, str>,
+    label: &'a str,
+    confidence: f32,
+    known: bool,
+    novelty: f32,
+}
+
+impl<'a> Answer<'a> {
+    pub fn new(path: &'a Path, prediction: &Prediction<'a>) -> Self {
+        let best = prediction.best_guess();
+        Self {
+            path: path.to_string_lossy(),
+            label: best.label,
+            confidence: best.confidence,
+            known: prediction.is_known(),
+            novelty: prediction.novelty(),
+        }
+    }
+}
+
+impl Report for Answer<'_> {
+    fn text(&self) -> String {
+        let known = if self.known { "known" } else { "unknown" };
+        format!(
+            "{}\t{}\t{:.3}\t{known}\t{:.2}",
+            printable(&self.path),
+            printable(self.label),
+            self.confidence,
+            self.novelty
+        )
+    }
+}

@@ -1,0 +1,186 @@
+//! Labelled frames of one size, in memory.
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use covarium_core::features::FeatureSet;
+use covarium_core::limits::{MAX_SIDE, MIN_SIDE};
+use covarium_core::{Size, View};
+
+use super::{Folder, Picture};
+use crate::{Error, Options, Progress};
+
+const DEFAULT_AREA: f32 = 96.0 * 96.0;
+/// A frame whose channels differ by less than this on average is grey with compression noise.
+const LEAST_TINT: usize = 2;
+
+/// Frames to train on.
+#[derive(Clone, Debug)]
+pub struct TrainingSet {
+    /// The classes' names.
+    pub labels: Vec<String>,
+    /// The size of every frame.
+    pub size: Size,
+    /// Whether frames are RGB, and not grey.
+    pub colour: bool,
+    pub(crate) examples: Vec<Example>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Example {
+    pub frame: Arc<[u8]>,
+    pub class: usize,
+    /// Frames of one group are too alike to test each other, and stay together in cross-validation.
+    pub group: usize,
+}
+
+impl TrainingSet {
+    /// Reads the pictures, settling size and colour from them unless the options do.
+    pub fn load(folder: &Folder, options: &Options, progress: &Progress) -> Result<Self, Error> {
+        options.check()?;
+        if let [only] = &folder.labels[..] {
+            return Err(Error::OneClass(only.clone()));
+        }
+        let sizes = progress
+            .map("Measuring pictures", &folder.pictures, |(path, _)| Picture::measure(path))?;
+        let size = options.size.unwrap_or_else(|| usual_size(&sizes));
+        let small: Vec<_> =
+            folder.pictures.iter().zip(&sizes).filter(|(_, own)| !own.covers(size)).collect();
+        if let Some(((path, _), _)) = small.first() {
+            progress.note(format_args!(
+                "enlarged {} of {} pictures to the model's {size}, such as {}",
+                small.len(),
+                sizes.len(),
+                path.display()
+            ));
+        }
+
+        let (frames, colour) = read_frames(&folder.pictures, size, !options.grey, progress)?;
+        let groups = groups(folder, &frames, progress);
+        let examples = frames.into_iter().zip(&folder.pictures).zip(groups);
+        let examples = examples
+            .map(|((frame, &(_, class)), group)| Example { frame: frame.into(), class, group })
+            .collect();
+        let set = Self { labels: folder.labels.clone(), size, colour, examples };
+        set.note_small_classes(progress);
+        Ok(set)
+    }
+
+    /// The number of frames.
+    pub fn count(&self) -> usize {
+        self.examples.len()
+    }
+
+    /// Each frame's pixels, row after row, and its class.
+    pub fn frames(&self) -> impl Iterator<Item = (&[u8], usize)> {
+        self.examples.iter().map(|example| (&*example.frame, example.class))
+    }
+
+    /// The frames whose places `keep` accepts. Pixels are shared, not copied.
+    pub fn filter(&self, keep: impl Fn(usize) -> bool) -> Self {
+        let examples = self
+            .examples
+            .iter()
+            .enumerate()
+            .filter(|(index, _)| keep(*index))
+            .map(|(_, example)| example.clone());
+        Self { labels: self.labels.clone(), examples: examples.collect(), ..*self }
+    }
+
+    pub(crate) fn class_sizes(&self) -> Vec<usize> {
+        let mut sizes = vec![0; self.labels.len()];
+        self.examples.iter().for_each(|example| sizes[example.class] += 1);
+        sizes
+    }
+
+    fn note_small_classes(&self, progress: &Progress) {
+        let sizes = self.class_sizes();
+        let largest = sizes.iter().copied().max().unwrap_or(0);
+        for (label, size) in self.labels.iter().zip(sizes) {
+            if size == 1 {
+                progress.note(format_args!(
+                    "{label:?} has one picture, so its accuracy cannot be estimated"
+                ));
+            } else if size * 10 <= largest {
+                progress.note(format_args!("{label:?} has {size} pictures and the largest class {largest}; more would help it"));
+            }
+        }
+    }
+}
+
+/// The usual aspect ratio, so that little is cut, at a size that nine pictures in ten can give.
+fn usual_size(sizes: &[Size]) -> Size {
+    let quantile = |measure: &dyn Fn(f32, f32) -> f32, share: f32| {
+        let mut values: Vec<_> =
+            sizes.iter().map(|size| measure(size.width.into(), size.height.into())).collect();
+        values.sort_by(f32::total_cmp);
+        values[(share * values.len() as f32) as usize]
+    };
+    let aspect = quantile(&|width, height| width / height, 0.5);
+    let height = quantile(&|width, height| height.min(width / aspect), 0.1)
+        .min((DEFAULT_AREA / aspect).sqrt());
+    let side = |length: f32| ((length + 0.01) as u16).clamp(MIN_SIDE, MAX_SIDE);
+    Size::new(side(height * aspect), side(height))
+}
+
+/// The frames, and whether they are in colour.
+fn read_frames(
+    pictures: &[(PathBuf, usize)],
+    size: Size,
+    colour: bool,
+    progress: &Progress,
+) -> Result<(Vec<Vec<u8>>, bool), Error> {
+    let view = View { size, colour, features: FeatureSet::Invariant, samples: size };
+    let frames = progress
+        .map("Reading pictures", pictures, |(path, _)| Picture::open(path)?.frame(&view))?;
+    if !colour {
+        return Ok((frames, false));
+    }
+    let spread =
+        |&[red, green, blue]: &[u8; 3]| usize::from(red.abs_diff(green).max(blue.abs_diff(green)));
+    match frames
+        .iter()
+        .map(|frame| frame.as_chunks().0.iter().map(spread).sum::<usize>())
+        .max()
+        .unwrap_or(0)
+    {
+        0 => Ok((
+            frames.into_iter().map(|frame| frame.into_iter().step_by(3).collect()).collect(),
+            false,
+        )),
+        // The device takes brightness before it shrinks, which rounds differently from the reverse.
+        tint if tint < LEAST_TINT * size.area() => read_frames(pictures, size, false, progress),
+        _ => Ok((frames, true)),
+    }
+}
+
+/// Joins the frames of a capture, and frames that are the same. Each group is named by its first frame.
+fn groups(folder: &Folder, frames: &[Vec<u8>], progress: &Progress) -> Vec<usize> {
+    let mut kinds = vec![std::collections::HashSet::new(); folder.labels.len()];
+    for ((_, class), capture) in folder.pictures.iter().zip(&folder.captures) {
+        kinds[*class].insert(capture);
+    }
+    let (mut first_of_capture, mut first_alike) = (HashMap::new(), HashMap::new());
+    let mut groups = Vec::with_capacity(frames.len());
+    for (index, (path, class)) in folder.pictures.iter().enumerate() {
+        let twin = *first_alike.entry(&frames[index]).or_insert(index);
+        let (twin_path, twin_class) = &folder.pictures[twin];
+        if twin_class != class {
+            progress.note(format_args!(
+                "{} and {} are the same picture under two labels",
+                twin_path.display(),
+                path.display()
+            ));
+        }
+        groups.push(match &folder.captures[index] {
+            _ if twin < index && twin_class == class => groups[twin],
+            // A class that is all in one sub-folder is just nested, and must still be split.
+            Some(capture) if kinds[*class].len() > 1 => {
+                *first_of_capture.entry(capture).or_insert(index)
+            }
+            _ => index,
+        });
+    }
+    groups
+}

@@ -1,0 +1,63 @@
+//! What can go wrong on the host.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use covarium_core::descriptor::ObservationError;
+use covarium_core::limits::{MAX_CAMERA_SIDE, MAX_CLASSES, MAX_LABEL_BYTES};
+use covarium_core::{FrameError, ModelError, SetupError};
+
+/// Why a command could not be carried out.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "the messages say it")]
+pub enum Error {
+    #[error("{path}: {cause}")]
+    Io { path: PathBuf, cause: io::Error },
+    #[error("{path}: cannot be read as a picture: {cause}")]
+    Picture { path: PathBuf, cause: String },
+    #[error(
+        "{path}: this format cannot be read; convert it to JPEG or PNG, for example with `magick mogrify -format jpg`"
+    )]
+    UnsupportedFormat { path: PathBuf },
+    #[error("{path}: the picture is {width}x{height} and no side may exceed {MAX_CAMERA_SIDE}")]
+    PictureTooLarge { path: PathBuf, width: u32, height: u32 },
+    #[error(
+        "{path}: found no class folders with pictures. The layout is one folder a class:\n  {path}/wood/1.jpg\n  {path}/wood/2.jpg\n  {path}/steel/1.jpg"
+    )]
+    NoClasses { path: PathBuf },
+    #[error("{path}: a class's name must be UTF-8, of at most {MAX_LABEL_BYTES} bytes")]
+    ClassName { path: PathBuf },
+    #[error("there are {0} classes and a model holds at most {MAX_CLASSES}")]
+    TooManyClasses(usize),
+    #[error("{0:?} is the only class with pictures, and training needs two or more")]
+    OneClass(String),
+    #[error("none of the classes in the folder is one of the model's, which are {0:?}")]
+    NoCommonClass(Vec<String>),
+    #[error("{path}: {cause}")]
+    ModelFile { path: PathBuf, cause: ModelError },
+    #[error("{path}: this is a picture, and will not be overwritten with a model")]
+    WouldOverwritePicture { path: PathBuf },
+    #[error("{0}")]
+    Option(String),
+    #[error("no model fits in {given} bytes of flash: with these options the least is {needed}")]
+    FlashTooSmall { needed: usize, given: usize },
+    #[error(transparent)]
+    Model(#[from] ModelError),
+    #[error(transparent)]
+    Setup(#[from] SetupError),
+    #[error(transparent)]
+    Frame(#[from] FrameError),
+    #[error(transparent)]
+    Observation(#[from] ObservationError),
+    #[error(transparent)]
+    Geometry(#[from] covarium_core::spd::NotPositiveDefinite),
+    #[error(transparent)]
+    Cluster(#[from] covarium_cluster::Error),
+}
+
+impl Error {
+    pub(crate) fn io(path: &Path) -> impl Fn(io::Error) -> Self {
+        |cause| Self::Io { path: path.to_owned(), cause }
+    }
+}

@@ -1,0 +1,196 @@
+//! Running exported models on pictures, through the device's own pipeline.
+
+use std::path::Path;
+
+use covarium_core::{Camera, Model, Pipeline, PixelFormat, Prediction, workspace_size};
+use serde::Serialize;
+
+use crate::fit::folds::Folds;
+use crate::{Error, Folder, Options, Picture, Progress, TrainingSet, train};
+
+/// Classifies the picture in a file. A note says so if it had to be enlarged.
+pub fn predict<'m>(
+    model: &Model<'m>,
+    path: &Path,
+    progress: &Progress,
+) -> Result<Prediction<'m>, Error> {
+    let (prediction, enlarged) = classify_file(model, path)?;
+    if enlarged {
+        progress.note(format_args!(
+            "enlarged {} to the model's {}",
+            path.display(),
+            model.header().view.size
+        ));
+    }
+    Ok(prediction)
+}
+
+fn classify_file<'m>(model: &Model<'m>, path: &Path) -> Result<(Prediction<'m>, bool), Error> {
+    let (picture, view) = (Picture::open(path)?, model.header().view);
+    let enlarged = !picture.size().covers(view.size);
+    Ok((classify_frame(model, &picture.frame(&view)?)?, enlarged))
+}
+
+fn classify_frame<'m>(model: &Model<'m>, frame: &[u8]) -> Result<Prediction<'m>, Error> {
+    let view = model.header().view;
+    let camera = Camera::new(
+        if view.colour { PixelFormat::Rgb888 } else { PixelFormat::Grey8 },
+        view.size.width,
+        view.size.height,
+    );
+    let mut workspace = vec![0; workspace_size(model.header(), &camera)?];
+    Ok(Pipeline::new(model, &camera, &mut workspace)?.classify(frame)?)
+}
+
+/// How a model did on labelled pictures.
+#[derive(Clone, Debug, Serialize)]
+pub struct Evaluation {
+    /// The share whose best guess was right, known or not.
+    pub accuracy: f64,
+    /// The share that was not known.
+    pub unknown_rate: f64,
+    /// The number of pictures.
+    pub images: usize,
+    /// The same for each class.
+    pub classes: Vec<ClassScore>,
+}
+
+/// How a model did on one class.
+#[derive(Clone, Debug, Serialize)]
+pub struct ClassScore {
+    /// The class.
+    pub label: String,
+    /// Its pictures.
+    pub images: usize,
+    /// Those whose best guess was right.
+    pub right: usize,
+    /// Those that were not known.
+    pub unknown: usize,
+}
+
+impl Evaluation {
+    fn new<'a>(
+        labels: &[String],
+        answers: impl Iterator<Item = (usize, &'a Prediction<'a>)>,
+    ) -> Self {
+        let mut classes: Vec<_> = labels
+            .iter()
+            .map(|label| ClassScore { label: label.clone(), images: 0, right: 0, unknown: 0 })
+            .collect();
+        for (class, prediction) in answers {
+            let score = &mut classes[class];
+            score.images += 1;
+            score.right += usize::from(prediction.best_guess().label == score.label);
+            score.unknown += usize::from(!prediction.is_known());
+        }
+        let images = classes.iter().map(|score| score.images).sum();
+        let share = |count: fn(&ClassScore) -> usize| {
+            classes.iter().map(count).sum::<usize>() as f64 / images as f64
+        };
+        Self {
+            accuracy: share(|score| score.right),
+            unknown_rate: share(|score| score.unknown),
+            images,
+            classes,
+        }
+    }
+}
+
+/// Classifies a folder's pictures. Classes are matched by name; one that the model lacks counts as wrong.
+pub fn evaluate(model: &Model, folder: &Folder, progress: &Progress) -> Result<Evaluation, Error> {
+    let foreign: Vec<_> =
+        folder.labels.iter().filter(|label| !model.labels().any(|own| own == *label)).collect();
+    if foreign.len() == folder.labels.len() {
+        return Err(Error::NoCommonClass(model.labels().map(str::to_owned).collect()));
+    } else if !foreign.is_empty() {
+        progress.note(format_args!(
+            "the model has no class {foreign:?}, so those pictures count as wrong"
+        ));
+    }
+    let answers =
+        progress.map("Classifying", &folder.pictures, |(path, _)| classify_file(model, path))?;
+    let enlarged = answers.iter().filter(|(_, enlarged)| *enlarged).count();
+    if enlarged > 0 {
+        progress.note(format_args!(
+            "enlarged {enlarged} of {} pictures to the model's {}",
+            answers.len(),
+            model.header().view.size
+        ));
+    }
+    Ok(Evaluation::new(
+        &folder.labels,
+        folder
+            .pictures
+            .iter()
+            .zip(&answers)
+            .map(|((_, class), (prediction, _))| (*class, prediction)),
+    ))
+}
+
+/// Trains without the frames whose places `is_held_out` accepts, and classifies those.
+pub fn hold_out(
+    set: &TrainingSet,
+    options: &Options,
+    is_held_out: impl Fn(usize) -> bool,
+) -> Result<Evaluation, Error> {
+    let (quiet, test) = (Progress::hidden(), set.filter(&is_held_out));
+    let trained = train(&set.filter(|index| !is_held_out(index)), options, &quiet)?;
+    let model = Model::load(&trained.bytes)?;
+    let predictions = quiet
+        .map("Classifying", &test.examples, |example| classify_frame(&model, &example.frame))?;
+    Ok(Evaluation::new(&set.labels, test.frames().map(|(_, class)| class).zip(&predictions)))
+}
+
+/// How a way of training did, over folds that each took a turn as the test.
+#[derive(Clone, Debug, Serialize)]
+pub struct CrossValidation {
+    /// The share of all tested pictures whose best guess was right.
+    pub accuracy: f64,
+    /// The standard deviation of the folds' accuracies.
+    pub deviation: f64,
+    /// The number of pictures tested.
+    pub images: usize,
+    /// Each fold's accuracy.
+    pub folds: Vec<f64>,
+}
+
+impl CrossValidation {
+    /// Sums up two or more tests.
+    pub fn new(tests: &[Evaluation]) -> Self {
+        let (folds, images): (Vec<_>, usize) = (
+            tests.iter().map(|test| test.accuracy).collect(),
+            tests.iter().map(|test| test.images).sum(),
+        );
+        let accuracy = tests.iter().map(|test| test.accuracy * test.images as f64).sum::<f64>()
+            / images as f64;
+        let variance = folds.iter().map(|fold| (fold - accuracy).powi(2)).sum::<f64>()
+            / (folds.len() - 1) as f64;
+        Self { accuracy, deviation: variance.sqrt(), images, folds }
+    }
+}
+
+/// Trains once for each fold, choosing settings afresh without it, and tests the exported model on it.
+pub fn cross_validate(
+    set: &TrainingSet,
+    options: &Options,
+    count: usize,
+    progress: &Progress,
+) -> Result<CrossValidation, Error> {
+    let too_many = || {
+        Error::Option(format!(
+            "cannot make {count} folds: there must be two or more, and a picture or capture for each"
+        ))
+    };
+    let folds = (2..=set.count())
+        .contains(&count)
+        .then(|| Folds::new(set, count, options.seed))
+        .ok_or_else(too_many)?;
+    if (0..count).any(|fold| folds.held_out(fold).next().is_none()) {
+        return Err(too_many());
+    }
+    let bar = progress.bar("Cross-validating", count);
+    let tests = bar
+        .wrap_iter(0..count)
+        .map(|fold| hold_out(set, options, |index| folds.of_example[index] == Some(fold)));
+    Ok(CrossValidation::new(&tests.collect::<Result<Vec<_>, _>>()?))
+}

@@ -1,0 +1,75 @@
+//! Making held-out scores into confidences and thresholds.
+
+use covarium_core::classifier::best_of;
+
+use super::HeldOut;
+
+/// The share of ordinary frames that count as known.
+const KNOWN_SHARE: f32 = 0.97;
+/// With too few frames to place that quantile, the farthest is stretched by this.
+const SMALL_SAMPLE_MARGIN: f32 = 1.15;
+
+/// A held-out example's class, and the score of every class.
+pub type Scored = (usize, Vec<f32>);
+
+/// Finds the sharpness with the least log-loss, and the figures that it gives. `None` if nothing was
+/// held out.
+pub fn assess(scored: &[Scored]) -> Option<HeldOut> {
+    let mut sizes = vec![0.0f32; scored.first()?.1.len()];
+    scored.iter().for_each(|(class, _)| sizes[*class] += 1.0);
+    let present = sizes.iter().filter(|&&size| size > 0.0).count() as f32;
+    let weighted_mean = |measure: &dyn Fn(usize, &[f32]) -> f32| -> f32 {
+        scored
+            .iter()
+            .map(|(class, scores)| measure(*class, scores) / (sizes[*class] * present))
+            .sum()
+    };
+
+    // No errors in n frames does not show that there are none: allow the runner-up one in n + 2.
+    let doubt = 1.0 / (scored.len() + 2) as f32;
+    let (mut low, mut high) = (-12.0f32, 8.0f32);
+    for _ in 0..10 {
+        let middle = (low + high) / 2.0;
+        let slope = weighted_mean(&|class, scores| {
+            let gaps = || scores.iter().map(|score| (score - scores[class]).max(-1e9));
+            let expected: f32 = probabilities(scores, middle.exp())
+                .zip(gaps())
+                .map(|(chance, gap)| chance * gap)
+                .sum();
+            let rival = gaps()
+                .enumerate()
+                .filter(|(other, _)| *other != class)
+                .fold(-1e9, |best, (_, gap)| gap.max(best));
+            expected - doubt * rival
+        });
+        *(if slope > 0.0 { &mut high } else { &mut low }) = middle;
+    }
+
+    let sharpness = low.exp();
+    let loss = weighted_mean(&|class, scores| {
+        probabilities(scores, sharpness)
+            .enumerate()
+            .map(|(other, chance)| (chance - f32::from(other == class)).powi(2))
+            .sum()
+    });
+    let right = scored.iter().filter(|(class, scores)| best_of(scores) == *class).count();
+    Some(HeldOut { accuracy: right as f32 / scored.len() as f32, loss, sharpness })
+}
+
+fn probabilities(scores: &[f32], sharpness: f32) -> impl Iterator<Item = f32> {
+    let top = scores[best_of(scores)];
+    let odds: Vec<_> =
+        scores.iter().map(|score| ((score - top) * sharpness).max(-60.0).exp()).collect();
+    let total: f32 = odds.iter().sum();
+    odds.into_iter().map(move |odds| odds / total)
+}
+
+/// The distance within which held-out frames mostly lie. `None` if nothing was held out.
+pub fn threshold(mut distances: Vec<f32>) -> Option<f32> {
+    distances.sort_by(f32::total_cmp);
+    let rank = (KNOWN_SHARE * (distances.len() + 1) as f32).ceil() as usize;
+    distances
+        .get(rank - 1)
+        .copied()
+        .or(distances.last().map(|farthest| farthest * SMALL_SAMPLE_MARGIN))
+}

@@ -1,0 +1,74 @@
+//! Linear discriminant analysis of PLS's predictions.
+//!
+//! Regression onto indicators lets a class that lies between others be masked by them. Weighing the
+//! predictions by their scatter within the classes undoes that, and is still one matrix.
+
+use covarium_cluster::symmetric_eigen;
+use faer::{Col, Mat, MatRef};
+
+use super::product;
+
+/// Far below any real score, for a class that a fold has no examples of.
+const ABSENT: f64 = -1e9;
+
+/// Scores as `weights * prediction + offsets`.
+pub struct Discriminant {
+    pub weights: Mat<f64>,
+    pub offsets: Col<f64>,
+}
+
+impl Discriminant {
+    /// `members` lists each class's rows of `predictions`. Classes weigh the same.
+    pub fn fit(predictions: MatRef<f32>, members: &[Vec<usize>]) -> Self {
+        let classes = members.len();
+        let at = |row: usize, column: usize| f64::from(predictions[(row, column)]);
+        let means = Mat::from_fn(classes, classes, |class, column| {
+            members[class].iter().map(|&row| at(row, column)).sum::<f64>()
+                / members[class].len().max(1) as f64
+        });
+        let rows: Vec<_> = members
+            .iter()
+            .enumerate()
+            .flat_map(|(class, rows)| {
+                rows.iter().map(move |&row| (class, row, (classes * rows.len()) as f64))
+            })
+            .collect();
+        let deviations = Mat::from_fn(rows.len(), classes, |index, column| {
+            let (class, row, share) = rows[index];
+            (at(row, column) - means[(class, column)]) / share.sqrt()
+        });
+        let scatter = product(deviations.transpose(), deviations.as_ref());
+
+        // Few examples give a poor scatter, and predictions that fit them exactly give none.
+        let typical = scatter.diagonal().column_vector().sum() / classes as f64;
+        let shrinkage = typical * classes as f64 / rows.len() as f64 + 1e-4;
+        let (values, vectors) = symmetric_eigen(scatter.as_ref())
+            .unwrap_or_else(|| (Col::zeros(classes), Mat::identity(classes, classes)));
+        let divided = Mat::from_fn(classes, classes, |row, column| {
+            vectors[(row, column)] / (values[column].max(0.0) + shrinkage)
+        });
+        // Scores of a like size in every fold let one sharpness serve them all.
+        let inverse = product(divided.as_ref(), vectors.transpose()) * (typical + shrinkage);
+        let weights = product(means.as_ref(), inverse.as_ref());
+        let offsets = Col::from_fn(classes, |class| {
+            if members[class].is_empty() {
+                ABSENT
+            } else {
+                -0.5 * (weights.row(class) * means.row(class).transpose())
+            }
+        });
+        Self { weights, offsets }
+    }
+
+    pub fn scores(&self, prediction: faer::RowRef<f32>) -> Vec<f32> {
+        let score = |(weights, offset): (faer::RowRef<f64>, &f64)| {
+            offset
+                + weights
+                    .iter()
+                    .zip(prediction.iter())
+                    .map(|(weight, &value)| weight * f64::from(value))
+                    .sum::<f64>()
+        };
+        self.weights.row_iter().zip(self.offsets.iter()).map(|row| score(row) as f32).collect()
+    }
+}

@@ -1,0 +1,42 @@
+//! Fitting, in floats: each part of a model from examples, then rounded to what the device stores.
+
+mod calibration;
+pub(crate) mod cdl;
+mod discriminant;
+pub(crate) mod folds;
+pub(crate) mod gallery;
+mod map;
+mod nystrom;
+pub mod pls;
+mod points;
+mod table;
+
+pub use map::FittedDescriptor;
+pub(crate) use map::Pool;
+
+use faer::linalg::matmul::matmul;
+use faer::{Accum, Mat, MatRef, Par};
+
+/// How a classifier did on frames that it was not fitted to.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct HeldOut {
+    pub accuracy: f32,
+    /// The Brier score, with classes weighted equally. It tells settings apart better than accuracy.
+    pub loss: f32,
+    /// The factor that makes scores into log-probabilities.
+    pub sharpness: f32,
+}
+
+/// A product on one thread, as the last bits of a parallel one depend on their number.
+fn product<T: faer::traits::RealField>(left: MatRef<T>, right: MatRef<T>) -> Mat<T> {
+    let mut result = Mat::zeros(left.nrows(), right.ncols());
+    matmul(
+        &mut result,
+        Accum::Replace,
+        left,
+        right,
+        faer::traits::math_utils::one::<T>(),
+        Par::Seq,
+    );
+    result
+}

@@ -1,0 +1,208 @@
+//! Partial least squares regression onto class indicators.
+//!
+//! This is PLS2 as scikit-learn's `PLSRegression(scale=False)` has it, computed by Dayal and
+//! MacGregor's method, which never deflates the data. Cross-validation needs the same data fitted under
+//! several weightings, and memory traffic is the cost, so all the fits advance in one pass.
+
+use covarium_cluster::symmetric_eigen;
+use faer::{Col, Mat, MatRef};
+use rayon::prelude::*;
+
+use super::product;
+
+/// Values in a slice of the data: few enough to stay in the cache between its two products.
+const SLICE_VALUES: usize = 1 << 17;
+/// Fitting stops once what is left to explain is this share of the start, and mere rounding.
+const EXHAUSTED: f64 = 1e-10;
+
+/// One fit. Its first components are the fit with that many.
+#[derive(Clone, Debug)]
+pub struct Pls {
+    point_mean: Col<f64>,
+    class_mean: Col<f64>,
+    /// A column a component: from a centred point to its score, and from that to the classes.
+    rotations: Mat<f64>,
+    class_loadings: Mat<f64>,
+    /// Every point's scores, a column a component, whatever its weight was.
+    scores: Mat<f32>,
+}
+
+impl Pls {
+    /// Fits once for each list of weights, which sums to 1 over the rows of `points`. A fit stops short
+    /// of `components` if the data run out.
+    pub fn fit(
+        points: MatRef<f32>,
+        classes: &[usize],
+        class_count: usize,
+        weights: &[Vec<f32>],
+        components: usize,
+    ) -> Vec<Self> {
+        let mut fits: Vec<_> = weights
+            .par_iter()
+            .map(|weights| Fitting::new(points, classes, class_count, weights))
+            .collect();
+        for _ in 0..components {
+            let rotations: Vec<_> = fits.par_iter().map(Fitting::next_rotation).collect();
+            if rotations.iter().all(Option::is_none) {
+                break;
+            }
+            let together = Mat::from_fn(points.ncols(), fits.len(), |row, fit| {
+                rotations[fit].as_ref().map_or(0.0, |rotation| rotation[row] as f32)
+            });
+            let shifts: Vec<_> = fits
+                .iter()
+                .zip(&rotations)
+                .map(|(fit, rotation)| {
+                    rotation
+                        .as_ref()
+                        .map_or(0.0, |rotation| (fit.pls.point_mean.transpose() * rotation) as f32)
+                })
+                .collect();
+            let (scores, spreads) = pass(points, together.as_ref(), &shifts, weights);
+            fits.par_iter_mut().zip(rotations).enumerate().for_each(|(index, (fit, rotation))| {
+                match rotation {
+                    Some(rotation) => {
+                        fit.add(rotation, scores.col(index), spreads.col(index), &weights[index])
+                    }
+                    None => fit.is_exhausted = true,
+                }
+            });
+        }
+        fits.into_iter().map(|fit| fit.pls).collect()
+    }
+
+    /// The components that were found.
+    pub fn components(&self) -> usize {
+        self.rotations.ncols()
+    }
+
+    /// The predicted indicators of the points that were given, a row each.
+    pub fn predictions(&self, components: usize) -> Mat<f32> {
+        let used = components.min(self.components());
+        let loadings = Mat::from_fn(used, self.class_mean.nrows(), |component, class| {
+            self.class_loadings[(class, component)] as f32
+        });
+        let centred = product(self.scores.subcols(0, used), loadings.as_ref());
+        Mat::from_fn(centred.nrows(), centred.ncols(), |row, class| {
+            centred[(row, class)] + self.class_mean[class] as f32
+        })
+    }
+
+    /// The same predictions as `weights * point + offsets`.
+    pub fn coefficients(&self, components: usize) -> (Mat<f64>, Col<f64>) {
+        let used = components.min(self.components());
+        let weights = product(
+            self.class_loadings.subcols(0, used),
+            self.rotations.subcols(0, used).transpose(),
+        );
+        let offsets = &self.class_mean - times(weights.as_ref(), &self.point_mean);
+        (weights, offsets)
+    }
+}
+
+fn times(matrix: MatRef<f64>, vector: &Col<f64>) -> Col<f64> {
+    product(matrix, vector.as_mat()).col(0).to_owned()
+}
+
+/// Every point's score along each rotation, and the weighted sum of the points times their scores.
+fn pass(
+    points: MatRef<f32>,
+    rotations: MatRef<f32>,
+    shifts: &[f32],
+    weights: &[Vec<f32>],
+) -> (Mat<f32>, Mat<f32>) {
+    let rows = (SLICE_VALUES / points.ncols()).max(64);
+    let mut scores = Mat::zeros(points.nrows(), shifts.len());
+    let slices = points.par_row_chunks(rows).zip(scores.par_row_chunks_mut(rows)).enumerate();
+    let spreads: Vec<_> = slices
+        .map(|(index, (points, mut scores))| {
+            let raw = product(points, rotations);
+            scores.copy_from(Mat::from_fn(raw.nrows(), raw.ncols(), |row, fit| {
+                raw[(row, fit)] - shifts[fit]
+            }));
+            let weighted = Mat::from_fn(raw.nrows(), raw.ncols(), |row, fit| {
+                scores[(row, fit)] * weights[fit][index * rows + row]
+            });
+            product(points.transpose(), weighted.as_ref())
+        })
+        .collect();
+    let spread =
+        spreads.into_iter().fold(Mat::zeros(points.ncols(), shifts.len()), |mut sum, part| {
+            sum += part;
+            sum
+        });
+    (scores, spread)
+}
+
+struct Fitting {
+    pls: Pls,
+    point_loadings: Mat<f64>,
+    /// The covariance of points and indicators that the components so far leave unexplained.
+    cross: Mat<f64>,
+    negligible: f64,
+    is_exhausted: bool,
+}
+
+impl Fitting {
+    fn new(points: MatRef<f32>, classes: &[usize], class_count: usize, weights: &[f32]) -> Self {
+        let width = points.ncols();
+        let (mut cross, mut class_mean) =
+            (Mat::<f64>::zeros(width, class_count), Col::<f64>::zeros(class_count));
+        for ((point, &class), &weight) in points.row_iter().zip(classes).zip(weights) {
+            class_mean[class] += f64::from(weight);
+            faer::zip!(cross.col_mut(class), point.transpose())
+                .for_each(|faer::unzip!(sum, value)| *sum += f64::from(weight) * f64::from(*value));
+        }
+        let point_mean = Col::from_fn(width, |row| cross.row(row).sum() / class_mean.sum());
+        let negligible = EXHAUSTED * cross.squared_norm_l2();
+        cross -= product(point_mean.as_mat(), class_mean.as_mat().transpose());
+        let pls = Pls {
+            point_mean,
+            class_mean,
+            rotations: Mat::zeros(width, 0),
+            class_loadings: Mat::zeros(class_count, 0),
+            scores: Mat::zeros(points.nrows(), 0),
+        };
+        Self { pls, point_loadings: Mat::zeros(width, 0), cross, negligible, is_exhausted: false }
+    }
+
+    /// The direction of greatest covariance, corrected to give scores uncorrelated with earlier ones.
+    fn next_rotation(&self) -> Option<Col<f64>> {
+        if self.is_exhausted {
+            return None;
+        }
+        let (values, vectors) =
+            symmetric_eigen(product(self.cross.transpose(), self.cross.as_ref()).as_ref())?;
+        (values[0] > self.negligible).then(|| {
+            let direction =
+                times(self.cross.as_ref(), &vectors.col(0).to_owned()) / values[0].sqrt();
+            let overlaps = times(self.point_loadings.transpose(), &direction);
+            direction - times(self.pls.rotations.as_ref(), &overlaps)
+        })
+    }
+
+    fn add(
+        &mut self,
+        rotation: Col<f64>,
+        scores: faer::ColRef<f32>,
+        spread: faer::ColRef<f32>,
+        weights: &[f32],
+    ) {
+        let variance: f64 = scores
+            .iter()
+            .zip(weights)
+            .map(|(&score, &weight)| f64::from(weight) * f64::from(score).powi(2))
+            .sum();
+        if variance <= self.negligible {
+            self.is_exhausted = true;
+            return;
+        }
+        let point_loading = Col::from_fn(spread.nrows(), |row| f64::from(spread[row]) / variance);
+        let explained = times(self.cross.transpose(), &rotation);
+        self.cross -= product(point_loading.as_mat(), explained.as_mat().transpose());
+        self.point_loadings.push_col(point_loading.as_ref());
+        self.pls.rotations.push_col(rotation.as_ref());
+        self.pls.class_loadings.push_col((explained / variance).as_ref());
+        self.pls.scores.push_col(scores);
+    }
+}

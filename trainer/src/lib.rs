@@ -1,0 +1,38 @@
+//! Trains image classifiers for microcontroller cameras from folders of pictures.
+//!
+//! ```no_run
+//! use covarium::{Folder, Options, Progress, TrainingSet};
+//!
+//! let (options, progress) = (Options::default(), Progress::hidden());
+//! let set = TrainingSet::load(&Folder::open(&["pictures"], "train")?, &options, &progress)?;
+//! let trained = covarium::train(&set, &options, &progress)?;
+//! println!("{} bytes, {:?} right", trained.bytes.len(), trained.accuracy);
+//! # Ok::<(), covarium::Error>(())
+//! ```
+//!
+//! Fitting is done here, in floats. Every descriptor and every answer comes from `covarium-core`,
+//! as it would on the device.
+
+pub mod cost;
+mod dataset;
+mod error;
+mod evaluate;
+pub mod fit;
+mod model_file;
+mod options;
+mod progress;
+mod recipe;
+mod search;
+pub mod stages;
+mod train;
+
+pub use dataset::{Folder, Picture, TrainingSet};
+pub use error::Error;
+pub use evaluate::{
+    ClassScore, CrossValidation, Evaluation, cross_validate, evaluate, hold_out, predict,
+};
+pub use model_file::ModelFile;
+pub use options::{Landmarks, NystromKernel, Options, Scale, parse_camera, parse_size};
+pub use progress::Progress;
+pub use recipe::Recipe;
+pub use train::{Trained, train};

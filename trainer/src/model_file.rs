@@ -1,0 +1,77 @@
+//! Models on disk.
+
+use std::fs::{self, File};
+use std::io::{Read, Write};
+use std::path::{Path, PathBuf};
+
+use covarium_core::{Header, Model};
+
+use crate::Error;
+
+/// Enough of a file's start to tell what it is.
+const SIGNATURE_BYTES: u64 = 64;
+
+/// The bytes of a model's file.
+#[derive(Clone, Debug)]
+pub struct ModelFile {
+    path: PathBuf,
+    bytes: Vec<u8>,
+}
+
+impl ModelFile {
+    /// Reads a file, unless its start shows that it is no model.
+    pub fn read(path: &Path) -> Result<Self, Error> {
+        Header::parse(&signature(path)?)
+            .map_err(|cause| Error::ModelFile { path: path.to_owned(), cause })?;
+        Ok(Self { path: path.to_owned(), bytes: fs::read(path).map_err(Error::io(path))? })
+    }
+
+    /// The file's contents.
+    pub fn bytes(&self) -> &[u8] {
+        &self.bytes
+    }
+
+    /// Checks the model.
+    pub fn model(&self) -> Result<Model<'_>, Error> {
+        Model::load(&self.bytes)
+            .map_err(|cause| Error::ModelFile { path: self.path.clone(), cause })
+    }
+
+    /// Finds out now, before any training, whether [`write`](Self::write) would be refused.
+    pub fn check_destination(path: &Path) -> Result<(), Error> {
+        temporary_beside(path).map(drop)
+    }
+
+    /// Writes a model atomically: a failure leaves whatever was there.
+    pub fn write(path: &Path, bytes: &[u8]) -> Result<(), Error> {
+        let mut file = temporary_beside(path)?;
+        file.write_all(bytes).and_then(|()| file.as_file().sync_all()).map_err(Error::io(path))?;
+        file.persist(path).map(drop).map_err(|failure| Error::io(path)(failure.error))
+    }
+}
+
+fn signature(path: &Path) -> Result<Vec<u8>, Error> {
+    let mut start = Vec::new();
+    File::open(path)
+        .and_then(|file| file.take(SIGNATURE_BYTES).read_to_end(&mut start))
+        .map_err(Error::io(path))?;
+    Ok(start)
+}
+
+fn temporary_beside(path: &Path) -> Result<tempfile::NamedTempFile, Error> {
+    if path.exists() {
+        if !path.is_file() {
+            return Err(Error::Option(format!(
+                "{}: not a regular file; name the model's file",
+                path.display()
+            )));
+        }
+        if image::guess_format(&signature(path)?).is_ok() {
+            return Err(Error::WouldOverwritePicture { path: path.to_owned() });
+        }
+    }
+    let folder =
+        path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    // Created like any file, so that the model gets the user's usual permissions.
+    tempfile::Builder::new().make_in(folder, |path| File::create_new(path)).map_err(Error::io(path))
+}

@@ -1,0 +1,198 @@
+//! What the user may pin. The trainer chooses the rest.
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use covarium_core::classifier::ClassifierKind;
+use covarium_core::features::FeatureSet;
+use covarium_core::limits::{MAX_DIM, MAX_LANDMARKS, MAX_SIDE, MIN_SIDE};
+use covarium_core::map::MapKind;
+use covarium_core::pixels::{BayerPattern, YuvRange};
+use covarium_core::{Camera, PixelFormat, Size};
+
+use crate::Error;
+
+const METHOD: &str = "Method (chosen from the pictures unless given)";
+
+/// Options of training. The default leaves everything to the trainer.
+#[derive(Clone, Debug, Default, clap::Args)]
+pub struct Options {
+    /// Size of the model's frame; no camera may be smaller [default: up to 96x96 pixels' worth]
+    #[arg(long, value_name = "WxH", value_parser = parse_size)]
+    pub size: Option<Size>,
+    /// Ignore colour, so that the model also runs on a grey camera
+    #[arg(long)]
+    pub grey: bool,
+    /// Flash for the model and the library's code together, such as 65536 or 64K
+    #[arg(long, value_name = "BYTES", value_parser = parse_bytes)]
+    pub flash: Option<usize>,
+    /// Seed of every random choice
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    pub seed: u64,
+
+    /// What is measured at each sampled pixel
+    #[arg(long, help_heading = METHOD, value_parser = named(FeatureSet::ALL, FeatureSet::name))]
+    pub features: Option<FeatureSet>,
+    /// Columns and rows of sampled pixels
+    #[arg(long, help_heading = METHOD, value_name = "WxH", value_parser = parse_size)]
+    pub samples: Option<Size>,
+    /// Kernel map [default: rff, or none with gradient and Gabor features]
+    #[arg(long, help_heading = METHOD, value_parser = named(MapKind::ALL, MapKind::name))]
+    pub map: Option<MapKind>,
+    /// Dimension of the map
+    #[arg(long, help_heading = METHOD, value_name = "D")]
+    pub dim: Option<usize>,
+    /// Classifier [default: cdl]
+    #[arg(long, help_heading = METHOD, value_parser = named(ClassifierKind::ALL, ClassifierKind::name))]
+    pub classifier: Option<ClassifierKind>,
+    /// Keep the mean in the matrix [default: true, or false with gradient and Gabor features]
+    #[arg(long, help_heading = METHOD, value_name = "BOOL")]
+    pub keep_mean: Option<bool>,
+    /// How features are weighed against each other
+    #[arg(long, help_heading = METHOD)]
+    pub scale: Option<Scale>,
+    /// Width of the kernel, in median distances between feature vectors
+    #[arg(long, help_heading = METHOD, value_name = "X")]
+    pub bandwidth: Option<f32>,
+    /// Added to the matrix's diagonal, as a share of a typical entry there
+    #[arg(long, help_heading = METHOD, value_name = "X")]
+    pub regulariser: Option<f32>,
+    /// Kernel of a Nyström map [default: rbf]
+    #[arg(long, help_heading = METHOD)]
+    pub kernel: Option<NystromKernel>,
+    /// Landmarks of a Nyström map [default: 3 D / 2]
+    #[arg(long, help_heading = METHOD, value_name = "M")]
+    pub landmarks: Option<usize>,
+    /// How the landmarks are picked [default: kmeans]
+    #[arg(long, help_heading = METHOD, value_name = "HOW")]
+    pub landmark_choice: Option<Landmarks>,
+}
+
+/// How features are weighed against each other.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub enum Scale {
+    /// Each is divided by its own deviation
+    Standard,
+    /// They keep their natural sizes
+    Natural,
+}
+
+/// The kernel of a Nyström map.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub enum NystromKernel {
+    /// Gaussian
+    Rbf,
+    /// Cubic; it has no Fourier map
+    Polynomial,
+}
+
+/// How a Nyström map's landmarks are picked from the training pictures' feature vectors.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub enum Landmarks {
+    /// At random
+    Random,
+    /// As the centres of k-means
+    Kmeans,
+}
+
+impl Options {
+    pub(crate) fn wants_landmarks(&self) -> bool {
+        self.kernel.is_some() || self.landmarks.is_some() || self.landmark_choice.is_some()
+    }
+
+    /// Refuses values past a limit and options that contradict each other.
+    pub fn check(&self) -> Result<(), Error> {
+        let require =
+            |holds: bool, message: String| if holds { Ok(()) } else { Err(Error::Option(message)) };
+        let sides = MIN_SIDE..=MAX_SIDE;
+        require(
+            self.size
+                .is_none_or(|size| sides.contains(&size.width) && sides.contains(&size.height)),
+            format!("each side of --size must be from {MIN_SIDE} to {MAX_SIDE}"),
+        )?;
+        require(
+            self.dim.is_none_or(|dim| (1..=MAX_DIM).contains(&dim)),
+            format!("--dim must be from 1 to {MAX_DIM}"),
+        )?;
+        let least = self.dim.unwrap_or(1);
+        require(
+            self.landmarks.is_none_or(|count| (least..=MAX_LANDMARKS).contains(&count)),
+            format!("--landmarks must be from {least} to {MAX_LANDMARKS}, and no less than --dim"),
+        )?;
+        require(
+            self.bandwidth.is_none_or(|value| (0.01..=100.0).contains(&value)),
+            "--bandwidth must be from 0.01 to 100".into(),
+        )?;
+        require(
+            self.regulariser.is_none_or(|value| (1e-8..=100.0).contains(&value)),
+            "--regulariser must be from 1e-8 to 100".into(),
+        )?;
+        require(
+            !self.wants_landmarks() || self.map.is_none_or(|map| map == MapKind::Nystrom),
+            "--kernel, --landmarks and --landmark-choice need --map nystrom".into(),
+        )?;
+        require(
+            self.map != Some(MapKind::Identity) || (self.dim.is_none() && self.bandwidth.is_none()),
+            "--dim and --bandwidth need --map rff or nystrom".into(),
+        )
+    }
+}
+
+/// Parses one of `all` by its name.
+fn named<T: Copy + Send + Sync + 'static, const N: usize>(
+    all: [T; N],
+    name: fn(T) -> &'static str,
+) -> impl TypedValueParser<Value = T> {
+    PossibleValuesParser::new(all.map(name)).try_map(move |given| {
+        all.into_iter().find(|&value| name(value) == given).ok_or("unknown name")
+    })
+}
+
+/// Parses a size such as `96x96`.
+pub fn parse_size(text: &str) -> Result<Size, String> {
+    let side = |side: &str| side.trim().parse().ok().filter(|&side| side > 0);
+    let sides =
+        text.split_once(['x', 'X', '×']).and_then(|(width, height)| side(width).zip(side(height)));
+    sides
+        .map(|(width, height)| Size::new(width, height))
+        .ok_or("expected a width and a height, such as 96x96".into())
+}
+
+fn parse_bytes(text: &str) -> Result<usize, String> {
+    let unit = text.trim_start_matches(|character: char| character.is_ascii_digit());
+    let factor = match unit.trim().to_ascii_lowercase().as_str() {
+        "" | "b" => Some(1),
+        "k" | "kb" | "kib" => Some(1 << 10),
+        "m" | "mb" | "mib" => Some(1 << 20),
+        _ => None,
+    };
+    let number = text[..text.len() - unit.len()].parse::<usize>().ok();
+    number
+        .zip(factor)
+        .and_then(|(number, factor)| number.checked_mul(factor))
+        .ok_or("expected a whole number of bytes, such as 65536, 64K or 1M".into())
+}
+
+/// The pattern, range and depth of a format do not change the workspace, so one of each stands here.
+const FORMATS: [(&str, PixelFormat); 10] = [
+    ("grey8", PixelFormat::Grey8),
+    ("grey16", PixelFormat::Grey16Le { bits: 16 }),
+    ("rgb565le", PixelFormat::Rgb565Le),
+    ("rgb565be", PixelFormat::Rgb565Be),
+    ("rgb888", PixelFormat::Rgb888),
+    ("bgr888", PixelFormat::Bgr888),
+    ("yuyv", PixelFormat::Yuyv(YuvRange::Full)),
+    ("uyvy", PixelFormat::Uyvy(YuvRange::Full)),
+    ("bayer8", PixelFormat::Bayer8(BayerPattern::Rggb)),
+    ("bayer16", PixelFormat::Bayer16Le { pattern: BayerPattern::Rggb, bits: 16 }),
+];
+
+/// Parses a camera such as `rgb565be:320x240`.
+pub fn parse_camera(text: &str) -> Result<Camera, String> {
+    let expected =
+        || format!("expected FORMAT:WxH, with one of {}", FORMATS.map(|(name, _)| name).join(", "));
+    let (format, size) = text.split_once(':').ok_or_else(expected)?;
+    let (_, format) = FORMATS
+        .into_iter()
+        .find(|(name, _)| name.eq_ignore_ascii_case(format))
+        .ok_or_else(expected)?;
+    parse_size(size).map(|size| Camera::new(format, size.width, size.height))
+}

@@ -1,0 +1,81 @@
+//! A complete set of choices for one model.
+
+use covarium_core::classifier::ClassifierKind;
+use covarium_core::features::FeatureSet;
+use covarium_core::map::MapKind;
+use covarium_core::{Size, View};
+
+use crate::{Error, Landmarks, NystromKernel, Options, Scale, TrainingSet};
+
+/// With the mean's constant this makes 28 lanes, a whole number of the moment kernel's tiles.
+const DEFAULT_DIM: usize = 27;
+/// More add little on textures, and cycles grow in proportion.
+const DEFAULT_SAMPLES: f32 = 1024.0;
+
+/// Every setting of a model. The fields are those of [`Options`], settled.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[allow(missing_docs, reason = "see Options")]
+pub struct Recipe {
+    pub view: View,
+    pub map: MapKind,
+    pub dim: usize,
+    pub classifier: ClassifierKind,
+    pub keeps_mean: bool,
+    pub scale: Scale,
+    pub bandwidth: f32,
+    pub regulariser: f32,
+    pub kernel: NystromKernel,
+    pub landmarks: Option<usize>,
+    pub landmark_choice: Landmarks,
+    pub flash: Option<usize>,
+    pub seed: u64,
+}
+
+impl Recipe {
+    /// The options that were given, and a reasonable start for the others.
+    pub fn starting_point(set: &TrainingSet, options: &Options) -> Result<Self, Error> {
+        options.check()?;
+        let features = options.features.unwrap_or(FeatureSet::Invariant);
+        // The paper's features come with the paper's descriptor: the plain covariance of every pixel.
+        let as_published = !matches!(features, FeatureSet::Invariant | FeatureSet::Oriented);
+        let samples =
+            options.samples.unwrap_or(if as_published { set.size } else { sample_grid(set.size) });
+        if !set.size.covers(samples) {
+            return Err(Error::Option(format!(
+                "--samples {samples} does not fit in the model's {} frame",
+                set.size
+            )));
+        }
+        let view = View { size: set.size, colour: set.colour, features, samples };
+        let map = options.map.unwrap_or(if options.wants_landmarks() {
+            MapKind::Nystrom
+        } else if as_published && options.dim.is_none() && options.bandwidth.is_none() {
+            MapKind::Identity
+        } else {
+            MapKind::Fourier
+        });
+        Ok(Self {
+            view,
+            map,
+            dim: options.dim.unwrap_or(DEFAULT_DIM.min(options.landmarks.unwrap_or(DEFAULT_DIM))),
+            classifier: options.classifier.unwrap_or(ClassifierKind::Cdl),
+            keeps_mean: options.keep_mean.unwrap_or(!as_published),
+            scale: options.scale.unwrap_or(Scale::Standard),
+            bandwidth: options.bandwidth.unwrap_or(1.2),
+            regulariser: options.regulariser.unwrap_or(3e-3),
+            kernel: options.kernel.unwrap_or(NystromKernel::Rbf),
+            landmarks: options.landmarks,
+            landmark_choice: options.landmark_choice.unwrap_or(Landmarks::Kmeans),
+            flash: options.flash,
+            seed: options.seed,
+        })
+    }
+}
+
+/// About as far apart across as down.
+fn sample_grid(size: Size) -> Size {
+    let density = (DEFAULT_SAMPLES / size.area() as f32).sqrt().min(1.0);
+    let count = |side: u16| (f32::from(side) * density).round().max(1.0);
+    let columns = count(size.width);
+    Size::new(columns as u16, count(size.height).min((DEFAULT_SAMPLES / columns).floor()) as u16)
+}

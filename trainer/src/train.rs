@@ -1,0 +1,122 @@
+//! From frames to a model's bytes.
+
+use covarium_core::classifier::{Classifier, ClassifierKind, Novelty};
+use covarium_core::limits::MAX_REFERENCES;
+use covarium_core::model::{Body, LABEL_SEPARATOR};
+use covarium_core::{Model, spd};
+
+use crate::cost::LIBRARY_FLASH;
+use crate::fit::cdl::FittedCdl;
+use crate::fit::folds::{Folds, INNER_FOLDS};
+use crate::fit::gallery::FittedGallery;
+use crate::fit::{FittedDescriptor, HeldOut};
+use crate::{Error, Options, Progress, Recipe, TrainingSet, search, stages};
+
+/// A frame whose samples span fewer brightness levels is flat, unless training frames are too.
+const MIN_CONTRAST: u16 = 8;
+/// Allows for the rounding of prototypes where all training frames are alike.
+const LEAST_THRESHOLD: f32 = 0.25;
+/// The header, and the body's lengths and single numbers, at most.
+const FRAMING_BYTES: usize = 112;
+
+/// A model, and what training found out about it.
+#[derive(Clone, Debug)]
+pub struct Trained {
+    /// The model, for [`Model::load`].
+    pub bytes: Vec<u8>,
+    /// Its settings.
+    pub recipe: Recipe,
+    /// The cross-validated accuracy, from 0 to 1. `None` if no class had two different pictures.
+    pub accuracy: Option<f32>,
+    /// The same for the whole gallery, if it was condensed to fit the flash.
+    pub uncondensed_accuracy: Option<f32>,
+    /// The PLS components of a CDL classifier.
+    pub components: Option<usize>,
+}
+
+/// Chooses the settings that `options` leave open, and fits a model.
+pub fn train(set: &TrainingSet, options: &Options, progress: &Progress) -> Result<Trained, Error> {
+    let recipe = search::choose(set, options, progress)?;
+    let fitted = FittedDescriptor::fit(set, &recipe)?;
+    let per_class = references_per_class(set, &recipe, &fitted)?;
+    let folds = Folds::new(set, INNER_FOLDS, recipe.seed);
+
+    let export =
+        |classifier: Classifier, max_distance: f32, contrast: u16, held_out: Option<HeldOut>| {
+            let labels = set.labels.join(&LABEL_SEPARATOR.to_string());
+            let novelty = Novelty {
+                max_distance: max_distance.max(LEAST_THRESHOLD),
+                min_contrast: contrast.min(MIN_CONTRAST) as u8,
+            };
+            let model = Model::new(
+                recipe.view,
+                Body { labels: &labels, descriptor: fitted.descriptor(), classifier, novelty },
+            )?;
+            let mut bytes = vec![0; model.stored_len()];
+            model.store(&mut bytes)?;
+            let accuracy = held_out.map(|held_out| held_out.accuracy);
+            Ok::<_, Error>(Trained {
+                bytes,
+                recipe,
+                accuracy,
+                uncondensed_accuracy: None,
+                components: None,
+            })
+        };
+    match recipe.classifier {
+        ClassifierKind::Cdl => {
+            let (embeddings, contrast) =
+                describe_all(set, &recipe, &fitted, stages::embed, progress)?;
+            let cdl = FittedCdl::fit(embeddings, &folds, per_class, recipe.seed)?;
+            Ok(Trained {
+                components: Some(cdl.components),
+                ..export(cdl.classifier(), cdl.max_distance, contrast, cdl.held_out)?
+            })
+        }
+        ClassifierKind::AirmNearest => {
+            let (matrices, contrast) =
+                describe_all(set, &recipe, &fitted, |matrix| matrix, progress)?;
+            let gallery = FittedGallery::fit(&matrices, &folds, per_class, recipe.seed)?;
+            Ok(Trained {
+                uncondensed_accuracy: gallery.whole_accuracy,
+                ..export(gallery.classifier(), gallery.max_distance, contrast, gallery.held_out)?
+            })
+        }
+    }
+}
+
+/// What `keep` makes of each frame's matrix, and the least contrast among the frames.
+pub(crate) fn describe_all<T: Send>(
+    set: &TrainingSet,
+    recipe: &Recipe,
+    fitted: &FittedDescriptor,
+    keep: fn(Vec<f32>) -> T,
+    progress: &Progress,
+) -> Result<(Vec<T>, u16), Error> {
+    let described = progress.map("Describing frames", &set.examples, |example| {
+        stages::describe(&recipe.view, fitted.descriptor(), &example.frame)
+            .map(|description| (keep(description.matrix), description.contrast))
+    })?;
+    let contrast = described.iter().map(|(_, contrast)| *contrast).min().unwrap_or(0);
+    Ok((described.into_iter().map(|(kept, _)| kept).collect(), contrast))
+}
+
+/// The most prototypes or gallery entries a class that the format and the flash have room for.
+pub(crate) fn references_per_class(
+    set: &TrainingSet,
+    recipe: &Recipe,
+    fitted: &FittedDescriptor,
+) -> Result<usize, Error> {
+    let (len, classes) = (spd::triangle_len(fitted.descriptor().shape().order()), set.labels.len());
+    let (first, further) = match recipe.classifier {
+        ClassifierKind::Cdl => FittedCdl::bytes(len, classes),
+        ClassifierKind::AirmNearest => FittedGallery::bytes(len, classes),
+    };
+    let label_bytes: usize = set.labels.iter().map(|label| label.len() + 1).sum();
+    let (needed, given) = (
+        LIBRARY_FLASH + FRAMING_BYTES + label_bytes + fitted.bytes() + first,
+        recipe.flash.unwrap_or(usize::MAX),
+    );
+    let spare = given.checked_sub(needed).ok_or(Error::FlashTooSmall { needed, given })?;
+    Ok((1 + spare / further).min(MAX_REFERENCES / classes))
+}

@@ -1,0 +1,198 @@
+//! Running the firmware under QEMU, and comparing every answer with the host's.
+
+use std::fs;
+use std::io::BufReader;
+use std::process::{Command, Stdio};
+
+use anyhow::{Context, Result, ensure};
+use covarium_core::{Model, Pipeline, workspace_size};
+use serde::Serialize;
+use tempfile::TempDir;
+
+use crate::cores::Core;
+use crate::firmware::{Build, Image};
+use crate::frames::Frames;
+use crate::profile::Profile;
+
+/// A firmware on its board, with a model in flash and frames before the camera.
+#[derive(Debug)]
+pub struct Device {
+    core: Core,
+    image: Image,
+    files: TempDir,
+    offset: u8,
+}
+
+/// What running frames on a device showed. Costs are those of the worst frame.
+#[derive(Clone, Debug, Serialize)]
+pub struct Measurement {
+    /// Frames classified.
+    pub frames: usize,
+    /// Frames for which any bit of the answer differs from the host's.
+    pub mismatches: usize,
+    /// Instructions from the camera's bytes to the answer, to within a tick of the board's clock.
+    pub instructions: u64,
+    /// Their mean over the frames.
+    pub mean_instructions: u64,
+    /// The workspace, the statics and the stack.
+    pub ram_bytes: usize,
+    /// The stack alone, found by painting it.
+    pub stack_bytes: usize,
+    /// The model and the whole measuring firmware.
+    pub flash_bytes: usize,
+    /// Estimated cycles, if they were asked for.
+    #[serde(flatten)]
+    pub profile: Option<Profile>,
+    /// The device's best guess for each frame.
+    #[serde(skip)]
+    pub guesses: Vec<usize>,
+}
+
+impl Device {
+    /// Builds `program` and gets it ready to run. Only `measure` can take an `offset` other than 0,
+    /// which moves the model, the rows and the workspace by that many bytes.
+    pub fn new(
+        build: Build,
+        program: &str,
+        model: &[u8],
+        frames: &Frames,
+        offset: u8,
+    ) -> Result<Self> {
+        let (image, files) = (build.program(program)?, tempfile::tempdir()?);
+        let room = image.model_region.end - image.model_region.start - u64::from(offset);
+        ensure!(
+            model.len() as u64 <= room,
+            "the model has {} bytes and this board has room for {room}",
+            model.len()
+        );
+        fs::write(files.path().join("model.bin"), model)?;
+        fs::write(files.path().join("frames.bin"), frames.file())?;
+        fs::write(files.path().join("offset.bin"), [offset])?;
+        Ok(Self { core: build.core, image, files, offset })
+    }
+
+    fn qemu(&self) -> Command {
+        let (board, address) =
+            (self.core.board(), self.image.model_region.start + u64::from(self.offset));
+        let mut qemu = Command::new(board.qemu);
+        qemu.current_dir(&self.files).stdin(Stdio::null());
+        qemu.args([
+            "-machine",
+            board.machine,
+            "-display",
+            "none",
+            "-monitor",
+            "none",
+            "-serial",
+            "none",
+        ]);
+        qemu.args(["-semihosting-config", "enable=on,target=native", "-kernel"])
+            .arg(&self.image.path);
+        qemu.args(["-device", &format!("loader,file=model.bin,addr={address},force-raw=on")]);
+        if self.core == Core::Rv32 {
+            qemu.args(["-bios", "none"]);
+        }
+        qemu
+    }
+
+    /// Runs to the end, and returns what the firmware printed, with the emulator's complaints if it failed.
+    pub fn run(&self) -> Result<String> {
+        let output =
+            self.qemu().args(["-icount", "shift=0"]).output().context("cannot start QEMU")?;
+        let (printed, complaints) =
+            (String::from_utf8_lossy(&output.stdout), String::from_utf8_lossy(&output.stderr));
+        ensure!(
+            output.status.success(),
+            "the firmware failed; do the workspace and a row fit in this board's RAM?\n{printed}{complaints}"
+        );
+        Ok(printed.into_owned())
+    }
+
+    fn profile(&self) -> Result<Profile> {
+        ensure!(self.core == Core::M4, "cycles can be estimated for the Cortex-M4 only");
+        let mut qemu = self
+            .qemu()
+            .args(["-d", "in_asm,exec,nochain", "-D", "/dev/stdout"])
+            .stdout(Stdio::piped())
+            .stderr(Stdio::null())
+            .spawn()?;
+        let profile = Profile::from_trace(BufReader::with_capacity(
+            1 << 16,
+            qemu.stdout.take().context("QEMU has no output")?,
+        ));
+        ensure!(qemu.wait()?.success(), "the firmware failed while it was being traced");
+        profile
+    }
+}
+
+/// Runs the frames through the measuring firmware and through the host.
+pub fn measure(
+    build: Build,
+    model_bytes: &[u8],
+    frames: &Frames,
+    offset: u8,
+    with_cycles: bool,
+) -> Result<Measurement> {
+    let model = Model::load(model_bytes)?;
+    let workspace_bytes = workspace_size(model.header(), &frames.camera)?;
+    let device = Device::new(build, "measure", model_bytes, frames, offset)?;
+    device.run()?;
+    let results = fs::read(device.files.path().join("results.bin"))?;
+    let mut words = results.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word));
+
+    let mut workspace = vec![0; workspace_bytes];
+    let mut host = Pipeline::new(&model, &frames.camera, &mut workspace)?;
+    let (mut instructions, mut guesses, mut mismatches) = (Vec::new(), Vec::new(), 0);
+    for frame in &frames.frames {
+        let prediction = host.classify(frame)?;
+        let mut expected = vec![prediction.novelty().to_bits()];
+        expected.extend(
+            prediction.guesses().flat_map(|guess| [guess.class as u32, guess.confidence.to_bits()]),
+        );
+        let ticks = words.next().context("the firmware's results are cut short")?;
+        let actual: Vec<_> = words.by_ref().take(expected.len()).collect();
+        instructions.push((f64::from(ticks) * build.core.board().instructions_per_tick) as u64);
+        guesses.extend(actual.get(1).map(|&class| class as usize));
+        mismatches += usize::from(actual != expected);
+    }
+    let stack_bytes = words.next().context("the firmware's results are cut short")? as usize;
+    Ok(Measurement {
+        frames: instructions.len(),
+        mismatches,
+        instructions: instructions.iter().copied().max().context("there are no frames")?,
+        mean_instructions: instructions.iter().sum::<u64>() / instructions.len() as u64,
+        ram_bytes: workspace_bytes + device.image.statics + stack_bytes,
+        stack_bytes,
+        flash_bytes: model.stored_len() + device.image.flash,
+        profile: with_cycles.then(|| device.profile()).transpose()?,
+        guesses,
+    })
+}
+
+impl std::fmt::Display for Measurement {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        writeln!(
+            f,
+            "Frames            {}, of which {} differ from the host",
+            self.frames, self.mismatches
+        )?;
+        writeln!(
+            f,
+            "Instructions      {} at worst, {} on average",
+            self.instructions, self.mean_instructions
+        )?;
+        if let Some(profile) = &self.profile {
+            writeln!(
+                f,
+                "Estimated cycles  {} at worst, {} on average",
+                profile.cycles, profile.mean_cycles
+            )?;
+        }
+        writeln!(
+            f,
+            "RAM               {} bytes, of which {} are stack",
+            self.ram_bytes, self.stack_bytes
+        )?;
+        write!(f, "Flash             {} bytes", self.flash_bytes)
+    }
+}

@@ -1,0 +1,24 @@
+//! The project's own tools. The tests use the emulator too, so they are a library.
+
+pub mod checks;
+pub mod cores;
+pub mod demo;
+pub mod emulator;
+pub mod firmware;
+pub mod frames;
+pub mod profile;
+pub mod setup;
+
+use std::path::Path;
+
+/// The checkout.
+pub fn root() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR")).parent().expect("xtask is inside the checkout")
+}
+
+/// A shell that stands in a folder of the checkout.
+pub fn shell(folder: &str) -> anyhow::Result<xshell::Shell> {
+    let shell = xshell::Shell::new()?;
+    shell.change_dir(root().join(folder));
+    Ok(shell)
+}

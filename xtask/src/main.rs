@@ -1,0 +1,115 @@
+//! `cargo xtask`.
+
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use anyhow::{Result, ensure};
+use clap::Parser;
+use covarium::{Folder, ModelFile, parse_size};
+use covarium_core::Size;
+use xtask::cores::Core;
+use xtask::firmware::{self, Build};
+use xtask::frames::{Frames, spread};
+use xtask::{checks, demo, emulator, setup};
+
+/// The project's tasks. Each installs what it needs.
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask")]
+enum Task {
+    /// Train on the sample pictures and classify under QEMU
+    Demo,
+    /// Run every check and test
+    Test,
+    /// Stream a folder through the firmware under QEMU, and compare every frame with the host
+    Qemu(Qemu),
+    /// Build a Cortex-M4 image that classifies one picture and exits, for profilers
+    Firmware {
+        /// The model's file
+        model: PathBuf,
+        /// The picture
+        image: PathBuf,
+        /// Where to write the image
+        #[arg(short, long, value_name = "ELF")]
+        output: PathBuf,
+        /// The camera's size [default: the model's]
+        #[arg(long, value_name = "WxH", value_parser = parse_size)]
+        sensor: Option<Size>,
+    },
+}
+
+#[derive(clap::Args)]
+struct Qemu {
+    /// The model's file
+    model: PathBuf,
+    /// A folder with a sub-folder of pictures for each class
+    dir: PathBuf,
+    #[command(flatten)]
+    build: Build,
+    /// Use at most this many pictures, spread over the classes
+    #[arg(long, value_name = "N")]
+    limit: Option<NonZeroUsize>,
+    /// The camera's size [default: the model's]
+    #[arg(long, value_name = "WxH", value_parser = parse_size)]
+    sensor: Option<Size>,
+    /// Also estimate Cortex-M4 cycles, by function; this is slow, so give a limit
+    #[arg(long)]
+    cycles: bool,
+    /// Print the results as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+fn main() -> ExitCode {
+    let done = match Task::parse() {
+        Task::Demo => demo::run(),
+        Task::Test => checks::run(),
+        Task::Qemu(task) => qemu(&task),
+        Task::Firmware { model, image, output, sensor } => {
+            one_frame(&model, &image, &output, sensor)
+        }
+    };
+    done.inspect_err(|error| eprintln!("error: {error:#}"))
+        .map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
+}
+
+fn qemu(task: &Qemu) -> Result<()> {
+    let (file, folder) = (ModelFile::read(&task.model)?, Folder::open(&[&task.dir], "test")?);
+    let (model, pictures) = (file.model()?, spread(&folder.pictures, task.limit.map(usize::from)));
+    let frames = Frames::capture(
+        &pictures.iter().map(|(path, _)| path).collect::<Vec<_>>(),
+        &model.header().view,
+        task.sensor,
+    )?;
+    setup::ensure(&[task.build.core])?;
+    let measurement = emulator::measure(task.build, file.bytes(), &frames, 0, task.cycles)?;
+
+    let is_right = |(guess, (_, class)): &(&usize, &(PathBuf, usize))| {
+        model.labels().nth(**guess) == Some(&folder.labels[*class])
+    };
+    let accuracy = measurement.guesses.iter().zip(&pictures).filter(is_right).count() as f64
+        / pictures.len() as f64;
+    if task.json {
+        let mut report = serde_json::to_value(&measurement)?;
+        report["accuracy"] = accuracy.into();
+        println!("{report}");
+    } else {
+        println!("Accuracy          {:.1}%\n{measurement}", 100.0 * accuracy);
+        for (function, cycles) in
+            measurement.profile.iter().flat_map(|profile| profile.functions.iter().take(20))
+        {
+            println!("{cycles:>16}  {function}");
+        }
+    }
+    ensure!(measurement.mismatches == 0, "the device and the host disagree");
+    Ok(())
+}
+
+fn one_frame(model: &Path, image: &Path, output: &Path, sensor: Option<Size>) -> Result<()> {
+    let file = ModelFile::read(model)?;
+    let header = *file.model()?.header();
+    let frames = Frames::capture(&[image], &header.view, sensor)?;
+    covarium_core::workspace_size(&header, &frames.camera)?;
+    setup::ensure(&[Core::M4])?;
+    firmware::write_one_frame(file.bytes(), &frames, output)
+}
