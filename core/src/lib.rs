@@ -51,6 +51,7 @@ pub mod map;
 mod memory;
 pub mod model;
 mod moments;
+mod part;
 mod pipeline;
 pub mod pixels;
 pub mod spd;
@@ -58,6 +59,7 @@ mod view;
 
 pub use classifier::{Guess, Prediction};
 pub use model::{Header, Model, ModelError};
+pub use part::Part;
 pub use pipeline::{Pipeline, workspace_size};
 pub use pixels::{Camera, FrameError, Orientation, PixelFormat, SetupError, Window};
 pub use view::{Size, View};

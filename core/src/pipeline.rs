@@ -82,6 +82,7 @@ pub struct Pipeline<'m, 'w> {
 impl<'m, 'w> Pipeline<'m, 'w> {
     /// Checks that the camera suits the model and that the workspace has [`workspace_size`] bytes.
     /// What the workspace holds does not matter.
+    #[inline(never)]
     pub fn new(
         model: &Model<'m>,
         camera: &Camera,
@@ -117,6 +118,7 @@ impl<'m, 'w> Pipeline<'m, 'w> {
     }
 
     /// Ends the frame and classifies it. Whatever the result, the next frame starts afresh.
+    #[inline(never)]
     pub fn finish(&mut self) -> Result<Prediction<'m>, FrameError> {
         let Stages { framer, extractor, stream, matrix, scores, .. } = &mut self.stages;
         let contrast = extractor.contrast();

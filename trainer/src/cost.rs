@@ -1,17 +1,30 @@
 //! What a model costs on the device.
 
-use covarium_core::{Camera, Header, PixelFormat, View, workspace_size};
+use covarium_core::{Camera, Model, Part, PixelFormat, View, workspace_size};
 
 use crate::Error;
 
-/// Flash that the library's code and tables take on a Cortex-M4F, rounded up. A test under QEMU
-/// holds the example firmware to it.
-pub const LIBRARY_FLASH: usize = 36 * 1024;
-/// Stack that loading a model and classifying take there, rounded up and tested likewise.
+/// Stack that loading a model and classifying take on a Cortex-M4F, rounded up. A test under QEMU
+/// holds the firmware to it.
 pub const STACK: usize = 3 * 1024;
 
-/// The memory that a model needs with a camera, in bytes.
-#[derive(Clone, Copy, Debug, serde::Serialize)]
+/// Flash that the library takes there with `opt-level = "s"` and only these optional parts, rounded
+/// up and tested likewise.
+pub fn library_flash(parts: impl Iterator<Item = Part>) -> usize {
+    let of_part = |part| match part {
+        Part::Oriented => 1900,
+        Part::Gabor => 5800,
+        Part::Nystrom => 3600,
+        Part::Logarithm => 2800,
+        Part::Airm => 4600,
+        Part::Yuv => 600,
+        Part::Raw => 2600,
+    };
+    38_000 + parts.map(of_part).sum::<usize>()
+}
+
+/// What a model needs with a camera. Sizes are in bytes.
+#[derive(Clone, Debug, serde::Serialize)]
 pub struct Cost {
     /// Exactly what the pipeline must be given.
     pub workspace_bytes: usize,
@@ -19,19 +32,24 @@ pub struct Cost {
     pub ram_bytes: usize,
     /// The model's file.
     pub model_bytes: usize,
-    /// The model and [`LIBRARY_FLASH`].
+    /// The model and [`library_flash`].
     pub flash_bytes: usize,
+    /// The Cargo features of `covarium-core` that must be on.
+    pub cargo_features: Vec<&'static str>,
 }
 
 impl Cost {
-    /// For a model of `model_bytes` with this header.
-    pub fn new(header: &Header, model_bytes: usize, camera: &Camera) -> Result<Self, Error> {
-        let workspace_bytes = workspace_size(header, camera)?;
+    /// Fails if the camera does not suit the model.
+    pub fn new(model: &Model, camera: &Camera) -> Result<Self, Error> {
+        let (workspace_bytes, model_bytes) =
+            (workspace_size(model.header(), camera)?, model.stored_len());
+        let parts = || model.parts().chain(camera.format().part());
         Ok(Self {
             workspace_bytes,
             ram_bytes: workspace_bytes + STACK,
             model_bytes,
-            flash_bytes: model_bytes + LIBRARY_FLASH,
+            flash_bytes: model_bytes + library_flash(parts()),
+            cargo_features: parts().map(Part::feature).collect(),
         })
     }
 }

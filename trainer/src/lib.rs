@@ -32,7 +32,7 @@ pub use evaluate::{
     ClassScore, CrossValidation, Evaluation, cross_validate, evaluate, hold_out, predict,
 };
 pub use model_file::ModelFile;
-pub use options::{Landmarks, NystromKernel, Options, Scale, parse_camera, parse_size};
+pub use options::{Embedding, Landmarks, NystromKernel, Options, Scale, parse_camera, parse_size};
 pub use progress::Progress;
 pub use recipe::Recipe;
 pub use train::{Trained, train};

@@ -46,6 +46,9 @@ pub struct Options {
     /// Keep the mean in the matrix [default: true, or false with gradient and Gabor features]
     #[arg(long, help_heading = METHOD, value_name = "BOOL")]
     pub keep_mean: Option<bool>,
+    /// The coordinates that CDL classifies [default: log-cholesky, or log with gradient and Gabor features]
+    #[arg(long, help_heading = METHOD)]
+    pub embedding: Option<Embedding>,
     /// How features are weighed against each other
     #[arg(long, help_heading = METHOD)]
     pub scale: Option<Scale>,
@@ -64,6 +67,15 @@ pub struct Options {
     /// How the landmarks are picked [default: kmeans]
     #[arg(long, help_heading = METHOD, value_name = "HOW")]
     pub landmark_choice: Option<Landmarks>,
+}
+
+/// The coordinates in which CDL sees a matrix.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub enum Embedding {
+    /// The matrix logarithm, by Jacobi eigendecomposition
+    Log,
+    /// The Cholesky factor of the whitened matrix: about as accurate, for a tenth of the work
+    LogCholesky,
 }
 
 /// How features are weighed against each other.

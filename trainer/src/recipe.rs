@@ -3,9 +3,9 @@
 use covarium_core::classifier::ClassifierKind;
 use covarium_core::features::FeatureSet;
 use covarium_core::map::MapKind;
-use covarium_core::{Size, View};
+use covarium_core::{Part, Size, View};
 
-use crate::{Error, Landmarks, NystromKernel, Options, Scale, TrainingSet};
+use crate::{Embedding, Error, Landmarks, NystromKernel, Options, Scale, TrainingSet};
 
 /// With the mean's constant this makes 28 lanes, a whole number of the moment kernel's tiles.
 const DEFAULT_DIM: usize = 27;
@@ -20,6 +20,7 @@ pub struct Recipe {
     pub map: MapKind,
     pub dim: usize,
     pub classifier: ClassifierKind,
+    pub embedding: Embedding,
     pub keeps_mean: bool,
     pub scale: Scale,
     pub bandwidth: f32,
@@ -59,6 +60,11 @@ impl Recipe {
             map,
             dim: options.dim.unwrap_or(DEFAULT_DIM.min(options.landmarks.unwrap_or(DEFAULT_DIM))),
             classifier: options.classifier.unwrap_or(ClassifierKind::Cdl),
+            embedding: options.embedding.unwrap_or(if as_published {
+                Embedding::Log
+            } else {
+                Embedding::LogCholesky
+            }),
             keeps_mean: options.keep_mean.unwrap_or(!as_published),
             scale: options.scale.unwrap_or(Scale::Standard),
             bandwidth: options.bandwidth.unwrap_or(1.2),
@@ -69,6 +75,14 @@ impl Recipe {
             flash: options.flash,
             seed: options.seed,
         })
+    }
+    /// The optional parts of the library that the model will need.
+    pub(crate) fn parts(&self) -> impl Iterator<Item = Part> {
+        let of_classifier = match self.classifier {
+            ClassifierKind::Cdl => (self.embedding == Embedding::Log).then_some(Part::Logarithm),
+            ClassifierKind::AirmNearest => Some(Part::Airm),
+        };
+        [self.view.features.part(), self.map.part(), of_classifier].into_iter().flatten()
     }
 }
 

@@ -7,10 +7,11 @@ use covarium_core::classifier::ClassifierKind;
 use covarium_core::features::FeatureSet;
 use covarium_core::map::MapKind;
 
+use crate::fit::embedder::Embedder;
 use crate::fit::folds::{Folds, INNER_FOLDS};
 use crate::fit::{FittedDescriptor, Pool, cdl, gallery};
 use crate::train::{describe_all, references_per_class};
-use crate::{Error, Options, Progress, Recipe, Scale, TrainingSet, stages};
+use crate::{Error, Options, Progress, Recipe, Scale, TrainingSet};
 
 /// Sampled pixels, over all frames, that a trial may take.
 const TRIAL_SAMPLES: usize = 1_200_000;
@@ -125,10 +126,20 @@ impl Trials {
 
         let quiet = Progress::hidden();
         let held_out = match recipe.classifier {
-            ClassifierKind::Cdl => cdl::try_out(
-                describe_all(&self.sample, &recipe, &fitted, stages::embed, &quiet)?.0,
-                &self.folds,
-            ),
+            ClassifierKind::Cdl => {
+                let embedder = Embedder::fit(&self.sample, &recipe, &fitted)?;
+                cdl::try_out(
+                    describe_all(
+                        &self.sample,
+                        &recipe,
+                        &fitted,
+                        |matrix| embedder.embed(matrix),
+                        &quiet,
+                    )?
+                    .0,
+                    &self.folds,
+                )
+            }
             ClassifierKind::AirmNearest => gallery::try_out(
                 &describe_all(&self.sample, &recipe, &fitted, |matrix| matrix, &quiet)?.0,
                 &self.folds,

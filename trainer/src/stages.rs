@@ -1,6 +1,6 @@
 //! `covarium-core`'s stages, one at a time and on the heap, as fitting needs them.
 
-use covarium_core::classifier::Cdl;
+use covarium_core::classifier::Coordinates;
 use covarium_core::descriptor::{Accumulator, Descriptor};
 use covarium_core::features::{Extractor, PairLane};
 use covarium_core::pixels::Framer;
@@ -67,10 +67,12 @@ pub fn describe(view: &View, descriptor: Descriptor, frame: &[u8]) -> Result<Des
 }
 
 /// The vector that CDL classifies, before it is recentred.
-pub fn embed(mut matrix: Vec<f32>) -> Vec<i16> {
+pub fn embed(coordinates: Coordinates, mut matrix: Vec<f32>) -> Vec<i16> {
     let mut matrix = Matrix::new(&mut matrix);
-    let (mut scratch, mut embedding) =
-        (vec![0.0; spd::scratch_len(matrix.order())], vec![0; spd::triangle_len(matrix.order())]);
-    Cdl::embed(&mut matrix, &mut scratch, &mut embedding);
+    let (mut scratch, mut embedding) = (
+        vec![0.0; Coordinates::scratch_len(matrix.order())],
+        vec![0; spd::triangle_len(matrix.order())],
+    );
+    coordinates.embed(&mut matrix, &mut scratch, &mut embedding);
     embedding
 }

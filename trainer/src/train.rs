@@ -5,8 +5,9 @@ use covarium_core::limits::MAX_REFERENCES;
 use covarium_core::model::{Body, LABEL_SEPARATOR};
 use covarium_core::{Model, spd};
 
-use crate::cost::LIBRARY_FLASH;
+use crate::cost::library_flash;
 use crate::fit::cdl::FittedCdl;
+use crate::fit::embedder::Embedder;
 use crate::fit::folds::{Folds, INNER_FOLDS};
 use crate::fit::gallery::FittedGallery;
 use crate::fit::{FittedDescriptor, HeldOut};
@@ -65,12 +66,18 @@ pub fn train(set: &TrainingSet, options: &Options, progress: &Progress) -> Resul
         };
     match recipe.classifier {
         ClassifierKind::Cdl => {
+            let embedder = Embedder::fit(set, &recipe, &fitted)?;
             let (embeddings, contrast) =
-                describe_all(set, &recipe, &fitted, stages::embed, progress)?;
+                describe_all(set, &recipe, &fitted, |matrix| embedder.embed(matrix), progress)?;
             let cdl = FittedCdl::fit(embeddings, &folds, per_class, recipe.seed)?;
             Ok(Trained {
                 components: Some(cdl.components),
-                ..export(cdl.classifier(), cdl.max_distance, contrast, cdl.held_out)?
+                ..export(
+                    cdl.classifier(embedder.coordinates()),
+                    cdl.max_distance,
+                    contrast,
+                    cdl.held_out,
+                )?
             })
         }
         ClassifierKind::AirmNearest => {
@@ -90,7 +97,7 @@ pub(crate) fn describe_all<T: Send>(
     set: &TrainingSet,
     recipe: &Recipe,
     fitted: &FittedDescriptor,
-    keep: fn(Vec<f32>) -> T,
+    keep: impl Fn(Vec<f32>) -> T + Sync,
     progress: &Progress,
 ) -> Result<(Vec<T>, u16), Error> {
     let described = progress.map("Describing frames", &set.examples, |example| {
@@ -114,7 +121,7 @@ pub(crate) fn references_per_class(
     };
     let label_bytes: usize = set.labels.iter().map(|label| label.len() + 1).sum();
     let (needed, given) = (
-        LIBRARY_FLASH + FRAMING_BYTES + label_bytes + fitted.bytes() + first,
+        library_flash(recipe.parts()) + FRAMING_BYTES + label_bytes + fitted.bytes() + first,
         recipe.flash.unwrap_or(usize::MAX),
     );
     let spare = given.checked_sub(needed).ok_or(Error::FlashTooSmall { needed, given })?;

@@ -5,7 +5,7 @@ use covarium::{Folder, Options, Progress, TrainingSet};
 use xshell::cmd;
 
 use crate::cores::Core;
-use crate::firmware::Build;
+use crate::firmware::{Build, ONE_FRAME_INPUTS, one_frame_inputs};
 use crate::frames::Frames;
 
 const DENY: [&str; 3] = ["--", "--deny", "warnings"];
@@ -23,13 +23,19 @@ pub fn run() -> Result<()> {
     let mut targets = Core::ALL.map(|core| core.board().target).to_vec();
     targets.dedup();
     for target in targets {
-        cmd!(workspace, "cargo clippy --quiet --locked --package covarium-core --features defmt,nalgebra --target {target}").args(DENY).run()?;
+        cmd!(workspace, "cargo clippy --quiet --locked --package covarium-core --no-default-features --features defmt,nalgebra --target {target}").args(DENY).run()?;
     }
+    let inputs = sample_inputs()?;
     for core in Core::ALL {
         eprintln!("clippy on the firmware for {core:?}");
-        Build::from(core).cargo(&firmware, "clippy").args(DENY).run()?;
+        Build::from(core)
+            .cargo(&firmware, "clippy")
+            .arg("--all-features")
+            .env(ONE_FRAME_INPUTS, inputs.path())
+            .args(DENY)
+            .run()?;
     }
-    lint_one_frame()?;
+
     cmd!(workspace, "cargo doc --quiet --locked --workspace --lib --all-features --no-deps")
         .env("RUSTDOCFLAGS", "--deny warnings")
         .run()?;
@@ -37,12 +43,12 @@ pub fn run() -> Result<()> {
     Ok(cmd!(workspace, "cargo test --locked --workspace").run()?)
 }
 
-/// That image cannot be compiled without a model.
-fn lint_one_frame() -> Result<()> {
+/// The `one-frame` program cannot be compiled without a model.
+fn sample_inputs() -> Result<tempfile::TempDir> {
     let (options, quiet) = (Options::default(), Progress::hidden());
     let folder = Folder::open(&[crate::root().join("data/sample")], "train")?;
     let trained =
         covarium::train(&TrainingSet::load(&folder, &options, &quiet)?, &options, &quiet)?;
     let frames = Frames::capture(&[&folder.pictures[0].0], &trained.recipe.view, None)?;
-    Build::from(Core::M4).one_frame("clippy", &DENY, &trained.bytes, &frames).map(drop)
+    one_frame_inputs(&trained.bytes, &frames)
 }

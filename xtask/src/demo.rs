@@ -35,12 +35,12 @@ pub fn run() -> Result<()> {
             None,
         )?;
         let answers =
-            Device::new(Core::M4.into(), "firmware-example", &trained.bytes, &frames, 0)?.run()?;
+            Device::new(&Core::M4.into(), "firmware-example", &trained.bytes, &frames, 0)?.run()?;
         println!("\nPicture           The emulated Cortex-M4 says");
         for ((path, _), answer) in shown.iter().zip(answers.lines()) {
             println!("{:17} {answer}", path.file_name().unwrap_or_default().to_string_lossy());
         }
-        let measurement = emulator::measure(Core::M4.into(), &trained.bytes, &frames, 0, true)?;
+        let measurement = emulator::measure(&Core::M4.into(), &trained.bytes, &frames, 0, true)?;
         println!("\n{measurement}");
         ensure!(measurement.mismatches == 0, "the device and the host disagree");
     }

@@ -52,13 +52,14 @@ impl Device {
     /// Builds `program` and gets it ready to run. Only `measure` can take an `offset` other than 0,
     /// which moves the model, the rows and the workspace by that many bytes.
     pub fn new(
-        build: Build,
+        build: &Build,
         program: &str,
         model: &[u8],
         frames: &Frames,
         offset: u8,
     ) -> Result<Self> {
-        let (image, files) = (build.program(program)?, tempfile::tempdir()?);
+        let files = tempfile::tempdir()?;
+        let image = build.program(program, model, files.path().join("firmware.elf"))?;
         let room = image.model_region.end - image.model_region.start - u64::from(offset);
         ensure!(
             model.len() as u64 <= room,
@@ -127,7 +128,7 @@ impl Device {
 
 /// Runs the frames through the measuring firmware and through the host.
 pub fn measure(
-    build: Build,
+    build: &Build,
     model_bytes: &[u8],
     frames: &Frames,
     offset: u8,

@@ -5,41 +5,42 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use covarium::ModelFile;
-use object::{Object, ObjectSection, ObjectSymbol, SectionKind};
+use covarium_core::Model;
+use object::{Object, ObjectSection, ObjectSymbol};
+use tempfile::TempDir;
 use xshell::{Cmd, Shell, cmd};
 
 use crate::cores::Core;
 use crate::frames::Frames;
 
 /// How the firmware is compiled.
-#[derive(Clone, Copy, Debug, clap::Args)]
+#[derive(Clone, Debug, clap::Args)]
 pub struct Build {
     /// The processor
     #[arg(long, default_value = "m4")]
     pub core: Core,
-    /// Compile with opt-level = "s"
+    /// The optimisation level
+    #[arg(long, default_value = "s", value_parser = ["s", "z", "2", "3"], value_name = "LEVEL")]
+    pub opt_level: String,
+    /// Build the whole library, and not only the parts that the model needs
     #[arg(long)]
-    pub small: bool,
+    pub whole_library: bool,
 }
 
 impl From<Core> for Build {
     fn from(core: Core) -> Self {
-        Self { core, small: false }
+        Self { core, opt_level: "s".into(), whole_library: false }
     }
 }
 
 impl Build {
     /// Boards that share a target still differ in flags, so each has a folder of its own.
-    fn folder(self) -> PathBuf {
-        crate::root().join("target/firmware").join(format!(
-            "{}{}",
-            self.core.board().machine,
-            if self.small { "-small" } else { "" }
-        ))
+    fn folder(&self) -> PathBuf {
+        crate::root().join("target/firmware").join(self.core.board().machine)
     }
 
     /// A Cargo command for the firmware. `shell` stands in its folder.
-    pub fn cargo<'s>(self, shell: &'s Shell, command: &str) -> Cmd<'s> {
+    pub fn cargo<'s>(&self, shell: &'s Shell, command: &str) -> Cmd<'s> {
         let (board, folder) = (self.core.board(), self.folder());
         let target = board.target;
         cmd!(
@@ -49,56 +50,63 @@ impl Build {
         .quiet()
         .env("BOARD", board.machine)
         .env("CARGO_ENCODED_RUSTFLAGS", format!("-Ctarget-cpu={}", board.cpu))
-        .env("CARGO_PROFILE_RELEASE_OPT_LEVEL", if self.small { "s" } else { "3" })
+        .env("CARGO_PROFILE_RELEASE_OPT_LEVEL", &self.opt_level)
     }
 
-    /// Builds `firmware-example` or `measure`.
-    pub fn program(self, name: &str) -> Result<Image> {
-        self.cargo(&crate::shell("firmware-example")?, "build").args(["--bin", name]).run()?;
-        Image::read(self.output(name))
+    fn features(&self, model: &[u8]) -> Result<Vec<String>> {
+        let needed = Model::load(model)?
+            .parts()
+            .map(|part| format!("--features=covarium-core/{}", part.feature()));
+        Ok(if self.whole_library {
+            Vec::new()
+        } else {
+            needed.chain(["--no-default-features".into()]).collect()
+        })
     }
 
-    fn output(self, name: &str) -> PathBuf {
-        self.folder().join(self.core.board().target).join("release").join(name)
+    /// Builds a program and copies it to `to`. Builds for other models have the same output, so a lock
+    /// keeps them from coming in between.
+    fn build(&self, cargo: Cmd, program: &str, to: &Path) -> Result<()> {
+        fs::create_dir_all(self.folder())?;
+        let lock = fs::File::create(self.folder().join("lock"))?;
+        lock.lock()?;
+        cargo.args(["--bin", program]).run()?;
+        let built = self.folder().join(self.core.board().target).join("release").join(program);
+        Ok(ModelFile::write(to, &fs::read(built)?)?)
     }
 
-    /// Runs a Cargo command on the `one-frame` image of this model and frame.
-    pub fn one_frame(
-        self,
-        command: &str,
-        arguments: &[&str],
-        model: &[u8],
-        frames: &Frames,
-    ) -> Result<PathBuf> {
-        let (shell, inputs) = (crate::shell("firmware-example")?, tempfile::tempdir()?);
-        let (size, source) = (frames.camera.size(), inputs.path().join("inputs.rs"));
-        fs::write(inputs.path().join("model"), model)?;
-        fs::write(
-            inputs.path().join("frame"),
-            frames.frames.first().context("there is no frame")?,
+    /// Builds `firmware-example` or `measure`, able to run `model`, into the file `to`.
+    pub fn program(&self, name: &str, model: &[u8], to: PathBuf) -> Result<Image> {
+        self.build(
+            self.cargo(&crate::shell("firmware-example")?, "build").args(self.features(model)?),
+            name,
+            &to,
         )?;
-        fs::write(
-            &source,
-            format!(
-                "const MODEL: &[u8] = include_bytes!(\"model\");\n\
-                 const FRAME: &[u8] = include_bytes!(\"frame\");\n\
-                 const CAMERA: Camera = Camera::new(PixelFormat::{:?}, {}, {});\n",
-                frames.format, size.width, size.height
-            ),
-        )?;
-        self.cargo(&shell, command)
-            .args(["--features", "one-frame", "--bin", "one-frame"])
-            .args(arguments)
-            .env("ONE_FRAME_INPUTS", source)
-            .run()?;
-        Ok(self.output("one-frame"))
+        Image::read(to)
+    }
+
+    /// Builds an image that classifies the first of `frames` and exits.
+    pub fn one_frame(&self, model: &[u8], frames: &Frames, to: &Path) -> Result<()> {
+        let (shell, inputs) = (crate::shell("firmware-example")?, one_frame_inputs(model, frames)?);
+        let cargo =
+            self.cargo(&shell, "build").args(self.features(model)?).arg("--features=one-frame");
+        self.build(cargo.env(ONE_FRAME_INPUTS, inputs.path()), "one-frame", to)
     }
 }
 
-/// Writes a Cortex-M4 image that classifies one picture.
-pub fn write_one_frame(model: &[u8], frames: &Frames, output: &Path) -> Result<()> {
-    let built = Build::from(Core::M4).one_frame("build", &[], model, frames)?;
-    Ok(ModelFile::write(output, &fs::read(built)?)?)
+/// The variable that tells the `one-frame` program where its inputs are.
+pub(crate) const ONE_FRAME_INPUTS: &str = "ONE_FRAME_INPUTS";
+
+pub(crate) fn one_frame_inputs(model: &[u8], frames: &Frames) -> Result<TempDir> {
+    let (inputs, format, size) =
+        (tempfile::tempdir()?, frames.camera.format(), frames.camera.size());
+    fs::write(inputs.path().join("model"), model)?;
+    fs::write(inputs.path().join("frame"), frames.frames.first().context("there is no frame")?)?;
+    fs::write(
+        inputs.path().join("camera.rs"),
+        format!("Camera::new(PixelFormat::{format:?}, {}, {})", size.width, size.height),
+    )?;
+    Ok(inputs)
 }
 
 /// A linked firmware.
@@ -106,7 +114,7 @@ pub fn write_one_frame(model: &[u8], frames: &Frames, output: &Path) -> Result<(
 pub struct Image {
     /// The ELF file.
     pub path: PathBuf,
-    /// Bytes of code and constants.
+    /// Bytes of code and constants, without the board's vector table.
     pub flash: usize,
     /// Bytes of static variables.
     pub statics: usize,
@@ -125,27 +133,13 @@ impl Image {
                 .map(|section| section.size() as usize)
                 .sum()
         };
-        let is_stored = |kind| {
-            matches!(
-                kind,
-                SectionKind::Text
-                    | SectionKind::ReadOnlyData
-                    | SectionKind::ReadOnlyString
-                    | SectionKind::Data
-            )
-        };
-        let flash = elf
-            .sections()
-            .filter(|section| is_stored(section.kind()))
-            .map(|section| section.size() as usize)
-            .sum();
         let address = |name: &str| {
             elf.symbol_by_name(name)
                 .map(|symbol| symbol.address())
                 .with_context(|| format!("no symbol {name}"))
         };
         Ok(Self {
-            flash,
+            flash: size_of(&[".text", ".rodata", ".data"]),
             statics: size_of(&[".data", ".bss"]),
             model_region: address("_model_start")?..address("_model_end")?,
             path,

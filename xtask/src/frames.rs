@@ -5,15 +5,13 @@ use std::path::Path;
 use anyhow::Result;
 use covarium::Picture;
 use covarium::cost::usual_format;
-use covarium_core::{Camera, PixelFormat, Size, View};
+use covarium_core::{Camera, Size, View};
 use rayon::prelude::*;
 
 /// Frames of one camera.
 #[derive(Clone, Debug)]
 pub struct Frames {
     /// RGB565 for a colour model, and otherwise grey.
-    pub format: PixelFormat,
-    /// The camera.
     pub camera: Camera,
     /// Each frame's bytes.
     pub frames: Vec<Vec<u8>>,
@@ -39,14 +37,16 @@ impl Frames {
                 *frame = frame.as_chunks().0.iter().flat_map(to_rgb565).collect()
             });
         }
-        let format = usual_format(view);
-        Self { format, camera: Camera::new(format, view.size.width, view.size.height), frames }
+        Self { camera: Camera::new(usual_format(view), view.size.width, view.size.height), frames }
     }
 
     /// The file that the firmware's camera reads.
     pub(crate) fn file(&self) -> Vec<u8> {
-        let mode =
-            [self.format.has_colour().into(), self.camera.size().width, self.camera.size().height];
+        let mode = [
+            self.camera.format().has_colour().into(),
+            self.camera.size().width,
+            self.camera.size().height,
+        ];
         [mode.map(u16::to_le_bytes).concat(), self.frames.concat()].concat()
     }
 }

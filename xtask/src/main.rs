@@ -9,7 +9,7 @@ use clap::Parser;
 use covarium::{Folder, ModelFile, parse_size};
 use covarium_core::Size;
 use xtask::cores::Core;
-use xtask::firmware::{self, Build};
+use xtask::firmware::Build;
 use xtask::frames::{Frames, spread};
 use xtask::{checks, demo, emulator, setup};
 
@@ -82,7 +82,7 @@ fn qemu(task: &Qemu) -> Result<()> {
         task.sensor,
     )?;
     setup::ensure(&[task.build.core])?;
-    let measurement = emulator::measure(task.build, file.bytes(), &frames, 0, task.cycles)?;
+    let measurement = emulator::measure(&task.build, file.bytes(), &frames, 0, task.cycles)?;
 
     let is_right = |(guess, (_, class)): &(&usize, &(PathBuf, usize))| {
         model.labels().nth(**guess) == Some(&folder.labels[*class])
@@ -111,5 +111,5 @@ fn one_frame(model: &Path, image: &Path, output: &Path, sensor: Option<Size>) ->
     let frames = Frames::capture(&[image], &header.view, sensor)?;
     covarium_core::workspace_size(&header, &frames.camera)?;
     setup::ensure(&[Core::M4])?;
-    firmware::write_one_frame(file.bytes(), &frames, output)
+    Build::from(Core::M4).one_frame(file.bytes(), &frames, output)
 }

@@ -4,17 +4,58 @@ use serde::{Deserialize, Serialize};
 
 use super::embedding::{self, Table, recentre};
 use super::prediction::Verdict;
+use crate::Part;
 use crate::memory::Span;
-use crate::model::{Array, ModelError, require};
+use crate::model::{Array, ModelError, require, require_floats};
 use crate::spd::{self, Matrix, Tolerance, triangle_len};
 
-/// Errors of this size in the logarithm are far below the differences between pictures of one class,
-/// and the trainer meets the same ones.
-const TOLERANCE: Tolerance = Tolerance { ignored: 0.02, last_sweep: 0.15 };
+/// Classes differ by as little as 0.01 in an entry of the logarithm: ten times this costs accuracy.
+const TOLERANCE: Tolerance = Tolerance { ignored: 1e-3, last_sweep: 0.01 };
+
+/// How a matrix becomes a vector. Variants are only ever appended, as their places are stored.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub enum Coordinates<'a> {
+    /// The matrix logarithm.
+    Logarithm,
+    /// The log-Cholesky coordinates of `W^T A W`. If `W` whitens the training matrices they are as good
+    /// as the logarithm, and need no eigendecomposition.
+    LogCholesky {
+        /// The upper triangle of `W`, row after row.
+        #[serde(borrow)]
+        whitener: Array<'a, f32>,
+    },
+}
+
+impl Coordinates<'_> {
+    /// Floats of scratch that [`embed`](Self::embed) needs.
+    pub const fn scratch_len(order: usize) -> usize {
+        order * order + spd::scratch_len(order)
+    }
+
+    /// Writes the embedding that CDL classifies, before it is recentred. This uses up the matrix.
+    pub fn embed(&self, matrix: &mut Matrix, scratch: &mut [f32], embedding: &mut [i16]) {
+        // A regularised matrix fails only under a senseless model, and the factor is usable even then.
+        let _ = spd::cholesky(matrix);
+        match self {
+            Self::Logarithm if !Part::Logarithm.is_built() => {}
+            Self::Logarithm => embedding::embed(matrix, TOLERANCE, scratch, embedding),
+            Self::LogCholesky { whitener } => {
+                let (whitened, scratch) = scratch.split_at_mut(matrix.values().len());
+                let mut whitened = Matrix::with_order(whitened, matrix.order());
+                whitened.set_upper(whitener.iter());
+                whitened.premultiply_upper(matrix);
+                embedding::embed_factor(&whitened, scratch, embedding);
+            }
+        }
+    }
+}
 
 /// A CDL classifier.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Cdl<'a> {
+    /// How the matrix becomes an embedding.
+    #[serde(borrow)]
+    pub coordinates: Coordinates<'a>,
     /// The origin of both tables.
     #[serde(borrow)]
     pub centre: Array<'a, i16>,
@@ -27,22 +68,18 @@ pub struct Cdl<'a> {
 }
 
 impl Cdl<'_> {
-    /// The embedding that CDL classifies, before it is recentred. This uses up the matrix.
-    pub fn embed(matrix: &mut Matrix, scratch: &mut [f32], embedding: &mut [i16]) {
-        // A regularised matrix fails only under a senseless model, and the factor is usable even then.
-        let _ = spd::cholesky(matrix);
-        embedding::embed(matrix, TOLERANCE, scratch, embedding);
-    }
-
     pub(super) fn check(&self, order: usize, classes: usize) -> Result<(), ModelError> {
         let len = triangle_len(order);
+        if let Coordinates::LogCholesky { whitener } = self.coordinates {
+            require_floats(whitener, len, "whitener")?;
+        }
         require(self.centre.len() == len, "centre")?;
         self.scores.check(classes, len, "weight matrix")?;
         self.prototypes.check(self.prototypes.rows(), len, "table of prototypes")
     }
 
     const fn layout(order: usize) -> (Span<f32>, Span<i16>) {
-        (Span::new(spd::scratch_len(order)), Span::new(triangle_len(order)))
+        (Span::new(Coordinates::scratch_len(order)), Span::new(triangle_len(order)))
     }
 
     pub(super) const fn words(order: usize) -> usize {
@@ -50,6 +87,7 @@ impl Cdl<'_> {
         scratch.words() + embedding.words()
     }
 
+    #[inline(never)]
     pub(super) fn classify(
         &self,
         matrix: &mut Matrix,
@@ -58,7 +96,7 @@ impl Cdl<'_> {
     ) -> Verdict {
         let (scratch, embedding) = Self::layout(matrix.order());
         let (scratch, embedding) = (scratch.take(&mut memory), embedding.take(&mut memory));
-        Self::embed(matrix, scratch, embedding);
+        self.coordinates.embed(matrix, scratch, embedding);
         recentre(embedding, self.centre.iter());
         scores
             .iter_mut()

@@ -21,11 +21,44 @@ pub(super) fn embed(
 ) {
     let mut entries = embedding.iter_mut();
     Spectrum::of_factor(factor, scratch, tolerance).apply(libm::logf, |row, column, value| {
-        let steps = value * if row == column { EMBEDDING_UNIT } else { SQRT_2 * EMBEDDING_UNIT };
         if let Some(entry) = entries.next() {
-            *entry = (steps + 0.5f32.copysign(steps)) as i16;
+            *entry = to_steps(if row == column { value } else { SQRT_2 * value });
         }
     });
+}
+
+/// Writes the log-Cholesky coordinates of `R^T R`: twice the logarithm of `R`'s diagonal, and above it
+/// the square root of two times each entry over its column's length. Near the identity they agree with
+/// the logarithm's to first order.
+pub(super) fn embed_factor(factor: &Matrix, scratch: &mut [f32], embedding: &mut [i16]) {
+    let weights = &mut scratch[..factor.order()];
+    weights.fill(0.0);
+    for (index, row) in factor.rows().enumerate() {
+        weights[index..]
+            .iter_mut()
+            .zip(&row[index..])
+            .for_each(|(square, value)| *square += value * value);
+    }
+    weights.iter_mut().for_each(|weight| *weight = SQRT_2 / kernels::float::sqrt(*weight));
+
+    let mut entries = embedding.iter_mut();
+    for (index, row) in factor.rows().enumerate() {
+        let diagonal = 2.0 * libm::logf(row[index]);
+        let above = row[index + 1..]
+            .iter()
+            .zip(&weights[index + 1..])
+            .map(|(value, weight)| value * weight);
+        core::iter::once(diagonal)
+            .chain(above)
+            .zip(&mut entries)
+            .for_each(|(value, entry)| *entry = to_steps(value));
+    }
+}
+
+/// Whatever a senseless model makes of a frame, even NaN, becomes an ordinary number here.
+#[inline(always)]
+fn to_steps(value: f32) -> i16 {
+    (value * EMBEDDING_UNIT + 0.5f32.copysign(value)) as i16
 }
 
 /// Moves an embedding's origin to `centre`, and clamps it to what a [`Table`] can take.

@@ -115,6 +115,7 @@ impl<'a> Gallery<'a> {
         Query { gallery: self, factor: matrix, spare, scratch, bounds }
     }
 
+    #[inline(never)]
     pub(super) fn classify(
         &self,
         matrix: &mut Matrix,

@@ -7,11 +7,12 @@ mod prediction;
 
 use serde::{Deserialize, Serialize};
 
-pub use cdl::Cdl;
+pub use cdl::{Cdl, Coordinates};
 pub use embedding::{EMBEDDING_UNIT, Table, recentre};
 pub use gallery::{Gallery, Neighbour, Query};
 pub use prediction::{Guess, MAX_GUESSES, Novelty, Prediction, best_of};
 
+use crate::Part;
 use crate::model::ModelError;
 use crate::spd::Matrix;
 use prediction::Verdict;
@@ -77,6 +78,15 @@ impl Classifier<'_> {
         ClassifierShape { kind, classes, references }
     }
 
+    pub(crate) fn part(&self) -> Option<Part> {
+        match self {
+            Self::Cdl(cdl) => {
+                matches!(cdl.coordinates, Coordinates::Logarithm).then_some(Part::Logarithm)
+            }
+            Self::AirmNearest(_) => Some(Part::Airm),
+        }
+    }
+
     pub(crate) fn check(&self, order: usize, classes: usize) -> Result<(), ModelError> {
         match self {
             Self::Cdl(cdl) => cdl.check(order, classes),
@@ -92,6 +102,9 @@ impl Classifier<'_> {
     ) -> Verdict {
         match self {
             Self::Cdl(cdl) => cdl.classify(matrix, memory, scores),
+            Self::AirmNearest(_) if !Part::Airm.is_built() => {
+                Verdict { class: None, distance: f32::MAX }
+            }
             Self::AirmNearest(gallery) => gallery.classify(matrix, memory, scores),
         }
     }

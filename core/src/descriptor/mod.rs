@@ -12,7 +12,7 @@ pub(crate) use stream::Stream;
 
 use crate::limits::{MAX_DIM, MAX_INPUTS, MAX_LANDMARKS};
 use crate::map::{Map, MapKind};
-use crate::model::{ModelError, require, require_positive};
+use crate::model::{ModelError, require, require_built, require_positive};
 
 /// How observations become a matrix.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -20,7 +20,7 @@ pub struct Descriptor<'a> {
     /// Makes `z` from each observation.
     #[serde(borrow)]
     pub map: Map<'a>,
-    /// If set, the matrix is the mean of `y y^T`, where `y` is `z` with a 1 appended, and so holds the
+    /// If set, the matrix is the mean of `y y^T`, where `y` is `z` after a leading 1, and so holds the
     /// mean of `z` too. If not, it is the covariance of `z`, divided by the number of observations.
     pub keeps_mean: bool,
     /// Added to the diagonal. It is absolute, as a flat frame has no variance to take a share of. A
@@ -37,6 +37,7 @@ impl Descriptor<'_> {
 
     pub(crate) fn check(&self) -> Result<(), ModelError> {
         require(self.shape().is_valid(), "map's size")?;
+        require_built(self.map.kind().part())?;
         require_positive(self.regulariser, "regulariser")?;
         self.map.check()
     }

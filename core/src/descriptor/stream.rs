@@ -1,6 +1,7 @@
 //! Blocks of observations in, a matrix out.
 
 use super::{Descriptor, DescriptorShape};
+use crate::Part;
 use crate::kernels::float::dot;
 use crate::kernels::{self, Lane, PairLane};
 use crate::map::{Map, MapKind, Mapper, Nystrom};
@@ -17,7 +18,7 @@ pub struct Stream {
     moments: Moments,
     mapper: Mapper,
     lanes: Span<Lane>,
-    /// The lanes' covariance and two vectors, where a basis has yet to be applied.
+    /// The lanes' mean and covariance, and a vector, where a basis has yet to be applied.
     unprojected: Span<f32>,
 }
 
@@ -29,7 +30,7 @@ impl Stream {
             mapper: Mapper::new(shape.map, shape.inputs, shape.lanes),
             lanes: Span::new(moments.lanes()),
             unprojected: Span::new(if matches!(shape.map, MapKind::Nystrom) {
-                shape.lanes * (shape.lanes + 2)
+                (shape.lanes + 1) * (shape.lanes + 2)
             } else {
                 0
             }),
@@ -73,24 +74,23 @@ impl Stream {
         mut scratch: &mut [u64],
         matrix: &mut Matrix,
     ) {
-        let (sums, dim) = (self.moments.sums(sums), descriptor.shape().dim);
+        let (sums, unit) = (self.moments.sums(sums), descriptor.map.lane_unit());
+        let first = usize::from(descriptor.keeps_mean);
         self.restart();
-        let unit = descriptor.map.lane_unit();
-        if let Map::Nystrom(map) = &descriptor.map {
+        if Part::Nystrom.is_built()
+            && let Map::Nystrom(map) = &descriptor.map
+        {
             let landmarks = map.projection.biases.len();
-            let (square, vectors) =
-                self.unprojected.take(&mut scratch).split_at_mut(landmarks * landmarks);
-            let mut of_lanes = Matrix::with_order(square, landmarks);
-            covariance(&sums, landmarks, unit, &mut of_lanes);
+            let (square, product) =
+                self.unprojected.take(&mut scratch).split_at_mut((landmarks + 1).pow(2));
+            let mut of_lanes = Matrix::with_order(square, landmarks + 1);
+            mean_and_covariance(&sums, unit, 1, &mut of_lanes);
             kernels::vectorised(
                 #[inline(always)]
-                || change_basis(map, &sums, &of_lanes, vectors, matrix),
+                || change_basis(map, &of_lanes, product, first, matrix),
             );
         } else {
-            covariance(&sums, dim, unit, matrix);
-            if descriptor.keeps_mean {
-                mean(&sums, unit, &mut matrix.row_mut(dim)[..dim]);
-            }
+            mean_and_covariance(&sums, unit, first, matrix);
         }
         if descriptor.keeps_mean {
             restore_mean(matrix);
@@ -99,60 +99,55 @@ impl Stream {
     }
 }
 
+/// Writes the covariance from row and column `first` on, and the mean above it if `first` is 1.
+///
 /// The mean is taken out in integers, so nothing is lost to cancellation. The limit on observations
 /// keeps both products below 2^62.
-fn covariance(sums: &Sums, dim: usize, unit: f32, matrix: &mut Matrix) {
+#[inline(never)]
+fn mean_and_covariance(sums: &Sums, unit: f32, first: usize, matrix: &mut Matrix) {
     let count = sums.count();
-    let scale = (unit / count as f32) * (unit / count as f32);
-    for row in 0..dim {
+    let scale = unit / count as f32;
+    for row in 0..matrix.order() - first {
         let row_sum = sums.value(row);
+        if first == 1 {
+            matrix.set_symmetric(0, 1 + row, row_sum as f32 * scale);
+        }
         for column in 0..=row {
             let scatter = count * sums.product(row, column) - row_sum * sums.value(column);
-            matrix.set_symmetric(row, column, scatter as f32 * scale);
+            matrix.set_symmetric(first + row, first + column, scatter as f32 * (scale * scale));
         }
     }
 }
 
-fn mean(sums: &Sums, unit: f32, mean: &mut [f32]) {
-    let scale = unit / sums.count() as f32;
-    for (index, mean) in mean.iter_mut().enumerate() {
-        *mean = sums.value(index) as f32 * scale;
-    }
-}
-
-/// `B C B^T`, and `B` times the mean in the last row if the matrix has room for it.
-#[inline(always)]
+/// The same for `z = B k`, from the mean and covariance of `k`.
+#[cfg_attr(target_os = "none", inline(never))]
+#[cfg_attr(not(target_os = "none"), inline(always))]
 fn change_basis(
     map: &Nystrom,
-    sums: &Sums,
     of_lanes: &Matrix,
-    vectors: &mut [f32],
+    product: &mut [f32],
+    first: usize,
     matrix: &mut Matrix,
 ) {
-    let landmarks = of_lanes.order();
-    let (lane_mean, product) = vectors.split_at_mut(landmarks);
-    mean(sums, 1.0, lane_mean);
-    let dim = map.basis.len() / landmarks;
-    for (row, direction) in map.basis.0.chunks_exact(landmarks).enumerate() {
-        for (product, covariances) in product.iter_mut().zip(of_lanes.rows()) {
-            *product = dot(covariances, direction);
+    let directions = map.basis.0.chunks_exact(of_lanes.order() - 1);
+    for (row, direction) in directions.clone().enumerate() {
+        for (product, moments) in product.iter_mut().zip(of_lanes.rows()) {
+            *product = dot(&moments[1..], direction);
         }
-        for (column, other) in map.basis.0.chunks_exact(landmarks).enumerate().take(row + 1) {
-            matrix.set_symmetric(row, column, dot(product, other));
+        if first == 1 {
+            matrix.set_symmetric(0, 1 + row, product[0]);
         }
-        if matrix.order() > dim {
-            matrix.row_mut(dim)[row] = dot(lane_mean, direction);
+        for (column, other) in directions.clone().enumerate().take(row + 1) {
+            matrix.set_symmetric(first + row, first + column, dot(&product[1..], other));
         }
     }
 }
 
-/// From a covariance with the mean in the row below it, to the second moments of `(z, 1)`.
+/// From a mean and a covariance to the second moments of `(1, z)`.
 fn restore_mean(matrix: &mut Matrix) {
-    let dim = matrix.order() - 1;
-    for row in 0..dim {
-        let (covariances, mean) = matrix.two_rows(row, dim);
-        kernels::float::add_scaled(&mut covariances[..dim], mean[row], mean);
-        covariances[dim] = mean[row];
+    matrix.row_mut(0)[0] = 1.0;
+    for row in 1..matrix.order() {
+        let (mean, covariances) = matrix.two_rows(0, row);
+        kernels::float::add_scaled(&mut covariances[1..], mean[row], &mean[1..]);
     }
-    matrix.row_mut(dim)[dim] = 1.0;
 }

@@ -4,7 +4,7 @@ use super::grid::{Axis, Grid};
 use super::run::{History, Run};
 use super::{BLOCK, FeatureSet, PairLane, gabor};
 use crate::memory::Span;
-use crate::pixels::brightness;
+use crate::pixels::{brightness, map_row};
 use crate::{Orientation, View};
 
 /// This stage by itself, for trainers. Firmware uses a [`Pipeline`](crate::Pipeline).
@@ -88,7 +88,8 @@ impl Extractor {
             transposed: orientation.transposes(),
         };
         let (reach, has_wavelets) = (view.features.reach(), view.features.wavelet_scales() > 0);
-        let padded = grid.columns.len + 2 * reach;
+        // Rows are taken four pixels at a time.
+        let padded = (grid.columns.len + 2 * reach).next_multiple_of(4);
         // A summed-area table has a row and a column more than it sums. Wavelets read whole lanes.
         let (width, depth) = (padded + if has_wavelets { gabor::LANES } else { 1 }, 2 * reach + 2);
         let waiting_rows = grid.rows.most_within(reach + 1);
@@ -189,14 +190,12 @@ impl Extractor {
         buffers.scratch.as_flattened_mut().as_flattened_mut().fill(0);
     }
 
+    #[inline(never)]
     fn measure_brightness(&self, pixels: &[u8], levels: &mut [u8]) {
         let (left, rest) = levels.split_at_mut(self.reach);
         let (middle, right) = rest.split_at_mut(self.grid.columns.len);
         if self.colour {
-            middle
-                .iter_mut()
-                .zip(pixels.as_chunks().0)
-                .for_each(|(level, &rgb)| *level = brightness(rgb));
+            map_row(pixels.as_chunks().0, middle, |&rgb| brightness(rgb));
         } else {
             middle.copy_from_slice(pixels);
         }
@@ -211,6 +210,7 @@ impl Extractor {
         start..start + len
     }
 
+    #[inline(never)]
     fn keep_samples(&mut self, pixels: &[u8], buffers: &mut Buffers) {
         fn pick<const CHANNELS: usize>(pixels: &[u8], columns: &[u16], kept: &mut [u8]) {
             let pixels = pixels.as_chunks::<CHANNELS>().0;
@@ -227,10 +227,11 @@ impl Extractor {
         self.progress.sample_rows_seen += 1;
 
         let levels = &buffers.levels[self.reach..];
+        let (mut darkest, mut brightest) = (self.progress.darkest, self.progress.brightest);
         for level in buffers.columns.iter().map(|&column| levels[usize::from(column)]) {
-            self.progress.darkest = self.progress.darkest.min(level);
-            self.progress.brightest = self.progress.brightest.max(level);
+            (darkest, brightest) = (darkest.min(level), brightest.max(level));
         }
+        (self.progress.darkest, self.progress.brightest) = (darkest, brightest);
     }
 
     /// Slot 0 starts as the empty row above the table, so row `n` goes to slot `n + 1`.

@@ -33,7 +33,8 @@ pub(super) const fn count(scales: usize, colour: bool) -> usize {
 }
 
 pub(super) const fn reach(scales: usize) -> usize {
-    if scales == 0 { 1 } else { WAVELETS[scales - 1].reach }
+    const REACHES: [usize; 6] = [1, cut_off(0), cut_off(1), cut_off(2), cut_off(3), cut_off(4)];
+    REACHES[scales]
 }
 
 const fn cut_off(scale: usize) -> usize {
@@ -86,6 +87,7 @@ pub(super) fn remember(levels: &[u8], row: &mut [u16]) {
     row.iter_mut().zip(levels).for_each(|(entry, &level)| *entry = level.into());
 }
 
+#[inline(never)]
 pub(super) fn describe(scales: usize, history: History, scratch: &mut [Scratch], run: &mut Run) {
     let (margin, channels) = (reach(scales), if run.colour { 3 } else { 1 });
     let (above, middle, below) = (history.row(-1), history.row(0), history.row(1));

@@ -36,28 +36,33 @@ static SQUARE_ROOT: [u8; 1024] = {
 };
 
 /// Makes the table's next row. Its entry `x` sums the pixels before column `x`.
+#[inline(never)]
 pub(super) fn integrate(levels: &[u8], above: &[u16], row: &mut [u16]) {
-    let mut along = 0u16;
+    let mut along = 0u32;
     row[0] = 0;
-    for ((entry, above), &level) in row[1..].iter_mut().zip(&above[1..]).zip(levels) {
-        along = along.wrapping_add(level.into());
-        *entry = above.wrapping_add(along);
+    let (levels, above, row) =
+        (levels.as_chunks::<4>().0, above[1..].as_chunks::<4>().0, row[1..].as_chunks_mut::<4>().0);
+    for ((entries, above), levels) in row.iter_mut().zip(above).zip(levels) {
+        let ([a, b, c, d], [p, q, r, s]) = (*levels, *above);
+        let mut next = |level: u8, above: u16| {
+            along += u32::from(level);
+            above.wrapping_add(along as u16)
+        };
+        *entries = [next(a, p), next(b, q), next(c, r), next(d, s)];
     }
 }
 
 pub(super) fn describe_invariant(history: History, run: &mut Run) {
-    describe_pixels(run, INVARIANT_COUNT);
-    invariants::<1>(history, run, 1);
-    invariants::<3>(history, run, 4);
-    invariants::<5>(history, run, 7);
-    surrounding_mean::<5>(history, run, INVARIANT_REACH, 10);
+    describe_pixels::<INVARIANT_COUNT>(run);
+    invariants::<1, 1>(history, run);
+    invariants::<3, 4>(history, run);
+    invariants::<5, 7>(history, run);
 }
 
 pub(super) fn describe_oriented(history: History, run: &mut Run) {
-    describe_pixels(run, ORIENTED_COUNT);
-    oriented::<1>(history, run, 1);
-    oriented::<3>(history, run, 5);
-    surrounding_mean::<3>(history, run, ORIENTED_REACH, 9);
+    describe_pixels::<ORIENTED_COUNT>(run);
+    oriented::<1, 1>(history, run);
+    oriented::<3, 5>(history, run);
     let [along, down] = run.grid.slots(10);
     for (sample, &column) in run.columns.iter().enumerate() {
         run.set(sample, along, run.grid.columns.offset_from_centre(column.into()));
@@ -65,71 +70,76 @@ pub(super) fn describe_oriented(history: History, run: &mut Run) {
     }
 }
 
-fn describe_pixels(run: &mut Run, first_of_colour: usize) {
+#[inline(never)]
+fn describe_pixels<const FIRST_OF_COLOUR: usize>(run: &mut Run) {
     if run.colour {
-        for (sample, &pixel) in run.pixels.as_chunks().0.iter().enumerate() {
-            let [red, green, blue] = pixel.map(i32::from);
-            run.set(sample, 0, brightness(pixel).into());
-            run.set(sample, first_of_colour, red - green);
-            run.set(sample, first_of_colour + 1, blue - (red + green) / 2);
-        }
+        let pixels = run.pixels.as_chunks().0;
+        run.for_each(pixels, FIRST_OF_COLOUR + COLOUR_COUNT, |mut sample, &[red, green, blue]| {
+            sample.set(0, brightness([red, green, blue]).into());
+            sample.set(FIRST_OF_COLOUR, i32::from(red) - i32::from(green));
+            sample.set(
+                FIRST_OF_COLOUR + 1,
+                i32::from(blue) - (i32::from(red) + i32::from(green)) / 2,
+            );
+        });
     } else {
-        for (sample, &level) in run.pixels.iter().enumerate() {
-            run.set(sample, 0, level.into());
-        }
+        run.for_each(run.pixels, 1, |mut sample, &level| sample.set(0, level.into()));
     }
 }
 
-#[inline(always)]
-fn invariants<const BOX: usize>(history: History, run: &mut Run, first: usize) {
+/// The coarsest scale also sets the mean of its boxes, after its derivatives.
+#[inline(never)]
+fn invariants<const BOX: usize, const FIRST: usize>(history: History, run: &mut Run) {
     let boxes = Boxes::<BOX>::new(history, INVARIANT_REACH);
-    for (sample, &column) in run.columns.iter().enumerate() {
-        let Derivatives { dx, dy, dxx, dyy, dxy } = boxes.derivatives(column.into());
-        run.set(sample, first, compress::<BOX>(magnitude(dx, dy)));
-        run.set(sample, first + 1, compress_signed::<BOX>(dxx + dyy));
-        run.set(sample, first + 2, compress::<BOX>(magnitude(dxx - dyy, dxy / 2)));
-    }
+    run.for_each(
+        run.columns,
+        INVARIANT_COUNT,
+        #[inline(always)]
+        |mut sample, &column| {
+            let Some(Jet { dx, dy, dxx, dyy, dxy, mean }) = boxes.jet(column.into()) else {
+                return;
+            };
+            if reach(BOX) == INVARIANT_REACH {
+                sample.set(FIRST + 3, mean);
+            }
+            sample.set(FIRST, compress::<BOX>(magnitude(dx, dy)));
+            sample.set(FIRST + 1, compress_signed::<BOX>(dxx + dyy));
+            sample.set(FIRST + 2, compress::<BOX>(magnitude(2 * (dxx - dyy), dxy) >> 1));
+        },
+    );
 }
 
-#[inline(always)]
-fn oriented<const BOX: usize>(history: History, run: &mut Run, first: usize) {
-    let boxes = Boxes::<BOX>::new(history, ORIENTED_REACH);
-    let ([x, y], [xx, yy]) = (run.grid.slots(first), run.grid.slots(first + 2));
-    for (sample, &column) in run.columns.iter().enumerate() {
-        let Derivatives { dx, dy, dxx, dyy, .. } = boxes.derivatives(column.into());
-        run.set(sample, x, compress_signed::<BOX>(dx * run.grid.columns.sign()));
-        run.set(sample, y, compress_signed::<BOX>(dy * run.grid.rows.sign()));
-        run.set(sample, xx, compress_signed::<BOX>(dxx));
-        run.set(sample, yy, compress_signed::<BOX>(dyy));
-    }
+#[inline(never)]
+fn oriented<const BOX: usize, const FIRST: usize>(history: History, run: &mut Run) {
+    let (boxes, grid) = (Boxes::<BOX>::new(history, ORIENTED_REACH), *run.grid);
+    run.for_each(
+        run.columns,
+        ORIENTED_COUNT,
+        #[inline(always)]
+        |mut sample, &column| {
+            let Some(Jet { dx, dy, dxx, dyy, mean, .. }) = boxes.jet(column.into()) else { return };
+            if reach(BOX) == ORIENTED_REACH {
+                sample.set(FIRST + 4, mean);
+            }
+            let (dx, dy) = (dx * grid.columns.sign(), dy * grid.rows.sign());
+            let (dx, dy, dxx, dyy) =
+                if grid.transposed { (dy, dx, dyy, dxx) } else { (dx, dy, dxx, dyy) };
+            sample.set(FIRST, compress_signed::<BOX>(dx));
+            sample.set(FIRST + 1, compress_signed::<BOX>(dy));
+            sample.set(FIRST + 2, compress_signed::<BOX>(dxx));
+            sample.set(FIRST + 3, compress_signed::<BOX>(dyy));
+        },
+    );
 }
 
-#[inline(always)]
-fn surrounding_mean<const BOX: usize>(
-    history: History,
-    run: &mut Run,
-    margin: usize,
-    feature: usize,
-) {
-    let boxes = Boxes::<BOX>::new(history, margin);
-    for (sample, &column) in run.columns.iter().enumerate() {
-        let [top, _, _, bottom] = boxes.corners(column.into());
-        let sum = (bottom[3] - bottom[0] - top[3] + top[0]) as u16;
-        run.set(
-            sample,
-            feature,
-            (i32::from(sum) * const { 65_536 / (9 * BOX * BOX) as i32 }) >> 16,
-        );
-    }
-}
-
-/// Differences of box sums, along the sensor's axes.
-struct Derivatives {
+/// Differences of box sums along the sensor's axes, and the mean level of all nine boxes.
+struct Jet {
     dx: i32,
     dy: i32,
     dxx: i32,
     dyy: i32,
     dxy: i32,
+    mean: i32,
 }
 
 /// The four rows of the table between which three rows of boxes lie.
@@ -138,42 +148,47 @@ struct Boxes<'a, const BOX: usize>([&'a [u16]; 4]);
 impl<'a, const BOX: usize> Boxes<'a, BOX> {
     #[inline(always)]
     fn new(history: History<'a>, margin: usize) -> Self {
+        // Rows of one length share one bounds check.
+        let (skip, len) = (margin - reach(BOX), history.width - (margin - reach(BOX)));
         let row = |edge: usize| {
-            let offset = (edge * BOX) as isize - reach(BOX) as isize - 1;
-            &history.row(offset)[margin - reach(BOX)..]
+            &history.row((edge * BOX) as isize - reach(BOX) as isize - 1)[skip..][..len]
         };
         Self([row(0), row(1), row(2), row(3)])
     }
 
     #[inline(always)]
-    fn corners(&self, column: usize) -> [[i32; 4]; 4] {
-        let edges = |row: &[u16]| {
-            let row = &row[column..column + 3 * BOX + 1];
-            [row[0].into(), row[BOX].into(), row[2 * BOX].into(), row[3 * BOX].into()]
-        };
-        [edges(self.0[0]), edges(self.0[1]), edges(self.0[2]), edges(self.0[3])]
-    }
-
-    #[inline(always)]
-    fn derivatives(&self, column: usize) -> Derivatives {
-        // Of three boxes in a line: the middle one, the first difference and the second.
+    fn jet(&self, column: usize) -> Option<Jet> {
+        /// Of three boxes in a line, from the running sums at their edges: the middle one, the first
+        /// difference, the second difference and the total.
         #[inline(always)]
-        fn differences([a, b, c, d]: [i32; 4]) -> [i32; 3] {
-            let (before, middle, after) = (b - a, c - b, d - c);
-            [middle, after - before, after + before - 2 * middle]
+        fn differences([a, b, c, d]: [i32; 4]) -> [i32; 4] {
+            [c - b, (d + a) - (c + b), (d - a) - 3 * (c - b), d - a]
         }
-        let [a, b, c, d] = self.corners(column);
-        let [a, b, c, d] = [differences(a), differences(b), differences(c), differences(d)];
-        let [_, dy, dyy] = differences([a[0], b[0], c[0], d[0]]);
-        let [dx, dxy, _] = differences([a[1], b[1], c[1], d[1]]);
+        #[inline(always)]
+        fn across<const BOX: usize>(row: &[u16], column: usize) -> Option<[i32; 4]> {
+            let last = *row.get(column + 3 * BOX)?;
+            Some(differences([
+                row[column].into(),
+                row[column + BOX].into(),
+                row[column + 2 * BOX].into(),
+                last.into(),
+            ]))
+        }
+        let (a, d) = (across::<BOX>(self.0[0], column)?, across::<BOX>(self.0[3], column)?);
+        let (b, c) = (across::<BOX>(self.0[1], column)?, across::<BOX>(self.0[2], column)?);
+        let [_, dy, dyy, _] = differences([a[0], b[0], c[0], d[0]]);
+        let [dx, dxy, ..] = differences([a[1], b[1], c[1], d[1]]);
+        let mean =
+            (i32::from((d[3] - a[3]) as u16) * const { 65_536 / (9 * BOX * BOX) as i32 }) >> 16;
         let unwrap = |sum: i32| i32::from(sum as i16);
-        Derivatives {
+        Some(Jet {
             dx: unwrap(dx),
             dy: unwrap(dy),
             dxx: unwrap(c[2] - b[2]),
             dyy: unwrap(dyy),
             dxy: unwrap(dxy),
-        }
+            mean,
+        })
     }
 }
 

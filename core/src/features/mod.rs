@@ -12,6 +12,7 @@ mod run;
 pub use crate::kernels::{BLOCK, PairLane};
 pub use extractor::Extractor;
 
+use crate::Part;
 use run::{History, Run};
 
 /// What is measured at each sampled pixel. The numbers are those stored in a model.
@@ -58,6 +59,15 @@ impl FeatureSet {
         }
     }
 
+    /// The optional part that it needs.
+    pub const fn part(self) -> Option<Part> {
+        match self {
+            Self::Invariant => None,
+            Self::Oriented => Some(Part::Oriented),
+            Self::Gradient | Self::Gabor3 | Self::Gabor5 => Some(Part::Gabor),
+        }
+    }
+
     const fn wavelet_scales(self) -> usize {
         match self {
             Self::Gabor3 => 3,
@@ -86,7 +96,9 @@ impl FeatureSet {
     fn describe(self, history: History, scratch: &mut [gabor::Scratch], run: &mut Run) {
         match self {
             Self::Invariant => jet::describe_invariant(history, run),
+            Self::Oriented if !Part::Oriented.is_built() => {}
             Self::Oriented => jet::describe_oriented(history, run),
+            _ if !Part::Gabor.is_built() => {}
             Self::Gradient | Self::Gabor3 | Self::Gabor5 => {
                 gabor::describe(self.wavelet_scales(), history, scratch, run)
             }

@@ -16,7 +16,6 @@ pub(super) struct History<'a> {
 
 impl<'a> History<'a> {
     /// The row `offset` rows below the samples.
-    #[inline(always)]
     pub fn row(&self, offset: isize) -> &'a [u16] {
         let slot = (self.centre + self.depth).wrapping_add_signed(offset) % self.depth;
         &self.ring[slot * self.width..][..self.width]
@@ -40,6 +39,29 @@ impl Run<'_> {
     /// Sets one feature of the `sample`th sample.
     #[inline(always)]
     pub fn set(&mut self, sample: usize, feature: usize, value: i32) {
-        self.block[feature / 2].0[(self.start + sample) % BLOCK][feature % 2] = value as i16;
+        Sample { block: self.block, place: (self.start + sample) % BLOCK }.set(feature, value);
+    }
+
+    /// Visits each sample with its item. For a fixed feature below `features`, setting it then needs
+    /// no bounds check.
+    #[inline(always)]
+    pub fn for_each<T>(&mut self, items: &[T], features: usize, mut visit: impl FnMut(Sample, &T)) {
+        let block = &mut self.block[..features.div_ceil(2)];
+        for (place, item) in (self.start..).zip(items) {
+            visit(Sample { block, place: place % BLOCK }, item);
+        }
+    }
+}
+
+/// One sample's place in a block.
+pub(super) struct Sample<'a> {
+    block: &'a mut [PairLane],
+    place: usize,
+}
+
+impl Sample<'_> {
+    #[inline(always)]
+    pub fn set(&mut self, feature: usize, value: i32) {
+        self.block[feature / 2].0[self.place][feature % 2] = value as i16;
     }
 }

@@ -125,6 +125,7 @@ struct Job<'a> {
     code_bytes: usize,
 }
 
+#[inline(always)]
 pub fn project(inputs: &[PairLane], couples: &[Couple], curve: Curve, outputs: &mut [[Lane; 2]]) {
     let job = Job { table: curve.table, code_bytes: inputs.len().min(MAX_PAIRS) * STEP_BYTES };
     let kernel = if curve.periodic { project_periodic } else { project_clamped };

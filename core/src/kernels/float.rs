@@ -3,15 +3,28 @@
 
 const LANES: usize = 8;
 
-#[inline(always)]
+/// Repeats a statement for each lane, as `opt-level = "s"` would not unroll a loop over them.
+macro_rules! each_lane {
+    ($lane:ident => $body:expr) => {
+        each_lane!($lane => $body; 0 1 2 3 4 5 6 7)
+    };
+    ($lane:ident => $body:expr; $($index:literal)*) => {
+        $({
+            let $lane: usize = $index;
+            $body;
+        })*
+    };
+}
+
+/// One shared copy where flash is short. On a host it is inlined, to get its caller's instructions.
+#[cfg_attr(target_os = "none", inline(never))]
+#[cfg_attr(not(target_os = "none"), inline(always))]
 pub fn dot<T: Copy + Into<f32>>(a: &[f32], b: &[T]) -> f32 {
     let ((a_lanes, a_tail), (b_lanes, b_tail)) =
         (a.as_chunks::<LANES>(), b[..a.len()].as_chunks::<LANES>());
     let mut sums = [0.0; LANES];
     for (a, b) in a_lanes.iter().zip(b_lanes) {
-        for lane in 0..LANES {
-            sums[lane] += a[lane] * b[lane].into();
-        }
+        each_lane!(lane => sums[lane] += a[lane] * b[lane].into());
     }
     let halves = [sums[0] + sums[4], sums[1] + sums[5], sums[2] + sums[6], sums[3] + sums[7]];
     let sum = (halves[0] + halves[2]) + (halves[1] + halves[3]);
@@ -19,14 +32,22 @@ pub fn dot<T: Copy + Into<f32>>(a: &[f32], b: &[T]) -> f32 {
 }
 
 /// `target += factor * source`.
-#[inline(always)]
+#[cfg_attr(target_os = "none", inline(never))]
+#[cfg_attr(not(target_os = "none"), inline(always))]
 pub fn add_scaled(target: &mut [f32], factor: f32, source: &[f32]) {
-    for (target, source) in target.iter_mut().zip(source) {
+    let ((source_fours, source_tail), (fours, tail)) =
+        (source[..target.len()].as_chunks::<4>(), target.as_chunks_mut::<4>());
+    for (target, source) in fours.iter_mut().zip(source_fours) {
+        let (old, source) = (*target, *source);
+        each_lane!(lane => target[lane] = old[lane] + factor * source[lane]; 0 1 2 3);
+    }
+    for (target, source) in tail.iter_mut().zip(source_tail) {
         *target += factor * source;
     }
 }
 
-#[inline(always)]
+#[cfg_attr(target_os = "none", inline(never))]
+#[cfg_attr(not(target_os = "none"), inline(always))]
 pub fn scale(values: &mut [f32], factor: f32) {
     for value in values {
         *value *= factor;
@@ -36,14 +57,12 @@ pub fn scale(values: &mut [f32], factor: f32) {
 /// `p, q = p + to_p * q, q - to_q * p`: a plane rotation with its cosine left out.
 #[inline(always)]
 pub fn shear(p: &mut [f32], q: &mut [f32], to_p: f32, to_q: f32) {
-    let ((p_lanes, p_tail), (q_lanes, q_tail)) =
-        (p.as_chunks_mut::<LANES>(), q.as_chunks_mut::<LANES>());
+    let ((q_lanes, q_tail), (p_lanes, p_tail)) =
+        (q[..p.len()].as_chunks_mut::<LANES>(), p.as_chunks_mut::<LANES>());
     for (p, q) in p_lanes.iter_mut().zip(q_lanes) {
         let (old_p, old_q) = (*p, *q);
-        for lane in 0..LANES {
-            (p[lane], q[lane]) =
-                (old_p[lane] + to_p * old_q[lane], old_q[lane] - to_q * old_p[lane]);
-        }
+        each_lane!(lane => p[lane] = old_p[lane] + to_p * old_q[lane]);
+        each_lane!(lane => q[lane] = old_q[lane] - to_q * old_p[lane]);
     }
     for (p, q) in p_tail.iter_mut().zip(q_tail) {
         (*p, *q) = (*p + to_p * *q, *q - to_q * *p);

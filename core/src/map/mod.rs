@@ -12,6 +12,7 @@ pub use nystrom::Nystrom;
 pub use projection::Projection;
 pub use scaling::Scaling;
 
+use crate::Part;
 use crate::kernels::{self, CURVE_LEN, Couple, Curve, Lane, MAX_VALUE, PairLane};
 use crate::memory::Span;
 use crate::model::ModelError;
@@ -53,6 +54,11 @@ impl MapKind {
         }
     }
 
+    /// The optional part that it needs.
+    pub const fn part(self) -> Option<Part> {
+        if matches!(self, Self::Nystrom) { Some(Part::Nystrom) } else { None }
+    }
+
     /// The largest magnitude in a lane.
     pub(crate) const fn amplitude(self) -> i16 {
         match self {
@@ -90,6 +96,7 @@ impl Map<'_> {
         match self {
             Self::Identity(scaling) => scaling.check(),
             Self::Fourier(projection) => projection.check(projection.inputs()),
+            Self::Nystrom(_) if !Part::Nystrom.is_built() => Ok(()),
             Self::Nystrom(map) => map.check(),
         }
     }
@@ -164,6 +171,7 @@ impl Mapper {
                     lanes.as_chunks_mut().0,
                 );
             }
+            Map::Nystrom(_) if !Part::Nystrom.is_built() => {}
             Map::Nystrom(map) => {
                 let (extended, table) =
                     (self.extended.take(&mut memory), &mut self.curve.take(&mut memory)[0]);

@@ -67,6 +67,7 @@ impl<T: Pod> Serialize for Array<'_, T> {
 }
 
 impl<'de: 'a, 'a, T: Pod> Deserialize<'de> for Array<'a, T> {
+    #[inline(never)]
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let bytes = <&[u8]>::deserialize(deserializer)?;
         bytemuck::try_cast_slice(bytes).map(Self).map_err(|_| de::Error::custom("a partial number"))

@@ -1,6 +1,7 @@
 //! Why bytes are not a model.
 
 use super::header::FORMAT_VERSION;
+use crate::Part;
 use crate::limits::MAX_MAGNITUDE;
 
 /// The bytes are not a model that this version can run.
@@ -23,13 +24,20 @@ pub enum ModelError {
     NewerVersion { version: u16 },
     #[error("the model's {part} is malformed or past a limit")]
     Invalid { part: &'static str },
+    #[error("the model needs covarium-core's `{}` feature, which this build leaves out", .0.feature())]
+    LeftOut(Part),
 }
 
 pub(crate) fn require(holds: bool, part: &'static str) -> Result<(), ModelError> {
     if holds { Ok(()) } else { Err(ModelError::Invalid { part }) }
 }
 
+pub(crate) fn require_built(part: Option<Part>) -> Result<(), ModelError> {
+    part.filter(|part| !part.is_built()).map_or(Ok(()), |part| Err(ModelError::LeftOut(part)))
+}
+
 /// Requires `len` floats, none NaN or large enough to overflow a score.
+#[inline(never)]
 pub(crate) fn require_floats(
     floats: super::Array<f32>,
     len: usize,

@@ -11,13 +11,13 @@ use serde::{Deserialize, Serialize};
 
 pub use array::Array;
 pub use error::ModelError;
-pub(crate) use error::{require, require_floats, require_positive};
+pub(crate) use error::{require, require_built, require_floats, require_positive};
 pub use header::{FORMAT_VERSION, Header};
 
-use crate::View;
 use crate::classifier::{Classifier, Novelty};
 use crate::descriptor::Descriptor;
 use crate::limits::MAX_LABEL_BYTES;
+use crate::{Part, View};
 use header::HEADER_BYTES;
 
 /// Ends every label but the last.
@@ -48,6 +48,7 @@ pub struct Model<'a> {
 impl<'a> Model<'a> {
     /// Checks the model at the start of `region`, which may have any alignment and go on past the
     /// model's end, as a flash partition does.
+    #[inline(never)]
     pub fn load(region: &'a [u8]) -> Result<Self, ModelError> {
         let bytes = header::intact(region)?;
         let header = Header::parse(bytes)?;
@@ -68,6 +69,8 @@ impl<'a> Model<'a> {
             classifier: body.classifier.shape(classes),
         };
         header.check()?;
+        require_built(view.features.part())?;
+        require_built(body.classifier.part())?;
         require(
             labels(body.labels).all(|label| (1..=MAX_LABEL_BYTES).contains(&label.len())),
             "list of labels",
@@ -91,6 +94,17 @@ impl<'a> Model<'a> {
     /// The classes' names, in the order of their numbers.
     pub fn labels(&self) -> impl Iterator<Item = &'a str> + use<'a> {
         labels(self.body.labels)
+    }
+
+    /// The optional parts of the library that this model needs.
+    pub fn parts(&self) -> impl Iterator<Item = Part> + use<> {
+        [
+            self.header.view.features.part(),
+            self.header.descriptor.map.part(),
+            self.body.classifier.part(),
+        ]
+        .into_iter()
+        .flatten()
     }
 
     /// The bytes that [`store`](Self::store) writes.

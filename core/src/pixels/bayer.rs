@@ -38,10 +38,10 @@ impl BayerPattern {
 
 /// Fills in the two missing colours of each pixel of the middle row. The ends are reflected, which
 /// keeps the mosaic's pattern and reads nothing outside the window.
-pub(super) fn interpolate([above, middle, below]: [&[u8]; 3], sites: [usize; 2], line: Line) {
+pub(super) fn interpolate([above, middle, below]: [&[u8]; 3], sites: [usize; 2], mut line: Line) {
     let last = middle.len() - 1;
     let row_has_red = sites.contains(&RED);
-    line.fill((0..=last).map(|x| {
+    for x in 0..middle.len() {
         let (left, right) = (x.abs_diff(1), if x == last { x - 1 } else { x + 1 });
         let beside = |row: &[u8]| u32::from(row[left]) + u32::from(row[right]);
         let (across, down) = (beside(middle), u32::from(above[x]) + u32::from(below[x]));
@@ -53,6 +53,9 @@ pub(super) fn interpolate([above, middle, below]: [&[u8]; 3], sites: [usize; 2],
             [own, across + down, beside(above) + beside(below)]
         };
         let [this_row, green, other_rows] = quadrupled.map(|sum| ((sum + 2) / 4) as u8);
-        if row_has_red { [this_row, green, other_rows] } else { [other_rows, green, this_row] }
-    }));
+        line.set(
+            x,
+            if row_has_red { [this_row, green, other_rows] } else { [other_rows, green, this_row] },
+        );
+    }
 }

@@ -63,6 +63,11 @@ impl Camera {
         self.size
     }
 
+    /// How its pixels are laid out.
+    pub const fn format(&self) -> PixelFormat {
+        self.format
+    }
+
     /// How the camera is mounted.
     pub const fn orientation(&self) -> Orientation {
         self.orientation
@@ -76,7 +81,11 @@ impl Camera {
     pub(super) const fn check(&self) -> Result<(), SetupError> {
         let Window { left, top, width, height } = self.window;
         let corner = Size::new(left.saturating_add(width), top.saturating_add(height));
-        if !Size::new(MAX_CAMERA_SIDE, MAX_CAMERA_SIDE).covers(self.size) {
+        if let Some(part) = self.format.part()
+            && !part.is_built()
+        {
+            Err(SetupError::LeftOut(part))
+        } else if !Size::new(MAX_CAMERA_SIDE, MAX_CAMERA_SIDE).covers(self.size) {
             Err(SetupError::CameraTooLarge { size: self.size })
         } else if !self.size.covers(corner) {
             Err(SetupError::WindowOutsideFrame { corner, frame: self.size })

@@ -8,6 +8,7 @@ use super::framing::Framing;
 use super::shrink::Shrinker;
 use super::tone::Developer;
 use super::{BayerPattern, Camera, PixelFormat};
+use crate::Part;
 use crate::memory::Span;
 
 #[derive(Clone, Copy, Debug)]
@@ -77,7 +78,9 @@ impl Decoder {
                 sink(shrunk);
             }
         };
-        if let Some(pattern) = self.format.mosaic() {
+        if Part::Raw.is_built()
+            && let Some(pattern) = self.format.mosaic()
+        {
             self.demosaic(pattern, row, bytes, mosaic, line, &mut pass_on);
         } else if self.format.is_decoded(self.colour) {
             pass_on(row, bytes);

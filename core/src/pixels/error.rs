@@ -1,7 +1,7 @@
 //! What can be wrong with a camera's description or with its frames.
 
-use crate::Size;
 use crate::limits::MAX_CAMERA_SIDE;
+use crate::{Part, Size};
 
 /// The model, the camera and the workspace do not go together.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -27,6 +27,8 @@ pub enum SetupError {
     BitDepth { bits: u8 },
     #[error("a black level of {level} is not in the lower half of {bits}-bit samples")]
     BlackLevel { level: u16, bits: u8 },
+    #[error("the camera needs covarium-core's `{}` feature, which this build leaves out", .0.feature())]
+    LeftOut(Part),
 }
 
 /// The bytes do not make up the frame that the [`Camera`](super::Camera) describes. That frame

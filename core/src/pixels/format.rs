@@ -2,6 +2,7 @@
 
 use super::bayer::BayerPattern;
 use super::tone::Developer;
+use crate::Part;
 
 /// How a camera lays out its pixels.
 ///
@@ -52,6 +53,15 @@ impl PixelFormat {
         !matches!(self, Self::Grey8 | Self::Grey16Le { .. } | Self::Grey16Be { .. })
     }
 
+    /// The optional part that it needs.
+    pub const fn part(self) -> Option<Part> {
+        match self {
+            Self::Yuyv(_) | Self::Uyvy(_) => Some(Part::Yuv),
+            _ if self.raw_bits().is_some() => Some(Part::Raw),
+            _ => None,
+        }
+    }
+
     /// Pixels that share bytes.
     pub(super) const fn group(self) -> usize {
         if matches!(self, Self::Yuyv(_) | Self::Uyvy(_)) { 2 } else { 1 }
@@ -92,32 +102,58 @@ impl PixelFormat {
     /// Decodes whole groups into `line`. A mosaic is only developed, to one level a pixel; `sites`
     /// are the channels of its even and odd pixels.
     pub(super) fn decode(self, bytes: &[u8], developer: &Developer, sites: [usize; 2], line: Line) {
-        let words = bytes.as_chunks::<2>().0.iter();
-        let triples = bytes.as_chunks::<3>().0.iter();
-        let develop = |(at, sample): (usize, u16)| developer.level(sample, sites[at % 2]);
+        let (words, triples) = (bytes.as_chunks::<2>().0, bytes.as_chunks::<3>().0);
         match self {
-            Self::Grey8 => line.fill_grey(bytes.iter().copied()),
-            Self::Rgb565Le => line.fill(words.map(|&word| expand_565(u16::from_le_bytes(word)))),
-            Self::Rgb565Be => line.fill(words.map(|&word| expand_565(u16::from_be_bytes(word)))),
-            Self::Rgb888 => line.fill(triples.copied()),
-            Self::Bgr888 => line.fill(triples.map(|&[blue, green, red]| [red, green, blue])),
+            Self::Grey8 => line.bytes.copy_from_slice(bytes),
+            Self::Rgb565Le => line.fill(
+                words,
+                #[inline(always)]
+                |&word| expand_565(u16::from_le_bytes(word)),
+            ),
+            Self::Rgb565Be => line.fill(
+                words,
+                #[inline(always)]
+                |&word| expand_565(u16::from_be_bytes(word)),
+            ),
+            Self::Rgb888 => line.fill(triples, |&rgb| rgb),
+            Self::Bgr888 => line.fill(triples, |&[blue, green, red]| [red, green, blue]),
+            Self::Yuyv(_) | Self::Uyvy(_) if !Part::Yuv.is_built() => {}
             Self::Yuyv(range) => decode_yuv(bytes, range, 0, line),
             Self::Uyvy(range) => decode_yuv(bytes, range, 1, line),
-            Self::Bayer8(_) => {
-                line.fill_grey(bytes.iter().map(|&byte| byte.into()).enumerate().map(develop))
-            }
-            Self::Grey16Le { .. } | Self::Bayer16Le { .. } => {
-                line.fill_grey(
-                    words.map(|&word| u16::from_le_bytes(word)).enumerate().map(develop),
-                );
-            }
-            Self::Grey16Be { .. } => {
-                line.fill_grey(
-                    words.map(|&word| u16::from_be_bytes(word)).enumerate().map(develop),
-                );
+            _ if !Part::Raw.is_built() => {}
+            Self::Bayer8(_)
+            | Self::Bayer16Le { .. }
+            | Self::Grey16Le { .. }
+            | Self::Grey16Be { .. } => {
+                for (at, (out, sample)) in
+                    line.bytes.iter_mut().zip(bytes.chunks_exact(self.bytes_before(1))).enumerate()
+                {
+                    let sample = match *sample {
+                        [high, low] if matches!(self, Self::Grey16Be { .. }) => {
+                            u16::from_be_bytes([high, low])
+                        }
+                        [low, high] => u16::from_le_bytes([low, high]),
+                        _ => sample[0].into(),
+                    };
+                    *out = developer.level(sample, sites[at % 2]);
+                }
             }
         }
     }
+}
+
+/// Converts a row four pixels at a time, as `opt-level = "s"` would not unroll the loop.
+#[inline(always)]
+pub fn map_row<T, U>(from: &[T], to: &mut [U], convert: impl Fn(&T) -> U) {
+    let ((from_fours, from_rest), (to_fours, to_rest)) =
+        (from.as_chunks::<4>(), to[..from.len()].as_chunks_mut::<4>());
+    for ([a, b, c, d], to) in from_fours.iter().zip(to_fours) {
+        to[0] = convert(a);
+        to[1] = convert(b);
+        to[2] = convert(c);
+        to[3] = convert(d);
+    }
+    from_rest.iter().zip(to_rest).for_each(|(from, to)| *to = convert(from));
 }
 
 /// BT.601 brightness, which is also what grey and YUV cameras deliver.
@@ -134,17 +170,24 @@ pub(super) struct Line<'a> {
 
 impl Line<'_> {
     #[inline(always)]
-    pub fn fill(self, pixels: impl Iterator<Item = [u8; 3]>) {
+    fn fill<T>(self, pixels: &[T], to_rgb: impl Fn(&T) -> [u8; 3]) {
         if self.colour {
-            self.bytes.as_chunks_mut().0.iter_mut().zip(pixels).for_each(|(out, rgb)| *out = rgb);
+            map_row(pixels, self.bytes.as_chunks_mut().0, to_rgb);
         } else {
-            self.fill_grey(pixels.map(brightness));
+            self.bytes
+                .iter_mut()
+                .zip(pixels)
+                .for_each(|(out, pixel)| *out = brightness(to_rgb(pixel)));
         }
     }
 
     #[inline(always)]
-    fn fill_grey(self, levels: impl Iterator<Item = u8>) {
-        self.bytes.iter_mut().zip(levels).for_each(|(out, level)| *out = level);
+    pub fn set(&mut self, column: usize, rgb: [u8; 3]) {
+        if self.colour {
+            self.bytes.as_chunks_mut().0[column] = rgb;
+        } else {
+            self.bytes[column] = brightness(rgb);
+        }
     }
 }
 
@@ -166,8 +209,11 @@ fn decode_yuv(bytes: &[u8], range: YuvRange, first_y: usize, line: Line) {
     let level = |fine: i32| ((fine + 2048) >> 12).clamp(0, 255) as u8;
     let luma = |y: u8| y_gain * (i32::from(y) - black);
     if !line.colour {
-        return line
-            .fill_grey(bytes.as_chunks::<2>().0.iter().map(|half| level(luma(half[first_y]))));
+        line.bytes
+            .iter_mut()
+            .zip(bytes.as_chunks::<2>().0)
+            .for_each(|(out, half)| *out = level(luma(half[first_y])));
+        return;
     }
     let pairs = line.bytes.as_chunks_mut::<3>().0.as_chunks_mut::<2>().0;
     for (out, pair) in pairs.iter_mut().zip(bytes.as_chunks::<4>().0) {

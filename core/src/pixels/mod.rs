@@ -16,6 +16,7 @@ mod tone;
 pub use bayer::BayerPattern;
 pub use camera::{Camera, Orientation, Window};
 pub use error::{FrameError, SetupError};
+pub(crate) use format::map_row;
 pub use format::{PixelFormat, YuvRange, brightness};
 pub use tone::Tone;
 

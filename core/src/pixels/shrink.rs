@@ -21,9 +21,10 @@ impl Shrinker {
     pub const fn new(framing: Framing, colour: bool) -> Self {
         let len =
             if framing.shrinks() { framing.columns.cells * if colour { 3 } else { 1 } } else { 0 };
-        // A cell has 2^11 to 2^12 units a side, so this takes 29 to 31 bits.
+        // A cell has 2^11 to 2^12 units a side, so this takes 29 to 31 bits. A 64-bit division
+        // would link in more code than this whole stage.
         let reciprocal_area =
-            (1u64 << RECIPROCAL_BITS).div_ceil((framing.cell * framing.cell) as u64) as u32;
+            ((1u64 << RECIPROCAL_BITS) as f32 / (framing.cell * framing.cell) as f32) as u32;
         Self { framing, colour, reciprocal_area, sums: Span::new(len), output: Span::new(len) }
     }
 

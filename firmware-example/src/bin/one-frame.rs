@@ -9,8 +9,10 @@ use covarium_core::{Camera, Header, Model, Pipeline, PixelFormat, workspace_size
 use firmware_example::startup::entry;
 use semihosting::{println, process};
 
-// `cargo xtask firmware` writes these: MODEL, FRAME and CAMERA.
-include!(env!("ONE_FRAME_INPUTS"));
+// `cargo xtask firmware` writes these.
+const MODEL: &[u8] = include_bytes!(concat!(env!("ONE_FRAME_INPUTS"), "/model"));
+const FRAME: &[u8] = include_bytes!(concat!(env!("ONE_FRAME_INPUTS"), "/frame"));
+const CAMERA: Camera = include!(concat!(env!("ONE_FRAME_INPUTS"), "/camera.rs"));
 
 const WORKSPACE_BYTES: usize = match Header::parse(MODEL) {
     Ok(header) => match workspace_size(&header, &CAMERA) {

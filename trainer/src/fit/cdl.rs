@@ -1,6 +1,6 @@
 //! Fitting CDL: PLS and a discriminant on the embeddings, and prototypes for novelty.
 
-use covarium_core::classifier::{Cdl, Classifier, EMBEDDING_UNIT, recentre};
+use covarium_core::classifier::{Cdl, Classifier, Coordinates, EMBEDDING_UNIT, recentre};
 use covarium_core::model::Array;
 use rayon::prelude::*;
 
@@ -34,7 +34,7 @@ impl FittedCdl {
     /// The bytes of a classifier with one prototype a class, and of each further prototype a class.
     pub const fn bytes(len: usize, classes: usize) -> (usize, usize) {
         let per_prototype = classes * OwnedTable::row_bytes(len);
-        (len * size_of::<i16>() + 2 * per_prototype, per_prototype)
+        (len * (size_of::<i16>() + size_of::<f32>()) + 2 * per_prototype, per_prototype)
     }
 
     pub fn fit(
@@ -75,8 +75,9 @@ impl FittedCdl {
         Ok(Self { centre, scores, prototypes, components, held_out, max_distance })
     }
 
-    pub fn classifier(&self) -> Classifier<'_> {
+    pub fn classifier<'a>(&'a self, coordinates: Coordinates<'a>) -> Classifier<'a> {
         Classifier::Cdl(Cdl {
+            coordinates,
             centre: Array::new(&self.centre),
             scores: self.scores.table(),
             prototypes: self.prototypes.table(),

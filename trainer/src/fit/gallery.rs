@@ -1,21 +1,17 @@
 //! Building an AIRM gallery, whole or condensed to a few prototypes a class.
 
-use std::f32::consts::SQRT_2;
-
 use covarium_core::classifier::{Classifier, Gallery};
 use covarium_core::model::Array;
-use covarium_core::spd::{self, Matrix, Spectrum, Tolerance};
+use covarium_core::spd::{self, Matrix, Tolerance};
 use rayon::prelude::*;
 
 use super::HeldOut;
 use super::calibration::{assess, threshold};
 use super::folds::Folds;
-use super::points::Points;
 use super::table::{OwnedTable, round};
+use super::whitener::{Whitener, logarithm_point};
 use crate::Error;
 
-/// Matrices that place the whitener. It changes how soon a search ends, and never its result.
-const WHITENER_SAMPLE: usize = 64;
 /// Held-out queries that are enough for the accuracy and the threshold.
 const MOST_QUERIES: usize = 2000;
 /// The stored logarithms are good to well within their rounding.
@@ -143,68 +139,6 @@ fn riemannian_mean(matrices: &[Vec<f32>], members: &[usize]) -> Result<Vec<f32>,
     Ok(mean)
 }
 
-/// The inverse Cholesky factor of the matrices' log-Euclidean mean, row after row.
-struct Whitener(Vec<f32>);
-
-impl Whitener {
-    fn fit(matrices: &[Vec<f32>]) -> Result<Self, Error> {
-        let scratch = || vec![0.0; spd::scratch_len(matrices[0].len().isqrt())];
-        let logarithm = |matrix: &Vec<f32>| {
-            let mut result = matrix.clone();
-            spd::log(
-                &mut Matrix::new(&mut matrix.clone()),
-                &mut Matrix::new(&mut result),
-                &mut scratch(),
-            )
-            .map(|()| result)
-        };
-        let logarithms: Vec<_> = matrices
-            .par_iter()
-            .step_by(matrices.len().div_ceil(WHITENER_SAMPLE))
-            .map(logarithm)
-            .collect::<Result<_, _>>()?;
-        let mut average: Vec<_> = (0..matrices[0].len())
-            .map(|at| {
-                logarithms.iter().map(|values| values[at]).sum::<f32>() / logarithms.len() as f32
-            })
-            .collect();
-        let mut values = average.clone();
-        let mut mean = Matrix::new(&mut values);
-        spd::exp(&mut Matrix::new(&mut average), &mut mean, &mut scratch())?;
-        spd::cholesky(&mut mean)?;
-        spd::invert_upper(&mut mean);
-        Ok(Self(values))
-    }
-
-    /// The Cholesky factor of a whitened matrix.
-    fn factor(&self, matrix: &[f32]) -> Result<Vec<f32>, Error> {
-        let (mut own, mut whitened) = (matrix.to_vec(), self.0.clone());
-        spd::cholesky(&mut Matrix::new(&mut own))?;
-        Matrix::new(&mut whitened).premultiply_upper(&Matrix::new(&mut own));
-        Ok(whitened)
-    }
-
-    fn points(&self, matrices: &[Vec<f32>]) -> Result<Points, Error> {
-        let rough = Tolerance { ignored: 0.01, last_sweep: 0.1 };
-        let rows: Vec<_> = matrices
-            .par_iter()
-            .map(|matrix| Ok(logarithm_point(self.factor(matrix)?, rough)))
-            .collect::<Result<_, Error>>()?;
-        Ok(Points { width: rows[0].len(), values: rows.concat() })
-    }
-}
-
-/// The logarithm of `R^T R`, laid out as an embedding is.
-fn logarithm_point(mut factor: Vec<f32>, tolerance: Tolerance) -> Vec<f32> {
-    let mut factor = Matrix::new(&mut factor);
-    let (mut scratch, mut point) = (vec![0.0; spd::scratch_len(factor.order())], Vec::new());
-    Spectrum::of_factor(&mut factor, &mut scratch, tolerance)
-        .apply(f32::ln, |row, column, value| {
-            point.push(if row == column { value } else { SQRT_2 * value })
-        });
-    point
-}
-
 /// The contents of a [`Gallery`].
 #[derive(Clone, Debug, Default)]
 struct Entries {
@@ -236,7 +170,7 @@ impl Entries {
             spd::invert_upper(&mut factor);
             Ok((unit, stored, logarithm_point(values, TOLERANCE)))
         };
-        let whitener = Matrix::new(&mut whitener.0.clone()).upper().collect();
+        let whitener = whitener.upper();
         let mut entries = Self {
             whitener,
             classes: classes.iter().map(|&class| class as u8).collect(),

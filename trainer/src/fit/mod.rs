@@ -3,6 +3,7 @@
 mod calibration;
 pub(crate) mod cdl;
 mod discriminant;
+pub(crate) mod embedder;
 pub(crate) mod folds;
 pub(crate) mod gallery;
 mod map;
@@ -10,6 +11,7 @@ mod nystrom;
 pub mod pls;
 mod points;
 mod table;
+mod whitener;
 
 pub use map::FittedDescriptor;
 pub(crate) use map::Pool;

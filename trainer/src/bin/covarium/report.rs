@@ -63,7 +63,7 @@ impl<'m> Summary<'m> {
             dim: header.descriptor.dim,
             classifier: header.classifier.kind.name(),
             references: header.classifier.references,
-            cost: Cost::new(header, model.stored_len(), &camera.unwrap_or(usual))?,
+            cost: Cost::new(model, &camera.unwrap_or(usual))?,
             camera: match camera {
                 Some(camera) => format!("for that {} camera", camera.size()),
                 None => format!(
@@ -81,7 +81,8 @@ impl Report for Summary<'_> {
         let Self {
             width, height, features, samples, map, dim, classifier, references, camera, ..
         } = self;
-        let Cost { workspace_bytes, ram_bytes, model_bytes, flash_bytes } = self.cost;
+        let Cost { workspace_bytes, ram_bytes, model_bytes, flash_bytes, cargo_features } =
+            &self.cost;
         let labels =
             self.labels.iter().map(|label| printable(label)).collect::<Vec<_>>().join(", ");
         let colour = if self.colour { "colour" } else { "grey" };
@@ -92,7 +93,7 @@ impl Report for Summary<'_> {
              Workspace  {workspace_bytes} bytes {camera}\n\
              RAM        {ram_bytes} bytes at most, with the stack\n\
              Model      {model_bytes} bytes\n\
-             Flash      {flash_bytes} bytes at most, with the library on a Cortex-M4"
+             Flash      {flash_bytes} bytes at most, with the library on a Cortex-M4 and its features {cargo_features:?}"
         )
     }
 }

@@ -1,0 +1,42 @@
+//! Fitting the coordinates in which CDL sees a matrix.
+
+use covarium_core::classifier::Coordinates;
+use covarium_core::model::Array;
+use rayon::prelude::*;
+
+use super::FittedDescriptor;
+use super::whitener::{SAMPLE, Whitener};
+use crate::{Embedding, Error, Recipe, TrainingSet, stages};
+
+/// The contents of [`Coordinates`]: a whitener, or none for the logarithm.
+#[derive(Clone, Debug)]
+pub struct Embedder(Option<Vec<f32>>);
+
+impl Embedder {
+    pub fn fit(
+        set: &TrainingSet,
+        recipe: &Recipe,
+        fitted: &FittedDescriptor,
+    ) -> Result<Self, Error> {
+        if recipe.embedding == Embedding::Log {
+            return Ok(Self(None));
+        }
+        let sample = set.examples.par_iter().step_by(set.count().div_ceil(SAMPLE));
+        let matrices: Result<Vec<_>, Error> = sample
+            .map(|example| {
+                Ok(stages::describe(&recipe.view, fitted.descriptor(), &example.frame)?.matrix)
+            })
+            .collect();
+        Ok(Self(Some(Whitener::fit(&matrices?)?.upper())))
+    }
+
+    pub fn coordinates(&self) -> Coordinates<'_> {
+        self.0.as_ref().map_or(Coordinates::Logarithm, |whitener| Coordinates::LogCholesky {
+            whitener: Array::new(whitener),
+        })
+    }
+
+    pub fn embed(&self, matrix: Vec<f32>) -> Vec<i16> {
+        stages::embed(self.coordinates(), matrix)
+    }
+}
