@@ -7,8 +7,8 @@
 
 use core::f64::consts::{FRAC_1_SQRT_2, FRAC_PI_2};
 
-use super::magnitude;
 use super::run::{History, Run};
+use super::{MAGNITUDE_BITS, magnitude};
 use crate::const_math::{cos, exp, power, sin};
 use crate::kernels;
 
@@ -202,10 +202,10 @@ impl Wavelets {
         }
         let [smooth, along_cos, along_sin, down_cos, down_sin, cos_cos, sin_cos, cos_sin, sin_sin] =
             sums;
+        const SHIFT: u32 = 2 * TAP_BITS - 8 + MAGNITUDE_BITS - FRACTION_BITS;
         // Division, unlike a shift, treats a mirrored frame's negated responses alike.
         let size = |real: i32, imaginary: i32| {
-            (magnitude(real / 256, imaginary / 256) + (1 << 10))
-                >> (2 * TAP_BITS - 8 - FRACTION_BITS)
+            (magnitude(real / 256, imaginary / 256) + (1 << (SHIFT - 1))) >> SHIFT
         };
         let mut magnitudes = [[0; LANES]; 4];
         for lane in 0..LANES {

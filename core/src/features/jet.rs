@@ -6,9 +6,10 @@
 //! Derivatives are differences of the boxes' means, compressed by a signed square root so that faint
 //! texture counts beside strong edges. All features lie within ±511.
 
-use super::magnitude;
 use super::run::{History, Run};
+use super::{MAGNITUDE_BITS, magnitude};
 use crate::const_math::root;
+use crate::kernels::{boxes_in_row, three_boxes};
 use crate::pixels::brightness;
 
 /// Brightness; gradient, Laplacian and anisotropy at box sizes 1, 3 and 5; the mean of 15 by 15.
@@ -102,9 +103,12 @@ fn invariants<const BOX: usize, const FIRST: usize>(history: History, run: &mut 
             if reach(BOX) == INVARIANT_REACH {
                 sample.set(FIRST + 3, mean);
             }
-            sample.set(FIRST, compress::<BOX>(magnitude(dx, dy)));
+            sample.set(FIRST, compress::<BOX, MAGNITUDE_BITS>(magnitude(dx, dy)));
             sample.set(FIRST + 1, compress_signed::<BOX>(dxx + dyy));
-            sample.set(FIRST + 2, compress::<BOX>(magnitude(2 * (dxx - dyy), dxy) >> 1));
+            sample.set(
+                FIRST + 2,
+                compress::<BOX, { MAGNITUDE_BITS + 1 }>(magnitude(2 * (dxx - dyy), dxy)),
+            );
         },
     );
 }
@@ -158,49 +162,38 @@ impl<'a, const BOX: usize> Boxes<'a, BOX> {
 
     #[inline(always)]
     fn jet(&self, column: usize) -> Option<Jet> {
-        /// Of three boxes in a line, from the running sums at their edges: the middle one, the first
-        /// difference, the second difference and the total.
-        #[inline(always)]
-        fn differences([a, b, c, d]: [i32; 4]) -> [i32; 4] {
-            [c - b, (d + a) - (c + b), (d - a) - 3 * (c - b), d - a]
-        }
-        #[inline(always)]
-        fn across<const BOX: usize>(row: &[u16], column: usize) -> Option<[i32; 4]> {
-            let last = *row.get(column + 3 * BOX)?;
-            Some(differences([
-                row[column].into(),
-                row[column + BOX].into(),
-                row[column + 2 * BOX].into(),
-                last.into(),
-            ]))
-        }
-        let (a, d) = (across::<BOX>(self.0[0], column)?, across::<BOX>(self.0[3], column)?);
-        let (b, c) = (across::<BOX>(self.0[1], column)?, across::<BOX>(self.0[2], column)?);
-        let [_, dy, dyy, _] = differences([a[0], b[0], c[0], d[0]]);
-        let [dx, dxy, ..] = differences([a[1], b[1], c[1], d[1]]);
+        // Each is the middle box, the last less the first, and the total.
+        let b = boxes_in_row::<BOX>(self.0[1], column)?;
+        let c = boxes_in_row::<BOX>(self.0[2], column)?;
+        let dxx = (c[2] - b[2]) - 3 * (c[0] - b[0]);
+        let a = boxes_in_row::<BOX>(self.0[0], column)?;
+        let d = boxes_in_row::<BOX>(self.0[3], column)?;
+        let [centre, dy, down] = three_boxes([a[0], b[0], c[0], d[0]]);
+        let [dx, dxy, _] = three_boxes([a[1], b[1], c[1], d[1]]);
         let mean =
-            (i32::from((d[3] - a[3]) as u16) * const { 65_536 / (9 * BOX * BOX) as i32 }) >> 16;
+            (i32::from((d[2] - a[2]) as u16) * const { 65_536 / (9 * BOX * BOX) as i32 }) >> 16;
         let unwrap = |sum: i32| i32::from(sum as i16);
         Some(Jet {
             dx: unwrap(dx),
             dy: unwrap(dy),
-            dxx: unwrap(c[2] - b[2]),
-            dyy: unwrap(dyy),
+            dxx: unwrap(dxx),
+            dyy: unwrap(down - 3 * centre),
             dxy: unwrap(dxy),
             mean,
         })
     }
 }
 
-/// The square root of a difference of box sums, taken in quarter levels of the boxes' means.
+/// The square root of a difference of box sums, which is given with `BITS` fractional bits and taken
+/// in quarter levels of the boxes' means.
 #[inline(always)]
-fn compress<const BOX: usize>(difference: i32) -> i32 {
-    let quarters = (difference * const { 4096 / (BOX * BOX) as i32 }) >> 10;
+fn compress<const BOX: usize, const BITS: u32>(difference: i32) -> i32 {
+    let quarters = (difference * const { 1024 / (BOX * BOX) as i32 }) >> (8 + BITS);
     SQUARE_ROOT[quarters.clamp(0, 1023) as usize].into()
 }
 
 #[inline(always)]
 fn compress_signed<const BOX: usize>(difference: i32) -> i32 {
-    let size = compress::<BOX>(difference.abs());
+    let size = compress::<BOX, 0>(difference.abs());
     if difference < 0 { -size } else { size }
 }

@@ -106,9 +106,11 @@ impl FeatureSet {
     }
 }
 
-/// The length of `(x, y)` within 3%, plus rounding, as the larger of two straight lines.
+/// Fractional bits of a [`magnitude`].
+const MAGNITUDE_BITS: u32 = 5;
+
+/// The length of `(x, y)` within about 5%, as 0.97 of the longer side and 0.41 of the shorter, with no branch.
 #[inline(always)]
 fn magnitude(x: i32, y: i32) -> i32 {
-    let (long, short) = (x.abs().max(y.abs()), x.abs().min(y.abs()));
-    long.max(long - (long >> 3) + (short >> 1))
+    22 * (x.abs() + y.abs()) + 9 * (x.abs() - y.abs()).abs()
 }

@@ -209,3 +209,32 @@ pub fn dot_bytes(values: &[i16], row: &[i8]) -> i32 {
     }
     sum
 }
+
+/// Left to itself, the compiler loads a sample's sixteen corners first and spills most of them.
+#[inline(always)]
+pub fn boxes_in_row<const BOX: usize>(row: &[u16], start: usize) -> Option<[i32; 3]> {
+    let edges = row.get(start..start + 3 * BOX + 1)?;
+    let (middle, difference, total);
+    // SAFETY: reads four entries of `edges`, the last being its last.
+    unsafe {
+        asm!(
+            "ldrh {inner}, [{edges}, #2 * {size}]",
+            "ldrh {middle}, [{edges}, #4 * {size}]",
+            "ldrh {total}, [{edges}, #6 * {size}]",
+            "ldrh {edges}, [{edges}]",
+            "sub {total}, {total}, {edges}",
+            "sub {middle}, {middle}, {inner}",
+            // The first box is `inner - edges`; the last is what it and the middle one leave of the total.
+            "sub {inner}, {inner}, {edges}",
+            "sub {edges}, {total}, {middle}",
+            "sub {edges}, {edges}, {inner}, lsl #1",
+            size = const BOX,
+            edges = inout(reg) edges.as_ptr() as i32 => difference,
+            inner = out(reg) _,
+            middle = out(reg) middle,
+            total = out(reg) total,
+            options(readonly, nostack, preserves_flags),
+        );
+    }
+    Some([middle, difference, total])
+}

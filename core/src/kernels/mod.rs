@@ -15,11 +15,15 @@ mod portable;
 use bytemuck::{Pod, Zeroable};
 
 #[cfg(arm_dsp)]
-pub use arm_dsp::{add_products, dot_bytes, project};
+pub use arm_dsp::{add_products, boxes_in_row, dot_bytes, project};
 #[cfg(avx2)]
 pub use avx2::{add_products, dot_bytes, project, vectorised};
 #[cfg(not(any(arm_dsp, avx2)))]
 pub use portable::{add_products, dot_bytes, project};
+
+#[cfg(not(arm_dsp))]
+pub use portable::boxes_in_row;
+pub use portable::three_boxes;
 
 /// Samples in a block.
 pub const BLOCK: usize = 32;

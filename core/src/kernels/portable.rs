@@ -49,3 +49,22 @@ pub fn add_products(pair: &[Lane; 2], groups: &[[Lane; 4]], tiles: &mut [Tile]) 
 pub fn dot_bytes(values: &[i16], row: &[i8]) -> i32 {
     values.iter().zip(row).map(|(&value, &byte)| i32::from(value) * i32::from(byte)).sum()
 }
+
+/// Of three boxes in a line, from the running sums at their edges: the middle one, the last less the
+/// first, and all three together.
+#[inline(always)]
+pub fn three_boxes([a, b, c, d]: [i32; 4]) -> [i32; 3] {
+    [c - b, (d + a) - (c + b), d - a]
+}
+
+/// [`three_boxes`] of `BOX` entries each, from `start` on. `None` if the row ends before they do.
+#[inline(always)]
+pub fn boxes_in_row<const BOX: usize>(row: &[u16], start: usize) -> Option<[i32; 3]> {
+    let last = *row.get(start + 3 * BOX)?;
+    Some(three_boxes([
+        row[start].into(),
+        row[start + BOX].into(),
+        row[start + 2 * BOX].into(),
+        last.into(),
+    ]))
+}
