@@ -31,7 +31,8 @@ fn classify_file<'m>(model: &Model<'m>, path: &Path) -> Result<(Prediction<'m>, 
     Ok((classify_frame(model, &picture.frame(&view)?)?, enlarged))
 }
 
-fn classify_frame<'m>(model: &Model<'m>, frame: &[u8]) -> Result<Prediction<'m>, Error> {
+/// Classifies an upright grey or RGB frame of the model's size.
+pub fn classify_frame<'m>(model: &Model<'m>, frame: &[u8]) -> Result<Prediction<'m>, Error> {
     let view = model.header().view;
     let camera = Camera::new(
         if view.colour { PixelFormat::Rgb888 } else { PixelFormat::Grey8 },

@@ -26,10 +26,11 @@ mod search;
 pub mod stages;
 mod train;
 
-pub use dataset::{Folder, Picture, TrainingSet};
+pub use dataset::{Distortion, Folder, Picture, TrainingSet};
 pub use error::Error;
 pub use evaluate::{
-    ClassScore, CrossValidation, Evaluation, cross_validate, evaluate, hold_out, predict,
+    ClassScore, CrossValidation, Evaluation, classify_frame, cross_validate, evaluate, hold_out,
+    predict,
 };
 pub use model_file::ModelFile;
 pub use options::{Embedding, Landmarks, NystromKernel, Options, Scale, parse_camera, parse_size};

@@ -21,6 +21,9 @@ pub struct Options {
     /// Ignore colour, so that the model also runs on a grey camera
     #[arg(long)]
     pub grey: bool,
+    /// Light and focus never change, as in a microscope: do not train on distorted copies
+    #[arg(long)]
+    pub fixed_lighting: bool,
     /// Flash for the model and the library's code together, such as 65536 or 64K
     #[arg(long, value_name = "BYTES", value_parser = parse_bytes)]
     pub flash: Option<usize>,

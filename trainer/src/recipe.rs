@@ -28,6 +28,8 @@ pub struct Recipe {
     pub kernel: NystromKernel,
     pub landmarks: Option<usize>,
     pub landmark_choice: Landmarks,
+    /// Whether distorted copies are trained on.
+    pub distorts: bool,
     pub flash: Option<usize>,
     pub seed: u64,
 }
@@ -55,11 +57,12 @@ impl Recipe {
         } else {
             MapKind::Fourier
         });
+        let classifier = options.classifier.unwrap_or(ClassifierKind::Cdl);
         Ok(Self {
             view,
             map,
             dim: options.dim.unwrap_or(DEFAULT_DIM.min(options.landmarks.unwrap_or(DEFAULT_DIM))),
-            classifier: options.classifier.unwrap_or(ClassifierKind::Cdl),
+            classifier,
             embedding: options.embedding.unwrap_or(if as_published {
                 Embedding::Log
             } else {
@@ -72,6 +75,8 @@ impl Recipe {
             kernel: options.kernel.unwrap_or(NystromKernel::Rbf),
             landmarks: options.landmarks,
             landmark_choice: options.landmark_choice.unwrap_or(Landmarks::Kmeans),
+            // A gallery would have to store the copies, and the paper has none.
+            distorts: !options.fixed_lighting && !as_published && classifier == ClassifierKind::Cdl,
             flash: options.flash,
             seed: options.seed,
         })

@@ -16,6 +16,8 @@ use crate::{Error, Options, Progress, Recipe, Scale, TrainingSet};
 /// Sampled pixels, over all frames, that a trial may take.
 const TRIAL_SAMPLES: usize = 1_200_000;
 const LEAST_FRAMES_PER_CLASS: usize = 20;
+const TRIAL_DISTORTED_FRAMES: usize = 2000;
+const MOST_TRIAL_COPIES: usize = 10;
 const TRIAL_DIM: usize = 32;
 /// A change must lower the loss by this share and this much, or it is likely to be chance.
 const RELATIVE_GAIN: f32 = 0.01;
@@ -103,6 +105,12 @@ impl Trials {
         };
         let kept: Vec<_> = set.frames().map(|(_, class)| is_due(class)).collect();
         let sample = set.filter(|index| kept[index]);
+        let copies = if recipe.distorts {
+            (TRIAL_DISTORTED_FRAMES / sample.count()).clamp(1, MOST_TRIAL_COPIES)
+        } else {
+            0
+        };
+        let sample = sample.with_distortions(copies, !recipe.seed);
         // Not the folds of the final estimate, which would then be flattered by the choice.
         let folds = Folds::new(&sample, INNER_FOLDS, !recipe.seed);
         Self { sample, folds, pools: Vec::new() }

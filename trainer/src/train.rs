@@ -13,6 +13,9 @@ use crate::fit::gallery::FittedGallery;
 use crate::fit::{FittedDescriptor, HeldOut};
 use crate::{Error, Options, Progress, Recipe, TrainingSet, search, stages};
 
+/// Distorted copies are added until there are about this many, within a limit for each frame.
+const DISTORTED_FRAMES: usize = 12_000;
+const MOST_COPIES: usize = 40;
 /// A frame whose samples span fewer brightness levels is flat, unless training frames are too.
 const MIN_CONTRAST: u16 = 8;
 /// Allows for the rounding of prototypes where all training frames are alike.
@@ -38,6 +41,9 @@ pub struct Trained {
 /// Chooses the settings that `options` leave open, and fits a model.
 pub fn train(set: &TrainingSet, options: &Options, progress: &Progress) -> Result<Trained, Error> {
     let recipe = search::choose(set, options, progress)?;
+    let copies =
+        if recipe.distorts { (DISTORTED_FRAMES / set.count()).clamp(1, MOST_COPIES) } else { 0 };
+    let set = &set.with_distortions(copies, recipe.seed);
     let fitted = FittedDescriptor::fit(set, &recipe)?;
     let per_class = references_per_class(set, &recipe, &fitted)?;
     let folds = Folds::new(set, INNER_FOLDS, recipe.seed);
@@ -92,7 +98,7 @@ pub fn train(set: &TrainingSet, options: &Options, progress: &Progress) -> Resul
     }
 }
 
-/// What `keep` makes of each frame's matrix, and the least contrast among the frames.
+/// What `keep` makes of each frame's matrix, and the least contrast among the undistorted frames.
 pub(crate) fn describe_all<T: Send>(
     set: &TrainingSet,
     recipe: &Recipe,
@@ -101,10 +107,12 @@ pub(crate) fn describe_all<T: Send>(
     progress: &Progress,
 ) -> Result<(Vec<T>, u16), Error> {
     let described = progress.map("Describing frames", &set.examples, |example| {
-        stages::describe(&recipe.view, fitted.descriptor(), &example.frame)
+        stages::describe(&recipe.view, fitted.descriptor(), &set.pixels(example))
             .map(|description| (keep(description.matrix), description.contrast))
     })?;
-    let contrast = described.iter().map(|(_, contrast)| *contrast).min().unwrap_or(0);
+    let originals =
+        described.iter().zip(&set.examples).filter(|(_, example)| example.distortion.is_none());
+    let contrast = originals.map(|((_, contrast), _)| *contrast).min().unwrap_or(0);
     Ok((described.into_iter().map(|(kept, _)| kept).collect(), contrast))
 }
 

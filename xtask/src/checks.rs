@@ -10,12 +10,17 @@ use crate::frames::Frames;
 
 const DENY: [&str; 3] = ["--", "--deny", "warnings"];
 
-/// Sets up, then runs rustfmt, clippy on the host and on every core, rustdoc, and all tests.
+/// Sets up, then runs rustfmt, clippy on the host and on every core, rustdoc, the Python scripts'
+/// checkers, and all tests.
 pub fn run() -> Result<()> {
     crate::setup::ensure(&Core::ALL)?;
     let (workspace, firmware) = (crate::shell("")?, crate::shell("firmware-example")?);
     cmd!(workspace, "cargo fmt --all --check").run()?;
     cmd!(firmware, "cargo fmt --check").run()?;
+    let python = crate::setup::python_tools()?;
+    cmd!(workspace, "{python}/ruff check --quiet").run()?;
+    cmd!(workspace, "{python}/ruff format --quiet --check").run()?;
+    cmd!(workspace, "{python}/mypy").run()?;
 
     cmd!(workspace, "cargo clippy --quiet --locked --workspace --all-targets --all-features")
         .args(DENY)

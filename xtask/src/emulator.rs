@@ -43,6 +43,9 @@ pub struct Measurement {
     /// Estimated cycles, if they were asked for.
     #[serde(flatten)]
     pub profile: Option<Profile>,
+    /// The place of the frame with the most instructions.
+    #[serde(skip)]
+    pub worst_frame: usize,
     /// The device's best guess for each frame.
     #[serde(skip)]
     pub guesses: Vec<usize>,
@@ -166,6 +169,7 @@ pub fn measure(
         stack_bytes,
         flash_bytes: model.stored_len() + device.image.flash,
         profile: with_cycles.then(|| device.profile()).transpose()?,
+        worst_frame: (0..instructions.len()).max_by_key(|&frame| instructions[frame]).unwrap_or(0),
         guesses,
     })
 }

@@ -1,5 +1,6 @@
 //! The project's own tools. The tests use the emulator too, so they are a library.
 
+pub mod bench;
 pub mod checks;
 pub mod cores;
 pub mod demo;

@@ -8,6 +8,7 @@ use anyhow::{Result, ensure};
 use clap::Parser;
 use covarium::{Folder, ModelFile, parse_size};
 use covarium_core::Size;
+use xtask::bench::{self, Section};
 use xtask::cores::Core;
 use xtask::firmware::Build;
 use xtask::frames::{Frames, spread};
@@ -23,6 +24,11 @@ enum Task {
     Test,
     /// Stream a folder through the firmware under QEMU, and compare every frame with the host
     Qemu(Qemu),
+    /// Measure the figures in docs/performance.md, on the data sets in $COVARIUM_DATA
+    Bench {
+        /// Which [default: all but the paper's experiments]
+        sections: Vec<Section>,
+    },
     /// Build a Cortex-M4 image that classifies one picture and exits, for profilers
     Firmware {
         /// The model's file
@@ -64,6 +70,8 @@ fn main() -> ExitCode {
     let done = match Task::parse() {
         Task::Demo => demo::run(),
         Task::Test => checks::run(),
+        Task::Bench { .. } if cfg!(debug_assertions) => rerun_optimised(),
+        Task::Bench { sections } => bench::run(&sections),
         Task::Qemu(task) => qemu(&task),
         Task::Firmware { model, image, output, sensor } => {
             one_frame(&model, &image, &output, sensor)
@@ -71,6 +79,13 @@ fn main() -> ExitCode {
     };
     done.inspect_err(|error| eprintln!("error: {error:#}"))
         .map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
+}
+
+fn rerun_optimised() -> Result<()> {
+    let (shell, arguments) = (xshell::Shell::new()?, std::env::args_os().skip(1));
+    Ok(xshell::cmd!(shell, "cargo run --quiet --release --package xtask -- {arguments...}")
+        .quiet()
+        .run()?)
 }
 
 fn qemu(task: &Qemu) -> Result<()> {

@@ -31,7 +31,21 @@ pub fn ensure(cores: &[Core]) -> Result<()> {
     Ok(())
 }
 
-pub(crate) fn is_installed(shell: &Shell, program: &str) -> bool {
+/// The folder of programs of a Python environment that has the peers and the scripts' checkers.
+pub(crate) fn python_tools() -> Result<PathBuf> {
+    let (shell, environment) = (crate::shell("")?, crate::root().join("target/python"));
+    let programs = environment.join("bin");
+    if !programs.join("pip").exists() {
+        cmd!(shell, "python3 -m venv {environment}")
+            .run()
+            .context("Python 3.11 or later is needed, with its venv module")?;
+    }
+    cmd!(shell, "{programs}/pip install --quiet --requirement xtask/peer/requirements.txt")
+        .run()?;
+    Ok(programs)
+}
+
+fn is_installed(shell: &Shell, program: &str) -> bool {
     cmd!(shell, "{program} --version").quiet().ignore_stdout().ignore_stderr().run().is_ok()
 }
 

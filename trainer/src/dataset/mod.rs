@@ -1,9 +1,11 @@
 //! From folders of pictures to labelled frames of one size.
 
+mod distortion;
 mod folder;
 mod picture;
 mod training_set;
 
+pub use distortion::Distortion;
 pub use folder::Folder;
 pub use picture::Picture;
 pub use training_set::TrainingSet;

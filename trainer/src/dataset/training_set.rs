@@ -1,6 +1,7 @@
 //! Labelled frames of one size, in memory.
 
-use std::collections::HashMap;
+use std::borrow::Cow;
+use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -8,12 +9,17 @@ use covarium_core::features::FeatureSet;
 use covarium_core::limits::{MAX_SIDE, MIN_SIDE};
 use covarium_core::{Size, View};
 
-use super::{Folder, Picture};
+use rand::{Rng, SeedableRng};
+use rand_chacha::ChaCha8Rng;
+
+use super::{Distortion, Folder, Picture};
 use crate::{Error, Options, Progress};
 
 const DEFAULT_AREA: f32 = 96.0 * 96.0;
 /// A frame whose channels differ by less than this on average is grey with compression noise.
 const LEAST_TINT: usize = 2;
+/// No distortion brightens a frame past this mean level.
+const BRIGHTEST_MEAN: f32 = 240.0;
 
 /// Frames to train on.
 #[derive(Clone, Debug)]
@@ -33,6 +39,8 @@ pub(crate) struct Example {
     pub class: usize,
     /// Frames of one group are too alike to test each other, and stay together in cross-validation.
     pub group: usize,
+    /// The seed of the distortion that this copy of the frame gets, if any.
+    pub distortion: Option<u64>,
 }
 
 impl TrainingSet {
@@ -60,7 +68,12 @@ impl TrainingSet {
         let groups = groups(folder, &frames, progress);
         let examples = frames.into_iter().zip(&folder.pictures).zip(groups);
         let examples = examples
-            .map(|((frame, &(_, class)), group)| Example { frame: frame.into(), class, group })
+            .map(|((frame, &(_, class)), group)| Example {
+                frame: frame.into(),
+                class,
+                group,
+                distortion: None,
+            })
             .collect();
         let set = Self { labels: folder.labels.clone(), size, colour, examples };
         set.note_small_classes(progress);
@@ -86,6 +99,29 @@ impl TrainingSet {
             .filter(|(index, _)| keep(*index))
             .map(|(_, example)| example.clone());
         Self { labels: self.labels.clone(), examples: examples.collect(), ..*self }
+    }
+
+    /// These frames, and after them `copies` distorted copies of each, which take no memory.
+    pub(crate) fn with_distortions(&self, copies: usize, seed: u64) -> Self {
+        let (mut set, mut rng) = (self.clone(), ChaCha8Rng::seed_from_u64(seed));
+        let originals = self.examples.iter().cycle().take(copies * self.count());
+        set.examples.extend(
+            originals
+                .map(|original| Example { distortion: Some(rng.next_u64()), ..original.clone() }),
+        );
+        set
+    }
+
+    pub(crate) fn pixels<'e>(&self, example: &'e Example) -> Cow<'e, [u8]> {
+        let Some(mut rng) = example.distortion.map(ChaCha8Rng::seed_from_u64) else {
+            return Cow::Borrowed(&example.frame);
+        };
+        let mut distortion = Distortion::random(&mut rng);
+        // Washed-out copies would make a white frame look known.
+        let mean = example.frame.iter().map(|&level| u32::from(level)).sum::<u32>() as f32
+            / example.frame.len() as f32;
+        distortion.gains = distortion.gains.map(|gain| gain.min((BRIGHTEST_MEAN / mean).max(1.0)));
+        Cow::Owned(distortion.apply(&example.frame, self.size, &mut rng))
     }
 
     pub(crate) fn class_sizes(&self) -> Vec<usize> {
@@ -157,7 +193,7 @@ fn read_frames(
 
 /// Joins the frames of a capture, and frames that are the same. Each group is named by its first frame.
 fn groups(folder: &Folder, frames: &[Vec<u8>], progress: &Progress) -> Vec<usize> {
-    let mut kinds = vec![std::collections::HashSet::new(); folder.labels.len()];
+    let mut kinds = vec![HashSet::new(); folder.labels.len()];
     for ((_, class), capture) in folder.pictures.iter().zip(&folder.captures) {
         kinds[*class].insert(capture);
     }

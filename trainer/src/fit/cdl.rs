@@ -1,6 +1,6 @@
 //! Fitting CDL: PLS and a discriminant on the embeddings, and prototypes for novelty.
 
-use covarium_core::classifier::{Cdl, Classifier, Coordinates, EMBEDDING_UNIT, recentre};
+use covarium_core::classifier::{Cdl, Classifier, Coordinates, EMBEDDING_UNIT, best_of, recentre};
 use covarium_core::model::Array;
 use rayon::prelude::*;
 
@@ -128,17 +128,21 @@ fn fit_folds(points: &Points, folds: &Folds, fits: usize) -> (Vec<Pls>, usize, O
     let assessed: Vec<_> = counts
         .into_par_iter()
         .filter_map(|components| {
-            let mut scored = Vec::new();
+            let (mut scored, mut originals) = (Vec::new(), Vec::new());
             for (fold, pls) in fits[..folds.count].iter().enumerate() {
                 let predictions = pls.predictions(components);
                 let discriminant = Discriminant::fit(predictions.as_ref(), &folds.training(fold));
-                scored.extend(
-                    folds
-                        .held_out(fold)
-                        .map(|row| (folds.classes[row], discriminant.scores(predictions.row(row)))),
-                );
+                for row in folds.held_out(fold) {
+                    let scores = discriminant.scores(predictions.row(row));
+                    originals.extend(
+                        (!folds.is_distorted[row]).then(|| best_of(&scores) == folds.classes[row]),
+                    );
+                    scored.push((folds.classes[row], scores));
+                }
             }
-            assess(&scored).map(|held_out| (components, held_out))
+            let accuracy =
+                originals.iter().filter(|&&right| right).count() as f32 / originals.len() as f32;
+            assess(&scored).map(|held_out| (components, HeldOut { accuracy, ..held_out }))
         })
         .collect();
     let best = assessed.into_iter().min_by(|a, b| a.1.loss.total_cmp(&b.1.loss));

@@ -24,7 +24,8 @@ impl Embedder {
         let sample = set.examples.par_iter().step_by(set.count().div_ceil(SAMPLE));
         let matrices: Result<Vec<_>, Error> = sample
             .map(|example| {
-                Ok(stages::describe(&recipe.view, fitted.descriptor(), &example.frame)?.matrix)
+                Ok(stages::describe(&recipe.view, fitted.descriptor(), &set.pixels(example))?
+                    .matrix)
             })
             .collect();
         Ok(Self(Some(Whitener::fit(&matrices?)?.upper())))

@@ -11,12 +11,16 @@ use crate::TrainingSet;
 /// Folds inside one training run.
 pub const INNER_FOLDS: usize = 5;
 
+/// The least say that the pictures as they were given have, however many distorted copies there are.
+const ORIGINAL_SHARE: f32 = 0.25;
+
 /// Each example's class and fold.
 #[derive(Clone, Debug)]
 pub struct Folds {
     pub count: usize,
     pub class_count: usize,
     pub classes: Vec<usize>,
+    pub is_distorted: Vec<bool>,
     /// `None` for the only group of a class, which is always trained on.
     pub of_example: Vec<Option<usize>>,
 }
@@ -42,7 +46,9 @@ impl Folds {
             }
         }
         let classes = set.examples.iter().map(|example| example.class).collect();
-        Self { count, class_count: set.labels.len(), classes, of_example }
+        let is_distorted =
+            set.examples.iter().map(|example| example.distortion.is_some()).collect();
+        Self { count, class_count: set.labels.len(), classes, is_distorted, of_example }
     }
 
     /// The examples that `fold` holds out. Past the last fold there are none.
@@ -69,9 +75,22 @@ impl Folds {
         let (members, mut weights) = (self.training(fold), vec![0.0; self.classes.len()]);
         let present = members.iter().filter(|members| !members.is_empty()).count();
         for members in members {
-            members
-                .iter()
-                .for_each(|&index| weights[index] = 1.0 / (present * members.len()) as f32);
+            let distorted =
+                members.iter().filter(|&&index| self.is_distorted[index]).count() as f32;
+            let originals = members.len() as f32 - distorted;
+            let original_share = if distorted == 0.0 {
+                1.0
+            } else {
+                ORIGINAL_SHARE.max(originals / members.len() as f32)
+            };
+            for index in members {
+                let share = if self.is_distorted[index] {
+                    (1.0 - original_share) / distorted
+                } else {
+                    original_share / originals
+                };
+                weights[index] = share / present as f32;
+            }
         }
         weights
     }

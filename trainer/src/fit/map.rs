@@ -28,7 +28,7 @@ impl Pool {
         let frames = index::sample(&mut rng, set.count(), set.count().min(POOL_FRAMES)).into_vec();
         let observed: Vec<_> = frames
             .par_iter()
-            .map(|&frame| stages::observations(view, &set.examples[frame].frame))
+            .map(|&frame| stages::observations(view, &set.pixels(&set.examples[frame])))
             .collect();
         let starts: Vec<_> = (0..POOL_SIZE)
             .map(|_| rng.random_range(0..view.samples.area()) * view.feature_count())

@@ -1,0 +1,112 @@
+//! The benchmarks behind `docs/performance.md`. Each prints a Markdown table.
+
+mod accuracy;
+mod device;
+mod paper;
+mod peer;
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use covarium::{Evaluation, Folder, Options, Progress, Trained, TrainingSet};
+use covarium_core::Model;
+
+const QUIET: Progress = Progress::hidden();
+const SEEDS: [u64; 3] = [0, 1, 2];
+
+/// A group of benchmarks.
+#[derive(Clone, Copy, Debug, clap::ValueEnum)]
+pub enum Section {
+    /// Accuracy and training time with default options
+    Accuracy,
+    /// Accuracy under a real camera's faults
+    Cameras,
+    /// Cycles, RAM and flash under QEMU
+    Device,
+    /// AIRM galleries, whole and condensed
+    Gallery,
+    /// Training and search beside numpy, scikit-learn and pyRiemann
+    Peer,
+    /// The Virus column of the paper's Table 1
+    Virus,
+    /// The paper's other two experiments, on stand-ins; this takes long
+    StandIns,
+}
+
+/// Runs the sections, or else all but the paper's experiments.
+pub fn run(sections: &[Section]) -> Result<()> {
+    let data = Data(
+        std::env::var_os("COVARIUM_DATA")
+            .context("set COVARIUM_DATA to the folder of data sets; see docs/performance.md")?
+            .into(),
+    );
+    let usual =
+        [Section::Accuracy, Section::Cameras, Section::Device, Section::Gallery, Section::Peer];
+    for section in if sections.is_empty() { &usual } else { sections } {
+        match section {
+            Section::Accuracy => accuracy::defaults(&data),
+            Section::Cameras => accuracy::cameras(&data),
+            Section::Device => device::costs(&data),
+            Section::Gallery => device::galleries(&data),
+            Section::Peer => peer::run(&data),
+            Section::Virus => paper::virus(&data),
+            Section::StandIns => paper::stand_ins(&data),
+        }?;
+    }
+    Ok(())
+}
+
+/// A folder of `SET/PART/CLASS/PICTURE`.
+struct Data(PathBuf);
+
+impl Data {
+    fn folder(&self, set: &str, parts: &[&str]) -> Result<Folder> {
+        Ok(Folder::open(
+            &parts.iter().map(|part| self.0.join(set).join(part)).collect::<Vec<_>>(),
+            "",
+        )?)
+    }
+
+    fn load(&self, set: &str, parts: &[&str], options: &Options) -> Result<TrainingSet> {
+        Ok(TrainingSet::load(&self.folder(set, parts)?, options, &QUIET)?)
+    }
+
+    fn train(&self, set: &str, part: &str, options: &Options) -> Result<Trained> {
+        Ok(covarium::train(&self.load(set, &[part], options)?, options, &QUIET)?)
+    }
+
+    fn test(&self, set: &str, trained: &Trained) -> Result<Evaluation> {
+        Ok(covarium::evaluate(
+            &Model::load(&trained.bytes)?,
+            &self.folder(set, &["test"])?,
+            &QUIET,
+        )?)
+    }
+
+    /// A model for each seed.
+    fn train_seeds(&self, set: &str, part: &str, options: &Options) -> Result<Vec<Trained>> {
+        SEEDS
+            .into_iter()
+            .map(|seed| self.train(set, part, &Options { seed, ..options.clone() }))
+            .collect()
+    }
+
+    /// The models' mean accuracy and unknown rate on `test`, in per cent.
+    fn test_all(&self, set: &str, models: &[Trained]) -> Result<(f64, f64)> {
+        let tests =
+            models.iter().map(|trained| self.test(set, trained)).collect::<Result<Vec<_>>>()?;
+        Ok((
+            percent(tests.iter().map(|test| test.accuracy)),
+            percent(tests.iter().map(|test| test.unknown_rate)),
+        ))
+    }
+}
+
+/// The mean of some shares, in per cent.
+fn percent(shares: impl ExactSizeIterator<Item = f64>) -> f64 {
+    100.0 / shares.len() as f64 * shares.sum::<f64>()
+}
+
+fn heading(columns: &[&str]) {
+    println!("\n| {} |\n|{}", columns.join(" | "), "---|".repeat(columns.len()));
+}

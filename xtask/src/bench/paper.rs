@@ -1,0 +1,99 @@
+//! The experiments of Faraki, Harandi and Porikli: six methods, with settings chosen inside each
+//! training fold.
+
+use std::time::Instant;
+
+use anyhow::Result;
+use covarium::{CrossValidation, Landmarks, Options, TrainingSet, cross_validate, hold_out};
+use covarium_core::classifier::ClassifierKind::{self, AirmNearest, Cdl};
+use covarium_core::features::FeatureSet;
+use covarium_core::map::MapKind::{self, Fourier, Identity, Nystrom};
+use rand::SeedableRng;
+use rand::seq::SliceRandom;
+use rand_chacha::ChaCha8Rng;
+
+use super::{Data, QUIET, heading};
+
+/// Each method, with the mean and deviation of its accuracy on Virus in the paper's Table 1.
+const METHODS: [(&str, ClassifierKind, MapKind, &str); 6] = [
+    ("NN", AirmNearest, Identity, "58.8 ± 5.4"),
+    ("NN_F", AirmNearest, Fourier, "67.1 ± 4.2"),
+    ("NN_N", AirmNearest, Nystrom, "69.5 ± 4.8"),
+    ("CDL", Cdl, Identity, "75.5 ± 2.5"),
+    ("CDL_F", Cdl, Fourier, "82.5 ± 2.9"),
+    ("CDL_N", Cdl, Nystrom, "81.4 ± 3.1"),
+];
+const ROUNDS: usize = 10;
+/// The paper gives no D. These were fixed beforehand, by what the sets' sizes make affordable.
+const VIRUS_DIM: usize = 128;
+const STAND_IN_DIM: usize = 64;
+
+fn options(features: FeatureSet, classifier: ClassifierKind, map: MapKind, dim: usize) -> Options {
+    Options {
+        features: Some(features),
+        classifier: Some(classifier),
+        map: Some(map),
+        dim: (map != Identity).then_some(dim),
+        landmark_choice: (map == Nystrom).then_some(Landmarks::Random),
+        ..Options::default()
+    }
+}
+
+fn spread(result: &CrossValidation) -> String {
+    format!("{:.1} ± {:.1}", 100.0 * result.accuracy, 100.0 * result.deviation)
+}
+
+pub fn virus(data: &Data) -> Result<()> {
+    let set = data.load("virus", &["train", "test"], &Options::default())?;
+    heading(&["Method", "Covarium", "Paper", "Ten folds take"]);
+    for (name, classifier, map, published) in METHODS {
+        let start = Instant::now();
+        let result = cross_validate(
+            &set,
+            &options(FeatureSet::Gabor5, classifier, map, VIRUS_DIM),
+            ROUNDS,
+            &QUIET,
+        )?;
+        println!(
+            "| {name} | {} | {published} | {:.0} s |",
+            spread(&result),
+            start.elapsed().as_secs_f64()
+        );
+    }
+    Ok(())
+}
+
+pub fn stand_ins(data: &Data) -> Result<()> {
+    let materials = data.load("kth-tips", &["train", "test"], &Options::default())?;
+    heading(&["Method", "kth-tips, `gabor3`", "cifar10, `gradient`"]);
+    for (name, classifier, map, _) in METHODS {
+        let on_materials = options(FeatureSet::Gabor3, classifier, map, STAND_IN_DIM);
+        let split = |round: usize| {
+            let held_out = random_half(&materials, round as u64);
+            hold_out(&materials, &on_materials, |index| held_out[index])
+        };
+        let halves = CrossValidation::new(&(0..ROUNDS).map(split).collect::<Result<Vec<_>, _>>()?);
+        let scenes = data.test(
+            "cifar10",
+            &data.train(
+                "cifar10",
+                "train",
+                &options(FeatureSet::Gradient, classifier, map, STAND_IN_DIM),
+            )?,
+        )?;
+        println!("| {name} | {} | {:.1} |", spread(&halves), 100.0 * scenes.accuracy);
+    }
+    Ok(())
+}
+
+/// Marks half of each class.
+fn random_half(set: &TrainingSet, seed: u64) -> Vec<bool> {
+    let mut order: Vec<_> = set.frames().map(|(_, class)| class).enumerate().collect();
+    order.shuffle(&mut ChaCha8Rng::seed_from_u64(seed));
+    let (mut marked, mut is_next) = (vec![false; set.count()], vec![false; set.labels.len()]);
+    for (index, class) in order {
+        marked[index] = is_next[class];
+        is_next[class] ^= true;
+    }
+    marked
+}

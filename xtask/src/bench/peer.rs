@@ -1,0 +1,128 @@
+//! Covarium beside a numpy, scikit-learn and pyRiemann script, on Virus at D = 24, in one run.
+
+use std::time::Instant;
+
+use anyhow::Result;
+use covarium::{Embedding, Options, Scale};
+use covarium_core::Model;
+use covarium_core::classifier::{ClassifierKind, Gallery};
+use covarium_core::features::FeatureSet;
+use covarium_core::spd::Matrix;
+use serde::Deserialize;
+use xshell::cmd;
+
+use super::device::{gallery, matrices};
+use super::{Data, heading};
+
+const SET: &str = "virus";
+const DIM: usize = 24;
+const BANDWIDTH: f32 = 1.2;
+const REGULARISER: f32 = 3e-3;
+const REPEATS: usize = 5;
+/// pyRiemann is slow enough that a few queries time it well.
+const PEER_QUERIES: usize = 50;
+
+/// What `peer/baseline.py` prints. Times are seconds.
+#[derive(Deserialize)]
+struct Peer {
+    cdl: Training,
+    airm: Training,
+    query: f64,
+    neighbours: Vec<usize>,
+}
+
+#[derive(Deserialize)]
+struct Training {
+    fit: f64,
+    validated: f64,
+    accuracy: f64,
+}
+
+/// The least of several runs' seconds, and the last result.
+fn time<T>(mut work: impl FnMut() -> Result<T>) -> Result<(f64, T)> {
+    let mut once = || {
+        let start = Instant::now();
+        work().map(|result| (start.elapsed().as_secs_f64(), result))
+    };
+    (1..REPEATS).try_fold(once()?, |(least, _), _| {
+        once().map(|(seconds, result)| (seconds.min(least), result))
+    })
+}
+
+pub fn run(data: &Data) -> Result<()> {
+    let options = |classifier| Options {
+        classifier: Some(classifier),
+        fixed_lighting: true,
+        features: Some(FeatureSet::Invariant),
+        embedding: Some(Embedding::Log),
+        scale: Some(Scale::Standard),
+        dim: Some(DIM),
+        bandwidth: Some(BANDWIDTH),
+        regulariser: Some(REGULARISER),
+        ..Options::default()
+    };
+    let cdl = time(|| data.train(SET, "train", &options(ClassifierKind::Cdl)))?;
+    let airm = time(|| data.train(SET, "train", &options(ClassifierKind::AirmNearest)))?;
+
+    let model = Model::load(&airm.1.bytes)?;
+    let (gallery, order) = (gallery(&model)?, model.header().descriptor.order());
+    let (entries, queries) =
+        (matrices(data, SET, "train", &model)?, matrices(data, SET, "test", &model)?);
+    let mut memory = vec![0; Gallery::words(order, gallery.entries())];
+    let (seconds, neighbours) = time(|| {
+        Ok(queries
+            .iter()
+            .map(|query| gallery.query(&mut Matrix::new(&mut query.clone()), &mut memory).nearest())
+            .collect::<Vec<_>>())
+    })?;
+    let query = seconds / queries.len() as f64;
+
+    let (shell, files) = (crate::shell("xtask/peer")?, tempfile::tempdir()?);
+    for (name, matrices) in [("gallery", &entries[..]), ("queries", &queries[..PEER_QUERIES])] {
+        shell.write_file(
+            files.path().join(name),
+            matrices.concat().iter().flat_map(|value| value.to_le_bytes()).collect::<Vec<_>>(),
+        )?;
+    }
+    let (python, pictures, files) = (
+        crate::setup::python_tools()?.join("python"),
+        std::path::absolute(data.0.join(SET).join("train"))?,
+        files.path(),
+    );
+    let settings = [DIM.to_string(), BANDWIDTH.to_string(), REGULARISER.to_string()];
+    // Left set, these would hold numpy to an older processor's kernels.
+    let script = cmd!(shell, "{python} baseline.py {pictures} {files} {settings...}")
+        .env_remove("OPENBLAS_CORETYPE")
+        .env_remove("OPENBLAS_L2_SIZE");
+    let peer: Peer = serde_json::from_str(&script.read()?)?;
+
+    heading(&["Job", "Covarium", "Python", "Ratio"]);
+    for (name, (ours, trained), theirs) in [("CDL", &cdl, &peer.cdl), ("AIRM", &airm, &peer.airm)] {
+        let (accuracy, peer_accuracy) =
+            (100.0 * trained.accuracy.unwrap_or(f32::NAN), 100.0 * theirs.accuracy);
+        println!(
+            "| Files to a cross-validated {name} model | {ours:.3} s ({accuracy:.1}%) | {:.2} s ({peer_accuracy:.1}%) | {:.0} |",
+            theirs.validated,
+            theirs.validated / ours
+        );
+        println!(
+            "| The same, but Python skips cross-validation | | {:.2} s | {:.1} |",
+            theirs.fit,
+            theirs.fit / ours
+        );
+    }
+    println!(
+        "| An AIRM query, one thread | {:.0} µs | {:.1} ms | {:.0} |",
+        1e6 * query,
+        1e3 * peer.query,
+        peer.query / query
+    );
+    let agreed = peer
+        .neighbours
+        .iter()
+        .zip(neighbours)
+        .filter(|(theirs, ours)| ours.is_some_and(|ours| ours.entry == **theirs))
+        .count();
+    println!("\nThe same neighbour as pyRiemann for {agreed} of {PEER_QUERIES} queries.");
+    Ok(())
+}
