@@ -5,7 +5,7 @@
 //! flat light. Both parts are separable, so columns are filtered first and rows after. Nothing is
 //! rounded in between: with 11-bit taps a response is below 2^31. Features are in 1/8 levels.
 
-use core::f64::consts::{FRAC_1_SQRT_2, FRAC_PI_2};
+use core::f64::consts::{FRAC_1_SQRT_2, FRAC_PI_2, PI};
 
 use super::run::{History, Run};
 use super::{MAGNITUDE_BITS, magnitude};
@@ -13,9 +13,9 @@ use crate::const_math::{cos, exp, power, sin};
 use crate::kernels;
 
 /// The Gaussian's deviation, in radians of the wave.
-const ENVELOPE: f64 = 2.0;
+const ENVELOPE: f64 = PI;
 /// Where the Gaussian is cut off, in deviations.
-const CUT_OFF: f64 = 2.5;
+const CUT_OFF: f64 = 2.4;
 const TAP_BITS: u32 = 11;
 const FRACTION_BITS: u32 = 3;
 const MAX_REACH: usize = cut_off(4);

@@ -1,12 +1,12 @@
 //! The integer kernels for Cortex-M cores with the DSP extension.
 //!
 //! Loads cost as much as `SMLAD`s there, so both big kernels keep two by four sums in registers: six
-//! loads feed eight `SMLAD`s. That takes all fourteen registers, which only a naked function may
-//! have. It also keeps them as fast under `opt-level = "s"` as under 3.
+//! loads feed eight `SMLAD`s. That takes all fourteen registers, so they save and restore
+//! their own. Assembly also keeps them as fast under `opt-level = "s"` as under 3.
 
 #![allow(unsafe_code, reason = "stable Rust reaches SMLAD only through assembly")]
 
-use core::arch::{asm, naked_asm};
+use core::arch::asm;
 
 use super::{CURVE_LEN, CURVE_SHIFT, Couple, Curve, Lane, MAX_PAIRS, PairLane, Tile, portable};
 
@@ -62,55 +62,60 @@ const STEP_BYTES: usize = 14 * 4;
 /// through, as no register is left to count with.
 macro_rules! project_couple {
     ($name:ident, $place:literal) => {
-        #[unsafe(naked)]
-        unsafe extern "C" fn $name(couple: *const Couple, inputs: *const PairLane, outputs: *mut [Lane; 2], job: *const Job) {
-            naked_asm!(
-                "push {{r4-r11, lr}}",
-                "ldm r3, {{r3, r4}}",
-                "adr r5, 3f",
-                "sub r4, r5, r4",
-                "orr r4, r4, #1",
-                "add r5, r2, #64",
-                // The stack holds: output, table, entry into the steps, end of the output.
-                "push {{r2-r5}}",
-                "2:",
-                "ldr r4, [r0]",
-                "ldr r8, [r0, #4]",
-                "ldr r2, [sp, #8]",
-                ".irp sum, r5, r6, r7", "mov \\sum, r4", ".endr",
-                ".irp sum, r9, r10, r11", "mov \\sum, r8", ".endr",
-                "bx r2",
-                ".balign 4",
-                ".set .Lpair, {pairs}",
-                ".rept {pairs}",
-                ".set .Lpair, .Lpair - 1",
-                tile_step!("8 + 8 * .Lpair", "4", "128 * .Lpair", "4"),
-                ".endr",
-                "3:",
-                ".irp sum, r4, r5, r6, r7, r8, r9, r10, r11", $place, ".endr",
-                "ldr r3, [sp, #4]",
-                "ldr r2, [sp]",
-                "ldr r12, [sp, #12]",
-                ".irp sum, r4, r5, r6, r7, r8, r9, r10, r11", "ldrh \\sum, [r3, \\sum, lsl #1]", ".endr",
-                "strh r4, [r2]",
-                "strh r5, [r2, #2]",
-                "strh r6, [r2, #4]",
-                "strh r7, [r2, #6]",
-                "strh r8, [r2, #64]",
-                "strh r9, [r2, #66]",
-                "strh r10, [r2, #68]",
-                "strh r11, [r2, #70]",
-                "adds r2, #8",
-                "adds r1, #16",
-                "str r2, [sp]",
-                "cmp r2, r12",
-                "bne 2b",
-                "add sp, #16",
-                "pop {{r4-r11, pc}}",
-                pairs = const MAX_PAIRS,
-                shift = const CURVE_SHIFT,
-                bits = const CURVE_LEN.ilog2(),
-            )
+        #[inline(never)]
+        unsafe fn $name(couple: *const Couple, inputs: *const PairLane, outputs: *mut [Lane; 2], job: *const Job) {
+            // SAFETY: the caller vouches for the pointers, and the saved registers are restored.
+            unsafe {
+                asm!(
+                    "push {{r4-r11, lr}}",
+                    "ldm r3, {{r3, r4}}",
+                    "adr r5, 3f",
+                    "sub r4, r5, r4",
+                    "orr r4, r4, #1",
+                    "add r5, r2, #64",
+                    // The stack holds: output, table, entry into the steps, end of the output.
+                    "push {{r2-r5}}",
+                    "2:",
+                    "ldr r4, [r0]",
+                    "ldr r8, [r0, #4]",
+                    "ldr r2, [sp, #8]",
+                    ".irp sum, r5, r6, r7", "mov \\sum, r4", ".endr",
+                    ".irp sum, r9, r10, r11", "mov \\sum, r8", ".endr",
+                    "bx r2",
+                    ".balign 4",
+                    ".set .Lpair, {pairs}",
+                    ".rept {pairs}",
+                    ".set .Lpair, .Lpair - 1",
+                    tile_step!("8 + 8 * .Lpair", "4", "128 * .Lpair", "4"),
+                    ".endr",
+                    "3:",
+                    ".irp sum, r4, r5, r6, r7, r8, r9, r10, r11", $place, ".endr",
+                    "ldr r3, [sp, #4]",
+                    "ldr r2, [sp]",
+                    "ldr r12, [sp, #12]",
+                    ".irp sum, r4, r5, r6, r7, r8, r9, r10, r11", "ldrh \\sum, [r3, \\sum, lsl #1]", ".endr",
+                    "strh r4, [r2]",
+                    "strh r5, [r2, #2]",
+                    "strh r6, [r2, #4]",
+                    "strh r7, [r2, #6]",
+                    "strh r8, [r2, #64]",
+                    "strh r9, [r2, #66]",
+                    "strh r10, [r2, #68]",
+                    "strh r11, [r2, #70]",
+                    "adds r2, #8",
+                    "adds r1, #16",
+                    "str r2, [sp]",
+                    "cmp r2, r12",
+                    "bne 2b",
+                    "add sp, #16",
+                    "pop {{r4-r11, lr}}",
+                    pairs = const MAX_PAIRS,
+                    shift = const CURVE_SHIFT,
+                    bits = const CURVE_LEN.ilog2(),
+                    inout("r0") couple => _, inout("r1") inputs => _, inout("r2") outputs => _, inout("r3") job => _,
+                    out("r12") _, out("lr") _,
+                )
+            }
         }
     };
 }
@@ -136,30 +141,29 @@ pub fn project(inputs: &[PairLane], couples: &[Couple], curve: Curve, outputs: &
     }
 }
 
-#[unsafe(naked)]
-unsafe extern "C" fn add_tiles(
-    pair: &[Lane; 2],
-    groups: *const [Lane; 4],
-    tiles: *mut Tile,
-    end: *mut Tile,
-) {
-    naked_asm!(
-        "push {{r2-r11, lr}}",
-        "2:",
-        "ldm r2, {{r4-r11}}",
-        ".set .Lword, 0",
-        ".rept 16",
-        tile_step!(".Lword", "64", ".Lword", "64"),
-        ".set .Lword, .Lword + 4",
-        ".endr",
-        "ldrd r2, r3, [sp]",
-        "stm r2!, {{r4-r11}}",
-        "str r2, [sp]",
-        "add r1, r1, #256",
-        "cmp r2, r3",
-        "bne 2b",
-        "pop {{r2-r11, pc}}",
-    )
+#[inline(never)]
+unsafe fn add_tiles(pair: &[Lane; 2], groups: *const [Lane; 4], tiles: *mut Tile, end: *mut Tile) {
+    // SAFETY: the caller vouches for the pointers, and the saved registers are restored.
+    unsafe {
+        asm!(
+                "push {{r2-r11, lr}}",
+                "2:",
+                "ldm r2, {{r4-r11}}",
+                ".set .Lword, 0",
+                ".rept 16",
+                tile_step!(".Lword", "64", ".Lword", "64"),
+                ".set .Lword, .Lword + 4",
+                ".endr",
+                "ldrd r2, r3, [sp]",
+                "stm r2!, {{r4-r11}}",
+                "str r2, [sp]",
+                "add r1, r1, #256",
+                "cmp r2, r3",
+                "bne 2b",
+                "pop {{r2-r11, lr}}",
+        inout("r0") pair => _, inout("r1") groups => _, inout("r2") tiles => _, inout("r3") end => _, out("r12") _, out("lr") _,
+        )
+    }
 }
 
 pub fn add_products(pair: &[Lane; 2], groups: &[[Lane; 4]], tiles: &mut [Tile]) {

@@ -8,12 +8,15 @@ use rayon::prelude::*;
 use super::HeldOut;
 use super::calibration::{assess, threshold};
 use super::folds::Folds;
+use super::refinement::refine;
 use super::table::{OwnedTable, round};
 use super::whitener::{Whitener, logarithm_point};
 use crate::Error;
 
 /// Held-out queries that are enough for the accuracy and the threshold.
 const MOST_QUERIES: usize = 2000;
+/// Larger matrices get fewer, as a query's time grows faster than their size.
+const QUERY_VALUES: usize = 4_000_000;
 /// The stored logarithms are good to well within their rounding.
 const TOLERANCE: Tolerance = Tolerance { ignored: 1e-4, last_sweep: 3e-3 };
 
@@ -48,14 +51,16 @@ impl FittedGallery {
         let (entries, answers, whole_accuracy) = if needs_condensing(folds, most_per_class) {
             let points = whitener.points(matrices)?;
             let condense = |fold: usize| {
-                let clusters =
+                let mut clusters =
                     points.cluster_classes(&folds.training(fold), most_per_class, seed)?;
                 let means: Result<Vec<_>, _> = clusters
                     .members
                     .par_iter()
                     .map(|members| riemannian_mean(matrices, members))
                     .collect();
-                Entries::new(&whitener, &means?, &clusters.classes)
+                clusters.centres = whitener.points(&means?)?;
+                let prototypes = whitener.matrices(&refine(&points, &clusters))?;
+                Entries::new(&whitener, &prototypes, &clusters.classes)
             };
             let mut answers = Vec::new();
             for fold in 0..folds.count {
@@ -100,7 +105,7 @@ pub fn try_out(
         let (references, classes) = if needs_condensing(folds, most_per_class) {
             points
                 .cluster_classes(&members, most_per_class, seed)
-                .map(|clusters| (clusters.centres, clusters.classes))?
+                .map(|clusters| (refine(&points, &clusters), clusters.classes))?
         } else {
             (
                 points.select(members.concat()),
@@ -228,7 +233,7 @@ impl Entries {
         };
         held_out
             .par_iter()
-            .step_by(matrices.len().div_ceil(MOST_QUERIES))
+            .step_by(matrices.len().div_ceil(MOST_QUERIES.min(QUERY_VALUES / matrices[0].len())))
             .filter_map(search)
             .collect()
     }

@@ -10,6 +10,7 @@ mod map;
 mod nystrom;
 pub mod pls;
 mod points;
+mod refinement;
 mod table;
 mod whitener;
 

@@ -17,7 +17,7 @@ const GAUSSIAN_RANGE: f64 = 6.0;
 const POLYNOMIAL_RANGE: f64 = 1.5;
 const DEGREE: i32 = 3;
 /// Directions with a smaller share of the largest eigenvalue would hold only the curve's rounding.
-const CUT_OFF: f64 = 1e-6;
+const CUT_OFF: f64 = 2e-5;
 
 pub(super) fn fit(
     fitted: &mut FittedDescriptor,

@@ -3,9 +3,11 @@
 use std::f32::consts::SQRT_2;
 
 use covarium_core::spd::{self, Matrix, Spectrum, Tolerance};
+use faer::MatRef;
 use rayon::prelude::*;
 
 use super::points::Points;
+use super::product;
 use crate::Error;
 
 /// Matrices that are enough to place the mean.
@@ -58,6 +60,35 @@ impl Whitener {
         Ok(whitened)
     }
 
+    /// The inverse of [`points`](Self::points).
+    pub fn matrices(&self, points: &Points) -> Result<Vec<Vec<f32>>, Error> {
+        let (order, mut colouring) = (self.0.len().isqrt(), self.0.clone());
+        spd::invert_upper(&mut Matrix::new(&mut colouring));
+        let colouring = MatRef::from_row_major_slice(&colouring, order, order);
+        let restore = |point: &[f32]| {
+            let (mut logarithm, mut whitened) =
+                (vec![0.0; order * order], vec![0.0; order * order]);
+            for ((row, column), value) in
+                (0..order).flat_map(|row| (row..order).map(move |column| (row, column))).zip(point)
+            {
+                let entry = if row == column { *value } else { value / SQRT_2 };
+                (logarithm[row * order + column], logarithm[column * order + row]) = (entry, entry);
+            }
+            spd::exp(
+                &mut Matrix::new(&mut logarithm),
+                &mut Matrix::new(&mut whitened),
+                &mut vec![0.0; spd::scratch_len(order)],
+            )?;
+            let half = product(MatRef::from_row_major_slice(&whitened, order, order), colouring);
+            Ok(product(colouring.transpose(), half.as_ref())
+                .row_iter()
+                .flat_map(|row| row.iter().copied())
+                .collect())
+        };
+        points.values.par_chunks(points.width).map(restore).collect()
+    }
+
+    /// The logarithms of the whitened matrices.
     pub fn points(&self, matrices: &[Vec<f32>]) -> Result<Points, Error> {
         let rough = Tolerance { ignored: 5e-3, last_sweep: 0.05 };
         let rows: Vec<_> = matrices

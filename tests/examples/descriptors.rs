@@ -1,0 +1,19 @@
+//! Prints small descriptors of the sample pictures as JSON: the input of `fixtures/ask_peers.py`.
+
+use covarium::fit::FittedDescriptor;
+use covarium::{Error, Folder, Options, Progress, Recipe, TrainingSet, stages};
+
+fn main() -> Result<(), Error> {
+    let options = Options { dim: Some(5), ..Options::default() };
+    let folder = Folder::open(&[covarium_tests::sample("train")], "")?;
+    let set =
+        TrainingSet::load(&folder, &options, &Progress::hidden())?.filter(|index| index % 3 == 0);
+    let recipe = Recipe::starting_point(&set, &options)?;
+    let fitted = FittedDescriptor::fit(&set, &recipe)?;
+    let describe =
+        |(frame, _)| Ok(stages::describe(&recipe.view, fitted.descriptor(), frame)?.matrix);
+    let matrices = set.frames().map(describe).collect::<Result<Vec<_>, Error>>()?;
+    let classes: Vec<_> = set.frames().map(|(_, class)| class).collect();
+    println!("{}", serde_json::json!({ "matrices": matrices, "classes": classes }));
+    Ok(())
+}

@@ -1,0 +1,342 @@
+//! Every camera gives the picture that is in front of it.
+
+use covarium::stages::frame;
+use covarium_core::features::FeatureSet;
+use covarium_core::pixels::{BayerPattern, Tone, YuvRange};
+use covarium_core::{
+    Camera, FrameError, Model, Orientation, PixelFormat, SetupError, Size, View, Window,
+    workspace_size,
+};
+use covarium_tests::scene::Scene;
+use covarium_tests::{classify, rng, with_pipeline};
+use image::{RgbImage, imageops};
+use rand::RngExt;
+
+use crate::models::{HEIGHT, MODELS, RGB_CAMERA, WIDTH, default_model, new_scene};
+
+fn view(width: u16, height: u16, colour: bool) -> View {
+    View {
+        size: Size::new(width, height),
+        colour,
+        features: FeatureSet::Invariant,
+        samples: Size::new(1, 1),
+    }
+}
+
+fn assert_close(actual: &[u8], expected: &[u8], tolerance: u8, context: impl std::fmt::Debug) {
+    assert_eq!(actual.len(), expected.len());
+    let worst = actual.iter().zip(expected).map(|(a, b)| a.abs_diff(*b)).max().unwrap();
+    assert!(worst <= tolerance, "off by {worst} for {context:?}");
+}
+
+fn luma([red, green, blue]: [u8; 3]) -> f64 {
+    0.299 * f64::from(red) + 0.587 * f64::from(green) + 0.114 * f64::from(blue)
+}
+
+/// The 8x8 pixels from column 3 and row 1 on must come out, in colour and in grey.
+fn assert_odd_window_shows(camera: Camera, bytes: &[u8], scene: &Scene, tolerance: u8) {
+    let camera = camera.with_window(Window { left: 3, top: 1, width: 8, height: 8 });
+    let expected = Scene::from_fn(8, 8, |x, y| scene.at(x + 3, y + 1));
+    assert_close(
+        &frame(&view(8, 8, true), &camera, bytes).unwrap(),
+        expected.bytes(),
+        tolerance,
+        camera,
+    );
+    let grey: Vec<_> = expected.pixels.iter().map(|&pixel| luma(pixel).round() as u8).collect();
+    assert_close(&frame(&view(8, 8, false), &camera, bytes).unwrap(), &grey, tolerance, camera);
+}
+
+#[test]
+fn pure_colours_in_each_byte_order() {
+    let cases: [(PixelFormat, &[u8], [u8; 3]); 6] = [
+        (PixelFormat::Rgb565Be, &[0xF8, 0x00], [255, 0, 0]),
+        (PixelFormat::Rgb565Le, &[0x00, 0xF8], [255, 0, 0]),
+        (PixelFormat::Rgb565Be, &[0x07, 0xE0], [0, 255, 0]),
+        (PixelFormat::Rgb565Le, &[0x1F, 0x00], [0, 0, 255]),
+        (PixelFormat::Rgb888, &[10, 20, 230], [10, 20, 230]),
+        (PixelFormat::Bgr888, &[10, 20, 230], [230, 20, 10]),
+    ];
+    for (format, pixel, rgb) in cases {
+        assert_eq!(
+            frame(&view(9, 8, true), &Camera::new(format, 9, 8), &pixel.repeat(72)).unwrap(),
+            rgb.repeat(72)
+        );
+    }
+}
+
+#[test]
+fn yuv_keeps_its_colours_when_cropped_at_an_odd_column() {
+    // Neighbours share their tint and differ in brightness, as the format can show.
+    let scene = Scene::from_fn(12, 10, |x, y| {
+        [30 + x / 2 * 35, 200 - y * 15, 40 + y * 12].map(|level| (level + x % 2 * 20) as u8)
+    });
+    for (range, black, luma_range, chroma_range) in
+        [(YuvRange::Full, 0.0, 255.0, 255.0), (YuvRange::Limited, 16.0, 219.0, 224.0)]
+    {
+        let y = |pixel| (black + luma(pixel) * luma_range / 255.0).round() as u8;
+        let chroma = |pixel: [u8; 3], channel: usize, span: f64| {
+            (128.0 + (f64::from(pixel[channel]) - luma(pixel)) / span * chroma_range / 255.0)
+                .round() as u8
+        };
+        let pairs = scene
+            .pixels
+            .as_chunks()
+            .0
+            .iter()
+            .map(|&[a, b]| [y(a), chroma(a, 2, 1.772), y(b), chroma(a, 0, 1.402)]);
+        let yuyv: Vec<_> = pairs.clone().flatten().collect();
+        let uyvy: Vec<_> = pairs.flat_map(|[y0, u, y1, v]| [u, y0, v, y1]).collect();
+        assert_odd_window_shows(Camera::new(PixelFormat::Yuyv(range), 12, 10), &yuyv, &scene, 2);
+        assert_odd_window_shows(Camera::new(PixelFormat::Uyvy(range), 12, 10), &uyvy, &scene, 2);
+    }
+}
+
+fn linear(level: u8) -> f64 {
+    let value = f64::from(level) / 255.0;
+    if value <= 0.04045 { value / 12.92 } else { ((value + 0.055) / 1.055).powf(2.4) }
+}
+
+#[test]
+fn bayer_keeps_its_colours_in_an_odd_window() {
+    let scene = Scene::from_fn(12, 10, |x, y| [200 + x, 120 + y, 60 + x].map(|level| level as u8));
+    let patterns = [
+        (BayerPattern::Rggb, [0, 1, 1, 2]),
+        (BayerPattern::Grbg, [1, 0, 2, 1]),
+        (BayerPattern::Gbrg, [1, 2, 0, 1]),
+        (BayerPattern::Bggr, [2, 1, 1, 0]),
+    ];
+    for (pattern, channels) in patterns {
+        let sites = (0..120).map(|at| (channels[at / 12 % 2 * 2 + at % 2], scene.pixels[at]));
+        let bytes: Vec<_> = sites
+            .clone()
+            .map(|(channel, pixel)| (255.0 * linear(pixel[channel])).round() as u8)
+            .collect();
+        assert_odd_window_shows(
+            Camera::new(PixelFormat::Bayer8(pattern), 12, 10),
+            &bytes,
+            &scene,
+            3,
+        );
+
+        // A 12-bit sensor with a pedestal, half as sensitive to red and a quarter as much to blue.
+        let sample = |(channel, pixel): (usize, [u8; 3])| {
+            64 + (4031.0 * linear(pixel[channel]) * [0.5, 1.0, 0.25][channel]).round() as u16
+        };
+        let words: Vec<_> = sites.map(sample).flat_map(u16::to_le_bytes).collect();
+        let tone = Tone { black_level: 64, white_balance: [512, 256, 1024], ..Tone::LINEAR };
+        assert_odd_window_shows(
+            Camera::new(PixelFormat::Bayer16Le { pattern, bits: 12 }, 12, 10).with_tone(tone),
+            &words,
+            &scene,
+            2,
+        );
+    }
+}
+
+#[test]
+fn wide_grey_is_linear_light_by_default() {
+    let levels: Vec<u8> = (0..=255).collect();
+    for bits in [10, 12, 16] {
+        let samples =
+            levels.iter().map(|&level| (linear(level) * f64::from((1 << bits) - 1)).round() as u16);
+        let little: Vec<_> = samples.clone().flat_map(u16::to_le_bytes).collect();
+        let big: Vec<_> = samples.flat_map(u16::to_be_bytes).collect();
+        for (format, bytes) in
+            [(PixelFormat::Grey16Le { bits }, little), (PixelFormat::Grey16Be { bits }, big)]
+        {
+            assert_close(
+                &frame(&view(16, 16, false), &Camera::new(format, 16, 16), &bytes).unwrap(),
+                &levels,
+                2,
+                format,
+            );
+        }
+    }
+}
+
+#[test]
+fn framing_is_a_central_crop_shrunk_by_area() {
+    let mut rng = rng(0);
+    for case in 0..60 {
+        let (columns, rows) = (rng.random_range(8..24), rng.random_range(8..24));
+        let (width, height) = if case == 0 {
+            (543, 502)
+        } else {
+            (rng.random_range(columns..170), rng.random_range(rows..130))
+        };
+        let scene = Scene::from_fn(width, height, |_, _| rng.random());
+        let cell = (width as f64 / columns as f64).min(height as f64 / rows as f64);
+        let overlaps = |index: usize, cells: usize, len: usize| {
+            let start = ((len as f64 - (cells as f64 * cell - 1e-9).ceil()) / 2.0).floor()
+                + index as f64 * cell;
+            (0..len)
+                .map(move |at| (at, ((at + 1) as f64).min(start + cell) - (at as f64).max(start)))
+                .filter(|overlap| overlap.1 > 0.0)
+        };
+        let expected = Scene::from_fn(columns, rows, |x, y| {
+            let parts = overlaps(y, rows, height).flat_map(|(y, down)| {
+                overlaps(x, columns, width).map(move |(x, across)| (x, y, down * across))
+            });
+            std::array::from_fn(|channel| {
+                (parts
+                    .clone()
+                    .map(|(x, y, area)| area * f64::from(scene.at(x, y)[channel]))
+                    .sum::<f64>()
+                    / (cell * cell))
+                    .round() as u8
+            })
+        });
+        let camera = Camera::new(PixelFormat::Rgb888, width as u16, height as u16);
+        assert_close(
+            &frame(&view(columns as u16, rows as u16, true), &camera, scene.bytes()).unwrap(),
+            expected.bytes(),
+            2,
+            (camera, columns, rows),
+        );
+    }
+}
+
+#[test]
+fn the_largest_white_frame_does_not_overflow() {
+    let camera = Camera::new(PixelFormat::Grey8, 16_384, 256);
+    assert_eq!(
+        frame(&view(512, 8, false), &camera, &vec![255; 16_384 * 256]).unwrap(),
+        [255; 4096]
+    );
+    let camera = Camera::new(PixelFormat::Grey8, 4100, 4100);
+    assert_eq!(frame(&view(8, 8, false), &camera, &vec![255; 4100 * 4100]).unwrap(), [255; 64]);
+}
+
+#[test]
+fn bytes_outside_the_window_change_nothing() {
+    let (scene, mut rng, stride) = (new_scene(1), rng(1), 3 * (WIDTH + 4) + 5);
+    let mut padded: Vec<u8> = (0..stride * (HEIGHT + 3)).map(|_| rng.random()).collect();
+    for (y, row) in scene.bytes().chunks(3 * WIDTH).enumerate() {
+        padded[(y + 1) * stride + 9..][..row.len()].copy_from_slice(row);
+    }
+    let window = Window { left: 3, top: 1, width: WIDTH as u16, height: HEIGHT as u16 };
+    let camera = Camera::new(PixelFormat::Rgb888, WIDTH as u16 + 4, HEIGHT as u16 + 3)
+        .with_stride(stride)
+        .with_window(window);
+    let expected = classify(default_model(), &RGB_CAMERA, scene.bytes());
+    with_pipeline(default_model(), &camera, |pipeline| {
+        assert_eq!(pipeline.classify(&padded).unwrap(), expected);
+        assert_eq!(pipeline.classify(&padded[..padded.len() - 5]).unwrap(), expected);
+        for row_len in [stride, stride - 5] {
+            padded.chunks(stride).for_each(|row| pipeline.push_row(&row[..row_len]).unwrap());
+            assert_eq!(pipeline.finish().unwrap(), expected);
+        }
+        for chunk_len in [1, 7, 64, stride + 1, 4000] {
+            padded.chunks(chunk_len).for_each(|chunk| pipeline.push_bytes(chunk).unwrap());
+            assert_eq!(pipeline.finish().unwrap(), expected);
+        }
+    });
+}
+
+#[test]
+fn a_turned_or_mirrored_camera_gives_the_same_bits() {
+    use imageops::{flip_horizontal, flip_vertical, rotate90, rotate180, rotate270};
+    for (width, height) in [(WIDTH, HEIGHT), (WIDTH + 3, HEIGHT), (101, 77)] {
+        let upright = RgbImage::from_raw(
+            width as u32,
+            height as u32,
+            Scene::stripes(2, width, height, 7).bytes().to_vec(),
+        )
+        .unwrap();
+        let as_sensed = [
+            (Orientation::Mirror, flip_horizontal(&upright)),
+            (Orientation::Flip, flip_vertical(&upright)),
+            (Orientation::Rotate180, rotate180(&upright)),
+            (Orientation::Rotate90, rotate270(&upright)),
+            (Orientation::Rotate270, rotate90(&upright)),
+            (Orientation::Rotate90Mirror, rotate270(&flip_horizontal(&upright))),
+            (Orientation::Rotate270Mirror, rotate90(&flip_horizontal(&upright))),
+        ];
+        let camera = |image: &RgbImage| {
+            Camera::new(PixelFormat::Rgb888, image.width() as u16, image.height() as u16)
+        };
+        for (variant, model) in MODELS.iter() {
+            let expected = classify(model, &camera(&upright), &upright);
+            for (orientation, sensed) in &as_sensed {
+                assert_eq!(
+                    classify(model, &camera(sensed).with_orientation(*orientation), sensed),
+                    expected,
+                    "{variant} {orientation:?}"
+                );
+            }
+        }
+    }
+}
+
+#[test]
+fn a_bad_frame_gets_an_error_and_the_next_is_right() {
+    let (scene, other, row_len) = (new_scene(0), new_scene(2), 3 * WIDTH);
+    let expected = classify(default_model(), &RGB_CAMERA, scene.bytes());
+    let rows: Vec<_> = other.bytes().chunks(row_len).collect();
+    let cases = [
+        (
+            [&rows[..20], &[&rows[20][1..]], &rows[20..]].concat(),
+            FrameError::RowLength { expected: row_len, actual: row_len - 1 },
+        ),
+        (
+            [&rows[..], &rows[..1]].concat(),
+            FrameError::RowCount { expected: HEIGHT, actual: HEIGHT + 1 },
+        ),
+        (
+            rows[..HEIGHT / 2].to_vec(),
+            FrameError::RowCount { expected: HEIGHT, actual: HEIGHT / 2 },
+        ),
+        (Vec::new(), FrameError::RowCount { expected: HEIGHT, actual: 0 }),
+    ];
+    with_pipeline(default_model(), &RGB_CAMERA, |pipeline| {
+        for (bad_rows, error) in cases {
+            assert!(
+                bad_rows
+                    .iter()
+                    .filter_map(|row| pipeline.push_row(row).err())
+                    .all(|early| early == error)
+            );
+            assert_eq!(pipeline.finish(), Err(error));
+            scene.bytes().chunks(row_len).for_each(|row| pipeline.push_row(row).unwrap());
+            assert_eq!(pipeline.finish().unwrap(), expected);
+        }
+        pipeline.push_bytes(&other.bytes()[..3001]).unwrap();
+        assert_eq!(pipeline.classify(scene.bytes()).unwrap(), expected);
+        assert_eq!(
+            pipeline.classify(&[0; 10]),
+            Err(FrameError::FrameLength { expected: row_len * HEIGHT, actual: 10 })
+        );
+    });
+}
+
+#[test]
+fn an_unsuitable_camera_is_refused_with_the_reason() {
+    let header = *Model::load(default_model()).unwrap().header();
+    let (size, rgb) =
+        (header.view.size, |width, height| Camera::new(PixelFormat::Rgb888, width, height));
+    let bayer =
+        |bits| Camera::new(PixelFormat::Bayer16Le { pattern: BayerPattern::Rggb, bits }, 64, 64);
+    let cases = [
+        (Camera::new(PixelFormat::Grey8, 64, 64), SetupError::ColourNeeded),
+        (rgb(43, 64), SetupError::WindowTooSmall { needed: size, window: Size::new(43, 64) }),
+        (
+            RGB_CAMERA.with_orientation(Orientation::Rotate90),
+            SetupError::WindowTooSmall { needed: size, window: Size::new(36, 44) },
+        ),
+        (rgb(64, 64).with_stride(191), SetupError::StrideTooShort { needed: 192, given: 191 }),
+        (
+            rgb(64, 64).with_window(Window { left: 1, top: 0, width: 64, height: 64 }),
+            SetupError::WindowOutsideFrame { corner: Size::new(65, 64), frame: Size::new(64, 64) },
+        ),
+        (rgb(16_385, 64), SetupError::CameraTooLarge { size: Size::new(16_385, 64) }),
+        (bayer(17), SetupError::BitDepth { bits: 17 }),
+        (
+            bayer(10).with_tone(Tone { black_level: 1023, ..Tone::LINEAR }),
+            SetupError::BlackLevel { level: 1023, bits: 10 },
+        ),
+    ];
+    for (camera, error) in cases {
+        assert_eq!(workspace_size(&header, &camera), Err(error));
+    }
+}

@@ -1,0 +1,149 @@
+//! Models in flash, and workspaces in RAM.
+
+use covarium_core::classifier::{ClassifierKind, ClassifierShape};
+use covarium_core::descriptor::DescriptorShape;
+use covarium_core::features::FeatureSet;
+use covarium_core::limits::{
+    MAX_CLASSES, MAX_DIM, MAX_LABEL_BYTES, MAX_LANDMARKS, MAX_REFERENCES, MAX_SIDE, MIN_SIDE,
+};
+use covarium_core::map::MapKind;
+use covarium_core::model::Body;
+use covarium_core::{
+    Camera, Header, Model, ModelError, Pipeline, PixelFormat, SetupError, Size, View,
+    workspace_size,
+};
+use covarium_tests::scene::Scene;
+use covarium_tests::{classify, rng};
+use rand::RngExt;
+
+use crate::models::{MODELS, RGB_CAMERA, default_model, new_scene};
+
+/// Makes the checksum right, as `docs/model-format.md` specifies it.
+fn reseal(model: &mut [u8]) {
+    let checksum = crc::Crc::<u32>::new(&crc::CRC_32_ISO_HDLC).checksum(&model[8..]);
+    model[4..8].copy_from_slice(&checksum.to_le_bytes());
+}
+
+#[test]
+fn the_stated_workspace_is_exact_at_any_alignment() {
+    for (variant, bytes) in MODELS.iter() {
+        let (scene, needed) =
+            (new_scene(1), workspace_size(&Header::parse(bytes).unwrap(), &RGB_CAMERA).unwrap());
+        let expected = classify(bytes, &RGB_CAMERA, scene.bytes());
+        assert_eq!(expected.best_guess().label, "1", "{variant}");
+        for offset in 0..8 {
+            let shifted = |bytes: &[u8]| [&[0; 8][..offset], bytes].concat();
+            let (flash, frame, mut ram) =
+                (shifted(bytes), shifted(scene.bytes()), vec![0x7F; offset + needed]);
+            let model = Model::load(&flash[offset..]).unwrap();
+            assert_eq!(
+                Pipeline::new(&model, &RGB_CAMERA, &mut ram[offset..])
+                    .unwrap()
+                    .classify(&frame[offset..])
+                    .unwrap(),
+                expected
+            );
+            let error = Pipeline::new(&model, &RGB_CAMERA, &mut ram[offset + 1..]).unwrap_err();
+            assert_eq!(error, SetupError::WorkspaceTooSmall { needed, given: needed - 1 });
+        }
+    }
+}
+
+#[test]
+fn each_fault_of_a_flash_partition_has_its_own_error() {
+    let (model, error) = (default_model(), |bytes: &[u8]| Model::load(bytes).unwrap_err());
+    assert_eq!(Model::load(&[model, &[0xFF; 999]].concat()).unwrap().stored_len(), model.len());
+    assert_eq!(error(&[0xFF; 4096]), ModelError::Erased);
+    assert_eq!(error(&[b'x'; 4096]), ModelError::NotAModel);
+    assert_eq!(error(&model[..500]), ModelError::Truncated { needed: model.len(), given: 500 });
+    assert!((0..64).all(|len| matches!(error(&model[..len]), ModelError::Truncated { .. })));
+
+    for byte in (4..8).chain(12..64).chain((64..model.len()).step_by(97)) {
+        let mut damaged = model.to_vec();
+        damaged[byte] ^= 1 << (byte % 8);
+        assert_eq!(error(&damaged), ModelError::Damaged);
+    }
+    let mut newer = model.to_vec();
+    newer[12] += 1;
+    reseal(&mut newer);
+    assert_eq!(error(&newer), ModelError::NewerVersion { version: 2 });
+}
+
+#[test]
+fn whatever_loads_classifies_without_panic_or_nan() {
+    let (mut rng, mut loaded) = (rng(0), 0);
+    for (variant, bytes) in MODELS.iter() {
+        for round in 0..400 {
+            let mut bytes = bytes.clone();
+            // Sizes and single numbers lie mostly near the two ends.
+            let place = [12..40, 40..200, bytes.len() - 200..bytes.len(), 40..bytes.len()]
+                [round % 4]
+                .clone();
+            for _ in 0..rng.random_range(1..4) {
+                bytes[rng.random_range(place.clone())] =
+                    [0, 0x7F, 0x80, 0xFF, rng.random()][rng.random_range(0..5)];
+            }
+            reseal(&mut bytes);
+            let Ok(model) = Model::load(&bytes) else { continue };
+            let size = model.header().view.size;
+            let scene = Scene::from_fn(size.width.into(), size.height.into(), |_, _| rng.random());
+            let prediction = classify(
+                &bytes,
+                &Camera::new(PixelFormat::Rgb888, size.width, size.height),
+                scene.bytes(),
+            );
+            assert!(
+                prediction.novelty().is_finite()
+                    && prediction.guesses().all(|guess| (0.0..=1.0).contains(&guess.confidence)),
+                "{variant}: {prediction:?}"
+            );
+            loaded += 1;
+        }
+    }
+    assert!(loaded > 1000);
+}
+
+#[test]
+fn every_dimension_is_accepted_at_its_limit_and_not_past_it() {
+    let largest = Size::new(MAX_SIDE, MIN_SIDE);
+    let at_limit = Header {
+        view: View { size: largest, colour: true, features: FeatureSet::Gabor5, samples: largest },
+        descriptor: DescriptorShape {
+            map: MapKind::Nystrom,
+            inputs: 27,
+            lanes: MAX_LANDMARKS,
+            dim: MAX_DIM,
+            keeps_mean: true,
+        },
+        classifier: ClassifierShape {
+            kind: ClassifierKind::AirmNearest,
+            classes: MAX_CLASSES,
+            references: MAX_REFERENCES,
+        },
+    };
+    assert_eq!(at_limit.check(), Ok(()));
+    let steps: [fn(&mut Header); 7] = [
+        |header| header.view.size.width += 1,
+        |header| (header.view.size.height, header.view.samples.height) = (MIN_SIDE - 1, 1),
+        |header| header.view.samples.height += 1,
+        |header| header.descriptor.lanes += 1,
+        |header| header.descriptor.dim += 1,
+        |header| header.classifier.classes += 1,
+        |header| header.classifier.references += 1,
+    ];
+    for step in steps {
+        let mut past = at_limit;
+        step(&mut past);
+        assert!(matches!(past.check(), Err(ModelError::Invalid { .. })), "{past:?}");
+    }
+
+    let model = Model::load(default_model()).unwrap();
+    let accepts = |len: usize| {
+        Model::new(
+            model.header().view,
+            Body { labels: &format!("a\0b\0{}", "c".repeat(len)), ..*model.body() },
+        )
+        .is_ok()
+    };
+    assert!(accepts(MAX_LABEL_BYTES) && !accepts(MAX_LABEL_BYTES + 1) && !accepts(0));
+}

@@ -1,0 +1,77 @@
+//! The pruned search against an exhaustive one, and galleries that must fit a budget.
+
+use covarium::cost::{Cost, usual_format};
+use covarium::{Error, Folder, Progress, stages};
+use covarium_core::classifier::{Classifier, Gallery};
+use covarium_core::spd::Matrix;
+use covarium_core::{Camera, Model};
+use covarium_tests::oracle::{self, widen};
+use covarium_tests::sample;
+
+use crate::models::{load, train};
+
+#[test]
+fn the_search_finds_the_oracles_neighbour_and_prunes() {
+    let trained = train(&sample("train"), "--classifier airm-nn --dim 16").unwrap();
+    let model = Model::load(&trained.bytes).unwrap();
+    let Classifier::AirmNearest(gallery) = model.body().classifier else { panic!("not a gallery") };
+    let describe = |part: &str| -> Vec<_> {
+        let set = load(&sample(part), "").unwrap();
+        set.frames()
+            .map(|(frame, _)| {
+                stages::describe(&model.header().view, model.body().descriptor, frame)
+                    .unwrap()
+                    .matrix
+            })
+            .collect()
+    };
+    let (entries, queries, mut visited) = (describe("train"), describe("test"), 0);
+    for values in &queries {
+        let exact: Vec<_> = entries
+            .iter()
+            .map(|entry| oracle::tangent(&widen(values), &widen(entry)).norm() as f32)
+            .collect();
+        let (mut values, mut memory) =
+            (values.clone(), vec![0; Gallery::words(17, gallery.entries())]);
+        let mut matrix = Matrix::new(&mut values);
+        let mut query = gallery.query(&mut matrix, &mut memory);
+        let stored: Vec<_> = (0..entries.len()).map(|entry| query.distance(entry)).collect();
+        assert!(stored.iter().zip(&exact).all(|(stored, exact)| (stored - exact).abs() < 2e-3));
+
+        let nearest = query.nearest().unwrap();
+        assert!(stored.iter().all(|&distance| nearest.distance <= distance));
+        assert_eq!(stored[nearest.entry], nearest.distance);
+        visited += nearest.visited;
+    }
+    assert!(visited < 4 * queries.len(), "{visited} distances for {} queries", queries.len());
+}
+
+#[test]
+fn models_fit_the_flash_that_they_are_given() {
+    for (classifier, flash) in [("airm-nn", 50_000), ("airm-nn", 65_536), ("cdl", 44_000)] {
+        let trained = train(
+            &sample("train"),
+            &format!("--classifier {classifier} --flash {flash} --fixed-lighting"),
+        )
+        .unwrap();
+        let model = Model::load(&trained.bytes).unwrap();
+        let camera = Camera::new(usual_format(&model.header().view), 96, 96);
+        assert!(Cost::new(&model, &camera).unwrap().flash_bytes <= flash);
+        assert_eq!(
+            trained.uncondensed_accuracy.is_some(),
+            classifier == "airm-nn" && model.header().classifier.references < 75
+        );
+        let test = Folder::open(&[sample("test")], "").unwrap();
+        assert!(covarium::evaluate(&model, &test, &Progress::hidden()).unwrap().accuracy > 0.85);
+    }
+}
+
+#[test]
+fn the_least_flash_that_an_error_names_is_enough() {
+    let with_flash =
+        |flash: usize| train(&sample("train"), &format!("--classifier airm-nn --flash {flash}"));
+    let Err(Error::FlashTooSmall { needed, .. }) = with_flash(1000) else {
+        panic!("it cannot fit")
+    };
+    assert!(with_flash(needed).is_ok() && with_flash(needed - 1).is_err());
+}

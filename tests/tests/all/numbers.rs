@@ -1,0 +1,118 @@
+//! Frames and data sets on which the mathematics degenerates.
+
+use covarium::fit::pls::Pls;
+use covarium_core::Model;
+use covarium_tests::scene::Scene;
+use covarium_tests::{classify, rng};
+use faer::Mat;
+use rand::RngExt;
+
+use crate::models::{HEIGHT, MODELS, RGB_CAMERA, WIDTH, folder_of, new_scene, train};
+
+fn grey(level: impl Fn(usize, usize) -> usize) -> Scene {
+    Scene::from_fn(WIDTH, HEIGHT, |x, y| [level(x, y) as u8; 3])
+}
+
+#[test]
+fn degenerate_frames_get_finite_answers_and_are_unknown() {
+    let mut rng = rng(0);
+    let scenes = [
+        grey(|_, _| 0),
+        grey(|_, _| 255),
+        grey(|x, _| 5 * x),
+        grey(|x, y| (x + y) % 2 * 255),
+        Scene::from_fn(WIDTH, HEIGHT, |_, _| rng.random()),
+    ];
+    for (variant, model) in MODELS.iter() {
+        for (index, scene) in scenes.iter().enumerate() {
+            let prediction = classify(model, &RGB_CAMERA, scene.bytes());
+            assert!(
+                prediction.novelty().is_finite() && prediction.label().is_none(),
+                "{variant}, scene {index}: {prediction:?}"
+            );
+            assert!(
+                (prediction.guesses().map(|guess| guess.confidence).sum::<f32>() - 1.0).abs()
+                    < 1e-5
+            );
+        }
+    }
+}
+
+#[test]
+fn degenerate_data_sets_train_models_that_know_their_own_pictures() {
+    let sets = [
+        ("flat", vec![vec![grey(|_, _| 0); 4], vec![grey(|_, _| 255); 4]]),
+        ("duplicates", vec![vec![new_scene(0); 6], vec![new_scene(1); 6]]),
+        ("one each", vec![vec![new_scene(0)], vec![new_scene(1)], vec![new_scene(2)]]),
+        (
+            "a class of one",
+            vec![
+                (0..30).map(|seed| Scene::stripes(0, WIDTH, HEIGHT, seed)).collect(),
+                vec![new_scene(2)],
+            ],
+        ),
+    ];
+    let variants = [
+        "",
+        "--fixed-lighting",
+        "--classifier airm-nn",
+        "--features gabor3 --samples 2x2 --keep-mean true",
+        "--map nystrom --landmarks 40 --landmark-choice random --fixed-lighting",
+        "--map nystrom --classifier airm-nn",
+    ];
+    for (name, classes) in sets {
+        let folder = folder_of(classes.clone());
+        for variant in variants {
+            let bytes = train(folder.path(), variant)
+                .unwrap_or_else(|error| panic!("{name}, {variant}: {error}"))
+                .bytes;
+            for (class, scenes) in classes.iter().enumerate() {
+                let prediction = classify(&bytes, &RGB_CAMERA, scenes[0].bytes());
+                assert_eq!(
+                    prediction.label(),
+                    Some(&*class.to_string()),
+                    "{name}, {variant}: {prediction:?}"
+                );
+            }
+            if name == "flat" && variant.contains("nystrom") {
+                assert_eq!(
+                    Model::load(&bytes).unwrap().header().descriptor.dim,
+                    2,
+                    "two distinct landmarks have rank two"
+                );
+            }
+        }
+    }
+}
+
+#[test]
+fn the_same_picture_under_two_labels_is_a_toss_up() {
+    let bytes =
+        train(folder_of([vec![new_scene(0)], vec![new_scene(0)]]).path(), "--fixed-lighting")
+            .unwrap()
+            .bytes;
+    assert!(
+        (classify(&bytes, &RGB_CAMERA, new_scene(0).bytes()).best_guess().confidence - 0.5).abs()
+            < 0.01
+    );
+}
+
+#[test]
+fn pls_stops_when_the_data_run_out() {
+    // A constant column, every row twice, and in the second fit no example of class 2.
+    let points = Mat::from_fn(6, 5, |row, column| {
+        if column == 0 { 7.0 } else { ((row / 2 * 5 + column) as f32).powi(2).sin() }
+    });
+    let (classes, weights) =
+        ([0, 0, 1, 1, 2, 2], [vec![1.0 / 6.0; 6], vec![0.25, 0.25, 0.25, 0.25, 0.0, 0.0]]);
+    for (pls, (components, rows)) in
+        Pls::fit(points.as_ref(), &classes, 3, &weights, 50).iter().zip([(2, 6), (1, 4)])
+    {
+        let predictions = pls.predictions(50);
+        assert_eq!(pls.components(), components);
+        assert!(
+            predictions.is_all_finite()
+                && (0..rows).all(|row| (predictions[(row, classes[row])] - 1.0).abs() < 1e-4)
+        );
+    }
+}

@@ -1,0 +1,164 @@
+//! What the trainer settles by itself, and what it promises.
+
+use std::fs;
+
+use covarium::{Error, Folder, Progress, evaluate};
+use covarium_core::limits::{MAX_CLASSES, MAX_DIM, MAX_LANDMARKS, MAX_SIDE};
+use covarium_core::{Camera, Model, PixelFormat, Size};
+use covarium_tests::scene::Scene;
+use covarium_tests::{classify, rng, sample};
+use rand::RngExt;
+
+use crate::models::{RGB_CAMERA, folder_of, load, new_scene, stripes, train};
+
+#[test]
+fn the_default_model_knows_the_sample_and_survives_a_poor_camera() {
+    let trained = train(&sample("train"), "").unwrap();
+    let model = Model::load(&trained.bytes).unwrap();
+    let evaluation =
+        evaluate(&model, &Folder::open(&[sample("test")], "").unwrap(), &Progress::hidden())
+            .unwrap();
+    assert!(evaluation.accuracy > 0.95 && evaluation.unknown_rate < 0.15, "{evaluation:?}");
+
+    let (test, camera) =
+        (load(&sample("test"), "").unwrap(), Camera::new(PixelFormat::Grey8, 96, 96));
+    let survives = |(frame, class): &(&[u8], usize)| {
+        let blurred = image::imageops::blur(
+            &image::GrayImage::from_raw(96, 96, frame.to_vec()).unwrap(),
+            0.7,
+        );
+        let dim: Vec<_> = blurred.iter().map(|&level| (0.6 * f32::from(level)) as u8).collect();
+        classify(&trained.bytes, &camera, &dim).best_guess().class == *class
+    };
+    assert!(test.frames().filter(survives).count() * 10 >= 9 * test.count());
+}
+
+#[test]
+fn a_class_that_was_never_taught_is_unknown() {
+    let folder = stripes(10);
+    fs::remove_dir_all(folder.path().join("2")).unwrap();
+    for variant in ["", "--classifier airm-nn"] {
+        let bytes = train(folder.path(), variant).unwrap().bytes;
+        let label = |class| classify(&bytes, &RGB_CAMERA, new_scene(class).bytes()).label();
+        assert_eq!([label(0), label(1), label(2)], [Some("0"), Some("1"), None], "{variant}");
+    }
+}
+
+#[test]
+fn the_bytes_depend_on_the_seed_and_not_on_the_threads() {
+    let folder = stripes(25);
+    for variant in ["", "--classifier airm-nn --map nystrom --flash 56K"] {
+        let with = |threads: usize, seed: u64| {
+            let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+            pool.install(|| {
+                train(folder.path(), &format!("{variant} --seed {seed}")).unwrap().bytes
+            })
+        };
+        let bytes = with(1, 0);
+        assert!(bytes == with(5, 0) && bytes != with(2, 1), "{variant}");
+    }
+}
+
+#[test]
+fn size_and_colour_come_from_the_pictures() {
+    let settled = |width, height, is_grey: bool| {
+        let scene = |class| Scene::stripes(class, width, height, 0);
+        let scene = |class| {
+            if is_grey {
+                Scene {
+                    pixels: scene(class).grey().iter().map(|&level| [level; 3]).collect(),
+                    ..scene(class)
+                }
+            } else {
+                scene(class)
+            }
+        };
+        let set = load(folder_of([vec![scene(0)], vec![scene(1)]]).path(), "").unwrap();
+        (set.size, set.colour)
+    };
+    assert_eq!(settled(41, 41, true), (Size::new(41, 41), false));
+    assert_eq!(settled(200, 200, false), (Size::new(96, 96), true));
+    assert_eq!(settled(320, 240, true), (Size::new(110, 83), false));
+}
+
+#[test]
+fn a_model_of_photographs_runs_on_a_small_sensor() {
+    // The same stripes at two magnifications, with a wider field of view on the sensor.
+    let scene = |class: usize, width: usize, height: usize, shift: f32| {
+        Scene::from_fn(width, height, |x, _| {
+            [(128.0
+                + 90.0
+                    * (shift
+                        + (x as f32 - width as f32 / 2.0) / height as f32
+                            * (40 + 25 * class) as f32)
+                        .sin()) as u8; 3]
+        })
+    };
+    let folder = folder_of(
+        (0..3).map(|class| (0..4).map(|shift| scene(class, 543, 502, shift as f32)).collect()),
+    );
+    let bytes = train(folder.path(), "").unwrap().bytes;
+    for class in 0..3 {
+        let prediction = classify(
+            &bytes,
+            &Camera::new(PixelFormat::Rgb888, 160, 120),
+            scene(class, 160, 120, 0.5).bytes(),
+        );
+        assert_eq!(prediction.label(), Some(&*class.to_string()));
+    }
+}
+
+#[test]
+fn bursts_in_a_sub_folder_do_not_flatter_the_estimate() {
+    // The classes are the same noise, so only recognising a burst could beat chance.
+    let (mut rng, folder) = (rng(0), tempfile::tempdir().unwrap());
+    for capture in 0..40 {
+        let burst = folder.path().join(format!("{}/{capture}", capture % 2));
+        fs::create_dir_all(&burst).unwrap();
+        let mut image = image::GrayImage::from_fn(24, 24, |_, _| [rng.random()].into());
+        for frame in 0..4 {
+            image.put_pixel(frame, 0, [0].into());
+            image.save(burst.join(format!("{frame}.png"))).unwrap();
+        }
+    }
+    assert!(train(folder.path(), "--classifier airm-nn").unwrap().accuracy.unwrap() < 0.8);
+}
+
+#[test]
+fn the_trainer_reaches_each_limit_and_refuses_to_pass_it() {
+    let (folder, pinned) = (
+        stripes(2),
+        "--fixed-lighting --features invariant --scale standard --bandwidth 0.5 --regulariser 0.01",
+    );
+    for (option, limit) in [
+        ("--dim ", MAX_DIM),
+        ("--landmark-choice random --landmarks ", MAX_LANDMARKS),
+        ("--samples 512x512 --size 512x", MAX_SIDE.into()),
+    ] {
+        let trained = train(folder.path(), &format!("{pinned} {option}{limit}")).unwrap();
+        let prediction = covarium::predict(
+            &Model::load(&trained.bytes).unwrap(),
+            &folder.path().join("2/0.png"),
+            &Progress::hidden(),
+        )
+        .unwrap();
+        assert_eq!(prediction.best_guess().label, "2");
+        assert!(matches!(
+            train(folder.path(), &format!("{pinned} {option}{}", limit + 1)),
+            Err(Error::Option(_))
+        ));
+    }
+
+    let classes = |count: usize| {
+        folder_of(
+            (0..count)
+                .map(|class| vec![Scene::from_fn(8, 8, |x, y| [(class * (1 + x * y)) as u8; 3])]),
+        )
+    };
+    let trained = train(classes(MAX_CLASSES).path(), &format!("{pinned} --dim 4")).unwrap();
+    assert_eq!(Model::load(&trained.bytes).unwrap().labels().count(), MAX_CLASSES);
+    assert!(matches!(
+        train(classes(MAX_CLASSES + 1).path(), pinned),
+        Err(Error::TooManyClasses(_))
+    ));
+}

@@ -1,0 +1,231 @@
+//! The `covarium` command, as a user runs it.
+
+use std::fs;
+use std::path::Path;
+use std::process::{Command, Output};
+
+use image::{GrayImage, ImageFormat};
+use serde_json::Value;
+use tempfile::TempDir;
+
+const SAMPLE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../data/sample");
+const QUICK: &str = "--fixed-lighting --dim 11";
+
+/// A folder to work in, with four pictures each of two classes under `set`.
+struct Desk(TempDir);
+
+impl Desk {
+    fn new(labels: [&str; 2]) -> Self {
+        let desk = Self(tempfile::tempdir().unwrap());
+        for (label, source) in labels.into_iter().zip(["brick", "grass"]) {
+            for index in 0..4 {
+                desk.write(
+                    &format!("set/{label}/{index}.png"),
+                    &fs::read(format!("{SAMPLE}/train/{source}/{source}-{index}0.png")).unwrap(),
+                );
+            }
+        }
+        desk
+    }
+
+    fn write(&self, path: &str, bytes: &[u8]) {
+        let path = self.0.path().join(path);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, bytes).unwrap();
+    }
+
+    fn read(&self, path: &str) -> Vec<u8> {
+        fs::read(self.0.path().join(path)).unwrap()
+    }
+
+    fn run(&self, typed: &str) -> Output {
+        let words = typed.split(' ').map(|word| word.replace("SAMPLE", SAMPLE));
+        Command::new(env!("CARGO_BIN_EXE_covarium"))
+            .args(words)
+            .current_dir(&self.0)
+            .output()
+            .unwrap()
+    }
+
+    /// What a command that succeeds prints: results, then notes.
+    fn succeed(&self, typed: &str) -> (String, String) {
+        let Output { status, stdout, stderr } = self.run(typed);
+        let notes = String::from_utf8(stderr).unwrap();
+        assert!(status.success(), "{typed}: {notes}");
+        (String::from_utf8(stdout).unwrap(), notes)
+    }
+
+    fn json(&self, typed: &str) -> Value {
+        serde_json::from_str(&self.succeed(&format!("{typed} --json")).0).unwrap()
+    }
+
+    fn assert_fails(&self, typed: &str, cause: &str) {
+        let Output { status, stderr, .. } = self.run(typed);
+        let message = String::from_utf8(stderr).unwrap();
+        assert!(
+            matches!(status.code(), Some(1 | 2)) && message.contains(cause),
+            "{typed}: {message}"
+        );
+    }
+
+    fn encoded(
+        &self,
+        picture: &str,
+        format: ImageFormat,
+        change: impl Fn(GrayImage) -> GrayImage,
+    ) -> Vec<u8> {
+        let mut bytes = std::io::Cursor::new(Vec::new());
+        change(image::load_from_memory(&self.read(picture)).unwrap().into_luma8())
+            .write_to(&mut bytes, format)
+            .unwrap();
+        bytes.into_inner()
+    }
+}
+
+#[test]
+fn the_commands_agree_with_each_other() {
+    let desk = Desk::new(["a", "b"]);
+    let trained = desk.json("train SAMPLE -o model");
+    let inspected = desk.json("inspect model");
+    assert_eq!(
+        inspected["labels"],
+        serde_json::json!(["brick", "grass", "gravel", "starfield", "tissue"])
+    );
+    assert_eq!(inspected["model_bytes"], desk.read("model").len());
+    assert_eq!((&trained["images"], &trained["ram_bytes"]), (&75.into(), &inspected["ram_bytes"]));
+    assert!(
+        desk.json("inspect model --camera yuyv:640x480")["ram_bytes"].as_u64()
+            > inspected["ram_bytes"].as_u64()
+    );
+
+    let evaluated = desk.json("eval model SAMPLE");
+    assert!(
+        evaluated["accuracy"].as_f64() > Some(0.9)
+            && evaluated["unknown_rate"].as_f64() < Some(0.2)
+    );
+    let validated = desk.json(&format!("cv SAMPLE/train SAMPLE/test --folds 3 {QUICK}"));
+    assert_eq!(validated["images"], 75 + evaluated["images"].as_u64().unwrap());
+    assert!(validated["accuracy"].as_f64() > Some(0.9));
+
+    let answer = desk.json("predict model set/b/0.png");
+    assert_eq!(
+        (&answer["path"], &answer["label"], &answer["known"]),
+        (&"set/b/0.png".into(), &"grass".into(), &true.into())
+    );
+    assert!(answer["confidence"].as_f64() > Some(0.5) && answer["novelty"].as_f64() < Some(1.0));
+    assert!(desk.succeed("predict model set/b/0.png").0.starts_with("set/b/0.png\tgrass\t"));
+}
+
+#[test]
+fn clutter_and_odd_names_give_the_same_model() {
+    let desk = Desk::new(["a", "b"]);
+    desk.succeed(&format!("train set -o clean {QUICK}"));
+    for clutter in
+        [".DS_Store", "a/._0.png", "a/Thumbs.db", "__MACOSX/a/0.png", "b/notes.txt", "b/0.xmp"]
+    {
+        desk.write(&format!("set/{clutter}"), b"not a picture");
+    }
+    fs::rename(desk.0.path().join("set/a/1.png"), desk.0.path().join("set/a/1.JPG")).unwrap();
+    fs::create_dir(desk.0.path().join("set/empty")).unwrap();
+    assert!(
+        desk.succeed(&format!("train set -o cluttered {QUICK}"))
+            .1
+            .contains("empty has no pictures")
+    );
+    assert!(desk.read("clean") == desk.read("cluttered"));
+}
+
+#[test]
+fn class_names_stay_text() {
+    let labels = ["<b>\"é 木", "=1\t2"];
+    let desk = Desk::new(labels);
+    assert_eq!(
+        desk.json(&format!("train set -o model {QUICK}"))["labels"],
+        serde_json::json!(labels)
+    );
+    let line = desk.succeed("predict model set/=1\t2/0.png").0;
+    assert_eq!(line.split('\t').collect::<Vec<_>>()[..2], ["set/=1\\t2/0.png", "=1\\t2"]);
+}
+
+#[test]
+fn a_picture_is_turned_as_its_exif_says() {
+    let desk = Desk::new(["a", "b"]);
+    desk.succeed(&format!("train set -o model --features oriented {QUICK}"));
+    let (sideways, mut tagged) = (
+        image::imageops::rotate270(
+            &image::load_from_memory(&desk.read("set/a/0.png")).unwrap().into_luma8(),
+        ),
+        Vec::new(),
+    );
+    let mut encoder = image::codecs::png::PngEncoder::new(&mut tagged);
+    // A TIFF directory with one entry: orientation 6, a quarter turn clockwise.
+    image::ImageEncoder::set_exif_metadata(
+        &mut encoder,
+        b"MM\0*\0\0\0\x08\0\x01\x01\x12\0\x03\0\0\0\x01\0\x06\0\0\0\0\0\0".to_vec(),
+    )
+    .unwrap();
+    sideways.write_with_encoder(encoder).unwrap();
+    desk.write("tagged.png", &tagged);
+    assert_eq!(
+        desk.json("predict model tagged.png")["novelty"],
+        desk.json("predict model set/a/0.png")["novelty"]
+    );
+}
+
+#[test]
+fn what_is_worth_knowing_is_noted() {
+    let desk = Desk::new(["a", "b"]);
+    desk.write(
+        "set/lonely/0.png",
+        &desk.encoded("set/a/0.png", ImageFormat::Png, |image| {
+            image::imageops::thumbnail(&image, 20, 30)
+        }),
+    );
+    desk.write("set/b/copy.png", &desk.read("set/a/1.png"));
+    let notes = desk.succeed(&format!("train set -o model {QUICK}")).1;
+    for note in ["enlarged 1 of 10", "\"lonely\" has one picture", "same picture under two labels"]
+    {
+        assert!(notes.contains(note), "{notes}");
+    }
+}
+
+#[test]
+fn bad_input_is_named_and_nothing_is_lost() {
+    let desk = Desk::new(["a", "b"]);
+    desk.succeed(&format!("train set -o model {QUICK}"));
+    let (model, picture) = (desk.read("model"), desk.read("set/a/0.png"));
+    desk.write("short", &model[..99]);
+    for (typed, cause) in [
+        ("train nowhere -o model", "nowhere"),
+        ("train set/a -o model", "one folder a class"),
+        ("train set -o set/a/0.png", "will not be overwritten"),
+        ("train set -o nowhere/model", "nowhere/model"),
+        ("train set -o model --dim 0", "--dim"),
+        ("train set -o model --size 96", "such as 96x96"),
+        ("train set -o model --flash 1K", "the least is"),
+        ("cv set --folds 9", "cannot make 9 folds"),
+        ("inspect set/a/0.png", "not a Covarium model"),
+        ("inspect short", "cut short"),
+        ("inspect model --camera grey8:64x64", "needs 96x96"),
+        ("eval model SAMPLE", "none of the classes"),
+    ] {
+        desk.assert_fails(typed, cause);
+    }
+
+    let jpeg = desk.encoded("set/a/0.png", ImageFormat::Jpeg, |image| image);
+    for (name, bytes) in [
+        ("cut.png", &picture[..picture.len() / 2]),
+        ("cut.jpg", &jpeg[..jpeg.len() * 9 / 10]),
+        ("empty.bmp", &[]),
+        ("phone.HEIC", b"?"),
+    ] {
+        let path = format!("set/a/{name}");
+        desk.write(&path, bytes);
+        desk.assert_fails("train set -o model", name);
+        let Output { status, stdout, .. } = desk.run(&format!("predict model {path} set/b/0.png"));
+        assert!(!status.success() && stdout.starts_with(b"set/b/0.png\tb\t"));
+        fs::remove_file(Path::join(desk.0.path(), path)).unwrap();
+    }
+    assert!(desk.read("model") == model && desk.read("set/a/0.png") == picture);
+    assert_eq!(fs::read_dir(&desk.0).unwrap().count(), 3, "a temporary file was left behind");
+}
