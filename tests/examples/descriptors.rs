@@ -1,7 +1,8 @@
 //! Prints small descriptors of the sample pictures as JSON: the input of `fixtures/ask_peers.py`.
 
 use covarium::fit::FittedDescriptor;
-use covarium::{Error, Folder, Options, Progress, Recipe, TrainingSet, stages};
+use covarium::stages::Observations;
+use covarium::{Error, Folder, Options, Progress, Recipe, TrainingSet};
 
 fn main() -> Result<(), Error> {
     let options = Options { dim: Some(5), ..Options::default() };
@@ -11,7 +12,7 @@ fn main() -> Result<(), Error> {
     let recipe = Recipe::starting_point(&set, &options)?;
     let fitted = FittedDescriptor::fit(&set, &recipe)?;
     let describe =
-        |(frame, _)| Ok(stages::describe(&recipe.view, fitted.descriptor(), frame)?.matrix);
+        |(frame, _)| Observations::new(&recipe.view, frame).describe(fitted.descriptor());
     let matrices = set.frames().map(describe).collect::<Result<Vec<_>, Error>>()?;
     let classes: Vec<_> = set.frames().map(|(_, class)| class).collect();
     println!("{}", serde_json::json!({ "matrices": matrices, "classes": classes }));

@@ -6,21 +6,21 @@ use crate::Error;
 
 /// Stack that loading a model and classifying take on a Cortex-M4F, rounded up. A test under QEMU
 /// holds the firmware to it.
-pub const STACK: usize = 3 * 1024;
+pub const STACK: usize = 3200;
 
 /// Flash that the library takes there with `opt-level = "s"` and only these optional parts, rounded
 /// up and tested likewise.
 pub fn library_flash(parts: impl Iterator<Item = Part>) -> usize {
     let of_part = |part| match part {
         Part::Oriented => 1900,
-        Part::Gabor => 5800,
+        Part::Gabor => 6200,
         Part::Nystrom => 3600,
-        Part::Logarithm => 2800,
-        Part::Airm => 4600,
+        Part::Logarithm => 2700,
+        Part::Airm => 4900,
         Part::Yuv => 600,
         Part::Raw => 2600,
     };
-    39_000 + parts.map(of_part).sum::<usize>()
+    39_700 + parts.map(of_part).sum::<usize>()
 }
 
 /// What a model needs with a camera. Sizes are in bytes.

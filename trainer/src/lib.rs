@@ -19,6 +19,7 @@ mod error;
 mod evaluate;
 pub mod fit;
 mod model_file;
+mod observer;
 mod options;
 mod progress;
 mod recipe;

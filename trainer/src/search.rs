@@ -10,7 +10,8 @@ use covarium_core::map::MapKind;
 use crate::fit::embedder::Embedder;
 use crate::fit::folds::{Folds, INNER_FOLDS};
 use crate::fit::{FittedDescriptor, Pool, cdl, gallery};
-use crate::train::{describe_all, references_per_class};
+use crate::observer::Observer;
+use crate::train::references_per_class;
 use crate::{Error, Options, Progress, Recipe, Scale, TrainingSet};
 
 /// Sampled pixels, over all frames, that a trial may take.
@@ -18,6 +19,8 @@ const TRIAL_SAMPLES: usize = 1_200_000;
 const LEAST_FRAMES_PER_CLASS: usize = 20;
 const TRIAL_DISTORTED_FRAMES: usize = 2000;
 const MOST_TRIAL_COPIES: usize = 10;
+/// Beyond this many, features are extracted afresh for each trial and not kept in memory.
+const MOST_KEPT_SAMPLES: usize = 4_000_000;
 const TRIAL_DIM: usize = 32;
 /// A change must lower the loss by this share and this much, or it is likely to be chance.
 const RELATIVE_GAIN: f32 = 0.01;
@@ -33,7 +36,10 @@ pub fn choose(set: &TrainingSet, options: &Options, progress: &Progress) -> Resu
         return Ok(best);
     }
     let bar = progress.bar("Choosing settings", changes.len() + 1);
-    let mut trials = Trials::new(set, &best);
+    let sample = &trial_set(set, &best);
+    // Not the folds of the final estimate, which would then be flattered by the choice.
+    let mut trials =
+        Trials { sample, folds: Folds::new(sample, INNER_FOLDS, !best.seed), views: Vec::new() };
     let mut least_loss = trials.loss(&best);
     for change in changes {
         bar.inc(1);
@@ -85,37 +91,32 @@ fn changes(start: &Recipe, options: &Options) -> Vec<Change> {
     changes
 }
 
-struct Trials {
-    sample: TrainingSet,
-    folds: Folds,
-    pools: Vec<(FeatureSet, Pool)>,
+/// An even spread of each class, so that every capture has its share, and distorted copies of it.
+fn trial_set(set: &TrainingSet, recipe: &Recipe) -> TrainingSet {
+    let quota = (TRIAL_SAMPLES / recipe.view.samples.area().max(1024) / set.labels.len())
+        .max(LEAST_FRAMES_PER_CLASS);
+    let (sizes, mut seen) = (set.class_sizes(), vec![0; set.labels.len()]);
+    let mut is_due = |class: usize| {
+        seen[class] += 1;
+        seen[class] * quota % sizes[class] < quota
+    };
+    let kept: Vec<_> = set.frames().map(|(_, class)| is_due(class)).collect();
+    let sample = set.filter(|index| kept[index]);
+    let copies = if recipe.distorts {
+        (TRIAL_DISTORTED_FRAMES / sample.count()).clamp(1, MOST_TRIAL_COPIES)
+    } else {
+        0
+    };
+    sample.with_distortions(copies, !recipe.seed)
 }
 
-impl Trials {
-    fn new(set: &TrainingSet, recipe: &Recipe) -> Self {
-        let quota = (TRIAL_SAMPLES / recipe.view.samples.area().max(1024) / set.labels.len())
-            .max(LEAST_FRAMES_PER_CLASS);
-        let (sizes, mut credit) = (set.class_sizes(), vec![0; set.labels.len()]);
-        // Spread evenly through each class, so that every capture has its share.
-        let mut is_due = |class: usize| {
-            credit[class] += quota;
-            let due = credit[class] >= sizes[class];
-            credit[class] -= if due { sizes[class] } else { 0 };
-            due
-        };
-        let kept: Vec<_> = set.frames().map(|(_, class)| is_due(class)).collect();
-        let sample = set.filter(|index| kept[index]);
-        let copies = if recipe.distorts {
-            (TRIAL_DISTORTED_FRAMES / sample.count()).clamp(1, MOST_TRIAL_COPIES)
-        } else {
-            0
-        };
-        let sample = sample.with_distortions(copies, !recipe.seed);
-        // Not the folds of the final estimate, which would then be flattered by the choice.
-        let folds = Folds::new(&sample, INNER_FOLDS, !recipe.seed);
-        Self { sample, folds, pools: Vec::new() }
-    }
+struct Trials<'s> {
+    sample: &'s TrainingSet,
+    folds: Folds,
+    views: Vec<(Observer<'s>, Pool)>,
+}
 
+impl Trials<'_> {
     /// Zero where nothing can be held out, so that the first recipe that fits is kept.
     fn loss(&mut self, recipe: &Recipe) -> Result<f32, Error> {
         let dim = recipe.dim.min(TRIAL_DIM);
@@ -124,36 +125,38 @@ impl Trials {
             landmarks: recipe.landmarks.map(|count| count * dim / recipe.dim),
             ..*recipe
         };
-        let features = recipe.view.features;
-        let pool = self.pools.iter().position(|(own, _)| *own == features).unwrap_or_else(|| {
-            self.pools.push((features, Pool::draw(&self.sample, &recipe.view, recipe.seed)));
-            self.pools.len() - 1
-        });
-        let fitted = FittedDescriptor::from_pool(&self.pools[pool].1, &recipe)?;
-        let per_class = references_per_class(&self.sample, &recipe, &fitted)?;
+        let view = self
+            .views
+            .iter()
+            .position(|(observer, _)| observer.view == recipe.view)
+            .unwrap_or_else(|| {
+                let is_small =
+                    self.sample.count() * recipe.view.samples.area() <= MOST_KEPT_SAMPLES;
+                let observer = if is_small {
+                    Observer::keeping(self.sample, recipe.view)
+                } else {
+                    Observer::new(self.sample, recipe.view)
+                };
+                let pool = Pool::draw(&observer, recipe.seed);
+                self.views.push((observer, pool));
+                self.views.len() - 1
+            });
+        let ((observer, pool), quiet) = (&self.views[view], Progress::hidden());
+        let fitted = FittedDescriptor::from_pool(pool, &recipe)?;
+        let per_class = references_per_class(self.sample, &recipe, &fitted)?;
 
-        let quiet = Progress::hidden();
         let held_out = match recipe.classifier {
             ClassifierKind::Cdl => {
-                let embedder = Embedder::fit(&self.sample, &recipe, &fitted)?;
+                let embedder = Embedder::fit(observer, &recipe, &fitted)?;
                 cdl::try_out(
-                    describe_all(
-                        &self.sample,
-                        &recipe,
-                        &fitted,
-                        |matrix| embedder.embed(matrix),
-                        &quiet,
-                    )?
-                    .0,
+                    observer.describe_all(&fitted, |matrix| embedder.embed(matrix), &quiet)?.0,
                     &self.folds,
                 )
             }
-            ClassifierKind::AirmNearest => gallery::try_out(
-                &describe_all(&self.sample, &recipe, &fitted, |matrix| matrix, &quiet)?.0,
-                &self.folds,
-                per_class,
-                recipe.seed,
-            )?,
+            ClassifierKind::AirmNearest => {
+                let (matrices, _) = observer.describe_all(&fitted, |matrix| matrix, &quiet)?;
+                gallery::try_out(&matrices, &self.folds, per_class, recipe.seed)?
+            }
         };
         Ok(held_out.map_or(0.0, |held_out| held_out.loss))
     }

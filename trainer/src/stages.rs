@@ -2,7 +2,7 @@
 
 use covarium_core::classifier::Coordinates;
 use covarium_core::descriptor::{Accumulator, Descriptor};
-use covarium_core::features::{Extractor, PairLane};
+use covarium_core::features::{BLOCK, Extractor, PairLane};
 use covarium_core::pixels::Framer;
 use covarium_core::spd::{self, Matrix};
 use covarium_core::{Camera, Orientation, View};
@@ -19,51 +19,47 @@ pub fn frame(view: &View, camera: &Camera, bytes: &[u8]) -> Result<Vec<u8>, Erro
     Ok(pixels)
 }
 
-/// Returns the frame's contrast.
-fn extract(view: &View, frame: &[u8], sink: &mut dyn FnMut(&[PairLane], usize)) -> u16 {
-    let mut extractor = Extractor::new(view, Orientation::Upright);
-    let mut memory = vec![0; extractor.words()];
-    for row in frame.chunks_exact(usize::from(view.size.width) * view.channels()) {
-        extractor.push_row(&mut memory, row, sink);
-    }
-    extractor.contrast()
-}
-
-/// The feature vectors of an upright frame's samples, one after another.
-pub fn observations(view: &View, frame: &[u8]) -> Vec<i16> {
-    let mut values = Vec::with_capacity(view.samples.area() * view.feature_count());
-    extract(view, frame, &mut |block, count| {
-        for sample in 0..count {
-            values.extend(
-                (0..view.feature_count()).map(|feature| block[feature / 2].0[sample][feature % 2]),
-            );
-        }
-    });
-    values
-}
-
-/// What the classifier is given of a frame.
+/// The feature vectors of a frame's samples.
 #[derive(Clone, Debug)]
-pub struct Description {
-    /// The SPD matrix, row after row.
-    pub matrix: Vec<f32>,
+pub struct Observations {
+    blocks: Vec<PairLane>,
+    samples: usize,
+    features: usize,
     /// The brightness levels that the samples span.
     pub contrast: u16,
 }
 
-/// Describes an upright frame of the view's size.
-pub fn describe(view: &View, descriptor: Descriptor, frame: &[u8]) -> Result<Description, Error> {
-    let (shape, samples) = (descriptor.shape(), view.samples.area());
-    let mut workspace = vec![0; Accumulator::workspace_size(&shape, samples)];
-    let mut accumulator = Accumulator::new(descriptor, samples, &mut workspace)?;
-    let mut pushed = Ok(());
-    let contrast = extract(view, frame, &mut |block, count| {
-        pushed = pushed.and(accumulator.push_block(block, count))
-    });
-    pushed?;
-    let mut matrix = vec![0.0; shape.order().pow(2)];
-    accumulator.finish(Matrix::new(&mut matrix))?;
-    Ok(Description { matrix, contrast })
+impl Observations {
+    /// Of an upright frame of the view's size.
+    pub fn new(view: &View, frame: &[u8]) -> Self {
+        let (samples, features) = (view.samples.area(), view.feature_count());
+        let mut blocks = Vec::with_capacity(samples.div_ceil(BLOCK) * features.div_ceil(2));
+        let mut extractor = Extractor::new(view, Orientation::Upright);
+        let mut memory = vec![0; extractor.words()];
+        for row in frame.chunks_exact(usize::from(view.size.width) * view.channels()) {
+            extractor.push_row(&mut memory, row, &mut |block, _| blocks.extend_from_slice(block));
+        }
+        Self { blocks, samples, features, contrast: extractor.contrast() }
+    }
+
+    /// One sample's vector. Samples are counted row after row.
+    pub fn sample(&self, index: usize) -> Vec<i16> {
+        let block = &self.blocks[index / BLOCK * self.features.div_ceil(2)..];
+        (0..self.features).map(|feature| block[feature / 2].0[index % BLOCK][feature % 2]).collect()
+    }
+
+    /// Their SPD matrix, row after row.
+    pub fn describe(&self, descriptor: Descriptor) -> Result<Vec<f32>, Error> {
+        let shape = descriptor.shape();
+        let mut workspace = vec![0; Accumulator::workspace_size(&shape, self.samples)];
+        let mut accumulator = Accumulator::new(descriptor, self.samples, &mut workspace)?;
+        for (index, block) in self.blocks.chunks(self.features.div_ceil(2)).enumerate() {
+            accumulator.push_block(block, BLOCK.min(self.samples - index * BLOCK))?;
+        }
+        let mut matrix = vec![0.0; shape.order().pow(2)];
+        accumulator.finish(Matrix::new(&mut matrix))?;
+        Ok(matrix)
+    }
 }
 
 /// The vector that CDL classifies, before it is recentred.

@@ -11,7 +11,8 @@ use crate::fit::embedder::Embedder;
 use crate::fit::folds::{Folds, INNER_FOLDS};
 use crate::fit::gallery::FittedGallery;
 use crate::fit::{FittedDescriptor, HeldOut};
-use crate::{Error, Options, Progress, Recipe, TrainingSet, search, stages};
+use crate::observer::Observer;
+use crate::{Error, Options, Progress, Recipe, TrainingSet, search};
 
 /// Distorted copies are added until there are about this many, within a limit for each frame.
 const DISTORTED_FRAMES: usize = 12_000;
@@ -46,6 +47,7 @@ pub fn train(set: &TrainingSet, options: &Options, progress: &Progress) -> Resul
     let set = &set.with_distortions(copies, recipe.seed);
     let fitted = FittedDescriptor::fit(set, &recipe)?;
     let per_class = references_per_class(set, &recipe, &fitted)?;
+    let observer = Observer::new(set, recipe.view);
     let folds = Folds::new(set, INNER_FOLDS, recipe.seed);
 
     let export =
@@ -72,9 +74,9 @@ pub fn train(set: &TrainingSet, options: &Options, progress: &Progress) -> Resul
         };
     match recipe.classifier {
         ClassifierKind::Cdl => {
-            let embedder = Embedder::fit(set, &recipe, &fitted)?;
+            let embedder = Embedder::fit(&observer, &recipe, &fitted)?;
             let (embeddings, contrast) =
-                describe_all(set, &recipe, &fitted, |matrix| embedder.embed(matrix), progress)?;
+                observer.describe_all(&fitted, |matrix| embedder.embed(matrix), progress)?;
             let cdl = FittedCdl::fit(embeddings, &folds, per_class, recipe.seed)?;
             Ok(Trained {
                 components: Some(cdl.components),
@@ -87,8 +89,7 @@ pub fn train(set: &TrainingSet, options: &Options, progress: &Progress) -> Resul
             })
         }
         ClassifierKind::AirmNearest => {
-            let (matrices, contrast) =
-                describe_all(set, &recipe, &fitted, |matrix| matrix, progress)?;
+            let (matrices, contrast) = observer.describe_all(&fitted, |matrix| matrix, progress)?;
             let gallery = FittedGallery::fit(&matrices, &folds, per_class, recipe.seed)?;
             Ok(Trained {
                 uncondensed_accuracy: gallery.whole_accuracy,
@@ -96,24 +97,6 @@ pub fn train(set: &TrainingSet, options: &Options, progress: &Progress) -> Resul
             })
         }
     }
-}
-
-/// What `keep` makes of each frame's matrix, and the least contrast among the undistorted frames.
-pub(crate) fn describe_all<T: Send>(
-    set: &TrainingSet,
-    recipe: &Recipe,
-    fitted: &FittedDescriptor,
-    keep: impl Fn(Vec<f32>) -> T + Sync,
-    progress: &Progress,
-) -> Result<(Vec<T>, u16), Error> {
-    let described = progress.map("Describing frames", &set.examples, |example| {
-        stages::describe(&recipe.view, fitted.descriptor(), &set.pixels(example))
-            .map(|description| (keep(description.matrix), description.contrast))
-    })?;
-    let originals =
-        described.iter().zip(&set.examples).filter(|(_, example)| example.distortion.is_none());
-    let contrast = originals.map(|((_, contrast), _)| *contrast).min().unwrap_or(0);
-    Ok((described.into_iter().map(|(kept, _)| kept).collect(), contrast))
 }
 
 /// The most prototypes or gallery entries a class that the format and the flash have room for.

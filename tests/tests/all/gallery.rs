@@ -1,7 +1,8 @@
 //! The pruned search against an exhaustive one, and galleries that must fit a budget.
 
 use covarium::cost::{Cost, usual_format};
-use covarium::{Error, Folder, Progress, stages};
+use covarium::stages::Observations;
+use covarium::{Error, Folder, Progress};
 use covarium_core::classifier::{Classifier, Gallery};
 use covarium_core::spd::Matrix;
 use covarium_core::{Camera, Model};
@@ -19,9 +20,9 @@ fn the_search_finds_the_oracles_neighbour_and_prunes() {
         let set = load(&sample(part), "").unwrap();
         set.frames()
             .map(|(frame, _)| {
-                stages::describe(&model.header().view, model.body().descriptor, frame)
+                Observations::new(&model.header().view, frame)
+                    .describe(model.body().descriptor)
                     .unwrap()
-                    .matrix
             })
             .collect()
     };

@@ -1,7 +1,8 @@
 //! The maps against the kernels that they stand for, and the moments against Eq. 1.
 
+use covarium::Recipe;
 use covarium::fit::FittedDescriptor;
-use covarium::{Recipe, stages};
+use covarium::stages::Observations;
 use covarium_core::descriptor::{Accumulator, Descriptor, ObservationError};
 use covarium_core::limits::MAX_OBSERVATIONS;
 use covarium_core::map::fourier::Frequencies;
@@ -100,9 +101,9 @@ fn nystrom_maps_approach_their_kernels() {
             let observed: Vec<_> = set
                 .frames()
                 .step_by(3)
-                .map(|(frame, _)| stages::observations(&recipe.view, frame))
+                .map(|(frame, _)| Observations::new(&recipe.view, frame).sample(500))
                 .collect();
-            let points: Vec<_> = observed.iter().map(|values| &values[5500..5511]).collect();
+            let points: Vec<_> = observed.iter().map(|values| &values[..]).collect();
             if kernel == "rbf" {
                 kernel_error(Map::Nystrom(map), &points, gaussian(&bandwidths))
             } else {

@@ -6,7 +6,8 @@ use rayon::prelude::*;
 
 use super::FittedDescriptor;
 use super::whitener::{SAMPLE, Whitener};
-use crate::{Embedding, Error, Recipe, TrainingSet, stages};
+use crate::observer::Observer;
+use crate::{Embedding, Error, Recipe, stages};
 
 /// The contents of [`Coordinates`]: a whitener, or none for the logarithm.
 #[derive(Clone, Debug)]
@@ -14,20 +15,17 @@ pub struct Embedder(Option<Vec<f32>>);
 
 impl Embedder {
     pub fn fit(
-        set: &TrainingSet,
+        observer: &Observer,
         recipe: &Recipe,
         fitted: &FittedDescriptor,
     ) -> Result<Self, Error> {
         if recipe.embedding == Embedding::Log {
             return Ok(Self(None));
         }
-        let sample = set.examples.par_iter().step_by(set.count().div_ceil(SAMPLE));
-        let matrices: Result<Vec<_>, Error> = sample
-            .map(|example| {
-                Ok(stages::describe(&recipe.view, fitted.descriptor(), &set.pixels(example))?
-                    .matrix)
-            })
-            .collect();
+        let count = observer.set.count();
+        let sample = (0..count).into_par_iter().step_by(count.div_ceil(SAMPLE));
+        let matrices: Result<Vec<_>, _> =
+            sample.map(|index| observer.observe(index).describe(fitted.descriptor())).collect();
         Ok(Self(Some(Whitener::fit(&matrices?)?.upper())))
     }
 

@@ -1,6 +1,5 @@
 //! Fitting a map to the spread of the training pictures' features.
 
-use covarium_core::View;
 use covarium_core::descriptor::Descriptor;
 use covarium_core::map::{IDENTITY_UNIT, Map, MapKind, Nystrom, Projection, Scaling, fourier};
 use covarium_core::model::Array;
@@ -11,7 +10,8 @@ use rand_chacha::ChaCha8Rng;
 use rayon::prelude::*;
 
 use super::nystrom;
-use crate::{Error, Recipe, Scale, TrainingSet, stages};
+use crate::observer::Observer;
+use crate::{Error, Recipe, Scale, TrainingSet};
 
 const POOL_FRAMES: usize = 128;
 const POOL_SIZE: usize = 4096;
@@ -23,18 +23,19 @@ const LEAST_DEVIATION: f32 = 4.0;
 pub(crate) struct Pool(pub(super) Mat<f32>);
 
 impl Pool {
-    pub fn draw(set: &TrainingSet, view: &View, seed: u64) -> Self {
-        let mut rng = ChaCha8Rng::seed_from_u64(seed);
-        let frames = index::sample(&mut rng, set.count(), set.count().min(POOL_FRAMES)).into_vec();
-        let observed: Vec<_> = frames
-            .par_iter()
-            .map(|&frame| stages::observations(view, &set.pixels(&set.examples[frame])))
+    pub fn draw(observer: &Observer, seed: u64) -> Self {
+        let (mut rng, count) = (ChaCha8Rng::seed_from_u64(seed), observer.set.count());
+        let frames = index::sample(&mut rng, count, count.min(POOL_FRAMES)).into_vec();
+        let observed: Vec<_> =
+            frames.into_par_iter().map(|frame| observer.observe(frame)).collect();
+        let rows: Vec<_> = observed
+            .iter()
+            .cycle()
+            .take(POOL_SIZE)
+            .map(|frame| frame.sample(rng.random_range(0..observer.view.samples.area())))
             .collect();
-        let starts: Vec<_> = (0..POOL_SIZE)
-            .map(|_| rng.random_range(0..view.samples.area()) * view.feature_count())
-            .collect();
-        Self(Mat::from_fn(POOL_SIZE, view.feature_count(), |row, feature| {
-            observed[row % observed.len()][starts[row] + feature].into()
+        Self(Mat::from_fn(POOL_SIZE, observer.view.feature_count(), |row, feature| {
+            rows[row][feature].into()
         }))
     }
 
@@ -90,7 +91,7 @@ pub struct FittedDescriptor {
 impl FittedDescriptor {
     /// Fits the recipe's map to a set's frames.
     pub fn fit(set: &TrainingSet, recipe: &Recipe) -> Result<Self, Error> {
-        Self::from_pool(&Pool::draw(set, &recipe.view, recipe.seed), recipe)
+        Self::from_pool(&Pool::draw(&Observer::new(set, recipe.view), recipe.seed), recipe)
     }
 
     pub(crate) fn from_pool(pool: &Pool, recipe: &Recipe) -> Result<Self, Error> {

@@ -1,7 +1,8 @@
 //! Costs under QEMU.
 
 use anyhow::{Context, Result};
-use covarium::{Options, Trained, stages};
+use covarium::stages::Observations;
+use covarium::{Options, Trained};
 use covarium_core::classifier::{Classifier, ClassifierKind, Gallery};
 use covarium_core::spd::Matrix;
 use covarium_core::{Model, Size};
@@ -156,7 +157,7 @@ pub(super) fn matrices(data: &Data, set: &str, part: &str, model: &Model) -> Res
         data.load(set, &[part], &Options { size: Some(view.size), ..Options::default() })?;
     frames
         .frames()
-        .map(|(frame, _)| Ok(stages::describe(&view, model.body().descriptor, frame)?.matrix))
+        .map(|(frame, _)| Ok(Observations::new(&view, frame).describe(model.body().descriptor)?))
         .collect()
 }
 

@@ -1,0 +1,64 @@
+//! A training set's frames, seen through one view.
+
+use std::borrow::Cow;
+
+use covarium_core::View;
+use rayon::prelude::*;
+
+use crate::fit::FittedDescriptor;
+use crate::stages::Observations;
+use crate::{Error, Progress, TrainingSet};
+
+pub struct Observer<'s> {
+    pub set: &'s TrainingSet,
+    pub view: View,
+    /// Empty, or the observations of every frame.
+    kept: Vec<Observations>,
+}
+
+impl<'s> Observer<'s> {
+    /// Extracts features whenever they are needed, so that memory does not grow with the set.
+    pub fn new(set: &'s TrainingSet, view: View) -> Self {
+        Self { set, view, kept: Vec::new() }
+    }
+
+    /// Extracts them once, for a small set that many settings are tried on.
+    pub fn keeping(set: &'s TrainingSet, view: View) -> Self {
+        let fresh = Self::new(set, view);
+        Self {
+            kept: (0..set.count())
+                .into_par_iter()
+                .map(|index| fresh.observe(index).into_owned())
+                .collect(),
+            ..fresh
+        }
+    }
+
+    pub fn observe(&self, index: usize) -> Cow<'_, Observations> {
+        let extract = || {
+            Cow::Owned(Observations::new(&self.view, &self.set.pixels(&self.set.examples[index])))
+        };
+        self.kept.get(index).map_or_else(extract, Cow::Borrowed)
+    }
+
+    /// What `keep` makes of each frame's matrix, and the least contrast among the undistorted frames.
+    pub fn describe_all<T: Send>(
+        &self,
+        fitted: &FittedDescriptor,
+        keep: impl Fn(Vec<f32>) -> T + Sync,
+        progress: &Progress,
+    ) -> Result<(Vec<T>, u16), Error> {
+        let described =
+            progress.map("Describing frames", &Vec::from_iter(0..self.set.count()), |&index| {
+                let observations = self.observe(index);
+                let contrast = if self.set.examples[index].distortion.is_none() {
+                    observations.contrast
+                } else {
+                    u16::MAX
+                };
+                Ok((keep(observations.describe(fitted.descriptor())?), contrast))
+            })?;
+        let (kept, contrasts): (_, Vec<_>) = described.into_iter().unzip();
+        Ok((kept, contrasts.into_iter().min().unwrap_or(0)))
+    }
+}
