@@ -30,10 +30,12 @@ pub enum Error {
     ClassName { path: PathBuf },
     #[error("there are {0} classes and a model holds at most {MAX_CLASSES}")]
     TooManyClasses(usize),
-    #[error("{0:?} is the only class with pictures, and training needs two or more")]
+    #[error(
+        "{0:?} is the only class with pictures, and training needs two or more. If it holds the class folders, name it instead"
+    )]
     OneClass(String),
-    #[error("none of the classes in the folder is one of the model's, which are {0:?}")]
-    NoCommonClass(Vec<String>),
+    #[error("none of the classes in the folder, {found:?}, is one of the model's, {known:?}")]
+    NoCommonClass { found: Vec<String>, known: Vec<String> },
     #[error("{path}: {cause}")]
     ModelFile { path: PathBuf, cause: ModelError },
     #[error("{path}: this is a picture, and will not be overwritten with a model")]

@@ -6,7 +6,8 @@ use covarium_core::{Camera, Model, Pipeline, PixelFormat, Prediction, workspace_
 use serde::Serialize;
 
 use crate::fit::folds::Folds;
-use crate::{Error, Folder, Options, Picture, Progress, TrainingSet, train};
+use crate::train::fit;
+use crate::{Error, Folder, Options, Picture, Progress, TrainingSet};
 
 /// Classifies the picture in a file. A note says so if it had to be enlarged.
 pub fn predict<'m>(
@@ -102,7 +103,10 @@ pub fn evaluate(model: &Model, folder: &Folder, progress: &Progress) -> Result<E
     let foreign: Vec<_> =
         folder.labels.iter().filter(|label| !model.labels().any(|own| own == *label)).collect();
     if foreign.len() == folder.labels.len() {
-        return Err(Error::NoCommonClass(model.labels().map(str::to_owned).collect()));
+        return Err(Error::NoCommonClass {
+            found: folder.labels.clone(),
+            known: model.labels().map(str::to_owned).collect(),
+        });
     } else if !foreign.is_empty() {
         progress.note(format_args!(
             "the model has no class {foreign:?}, so those pictures count as wrong"
@@ -135,7 +139,7 @@ pub fn hold_out(
     is_held_out: impl Fn(usize) -> bool,
 ) -> Result<Evaluation, Error> {
     let (quiet, test) = (Progress::hidden(), set.filter(&is_held_out));
-    let trained = train(&set.filter(|index| !is_held_out(index)), options, &quiet)?;
+    let trained = fit(&set.filter(|index| !is_held_out(index)), options, &quiet)?;
     let model = Model::load(&trained.bytes)?;
     let predictions = quiet
         .map("Classifying", &test.examples, |example| classify_frame(&model, &example.frame))?;
@@ -177,21 +181,32 @@ pub fn cross_validate(
     count: usize,
     progress: &Progress,
 ) -> Result<CrossValidation, Error> {
-    let too_many = || {
-        Error::Option(format!(
-            "cannot make {count} folds: there must be two or more, and a picture or capture for each"
-        ))
-    };
-    let folds = (2..=set.count())
-        .contains(&count)
-        .then(|| Folds::new(set, count, options.seed))
-        .ok_or_else(too_many)?;
-    if (0..count).any(|fold| folds.held_out(fold).next().is_none()) {
-        return Err(too_many());
+    let folds = Folds::new(set, count.clamp(2, set.count().max(2)), options.seed);
+    match filled(&folds).count() {
+        ..2 => Err(Error::Option(
+            "no class has two different pictures, so none can be held out".into(),
+        )),
+        _ if count < 2 => Err(Error::Option("--folds must be 2 or more".into())),
+        most if most < count => Err(Error::Option(format!(
+            "cannot make {count} folds of these pictures and captures: use --folds {most} or fewer"
+        ))),
+        _ => validate(set, options, &folds, progress),
     }
-    let bar = progress.bar("Cross-validating", count);
+}
+
+fn filled(folds: &Folds) -> impl Iterator<Item = usize> {
+    (0..folds.count).filter(|&fold| folds.held_out(fold).next().is_some())
+}
+
+pub(crate) fn validate(
+    set: &TrainingSet,
+    options: &Options,
+    folds: &Folds,
+    progress: &Progress,
+) -> Result<CrossValidation, Error> {
+    let bar = progress.bar("Cross-validating", filled(folds).count());
     let tests = bar
-        .wrap_iter(0..count)
+        .wrap_iter(filled(folds))
         .map(|fold| hold_out(set, options, |index| folds.of_example[index] == Some(fold)));
     Ok(CrossValidation::new(&tests.collect::<Result<Vec<_>, _>>()?))
 }

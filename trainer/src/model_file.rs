@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::io::{Read, Write};
 use std::path::{Path, PathBuf};
 
-use covarium_core::{Header, Model};
+use covarium_core::{Header, Model, ModelError};
 
 use crate::Error;
 
@@ -21,8 +21,11 @@ pub struct ModelFile {
 impl ModelFile {
     /// Reads a file, unless its start shows that it is no model.
     pub fn read(path: &Path) -> Result<Self, Error> {
-        Header::parse(&signature(path)?)
-            .map_err(|cause| Error::ModelFile { path: path.to_owned(), cause })?;
+        if let Err(cause @ (ModelError::NotAModel | ModelError::Erased)) =
+            Header::parse(&signature(path)?)
+        {
+            return Err(Error::ModelFile { path: path.to_owned(), cause });
+        }
         Ok(Self { path: path.to_owned(), bytes: fs::read(path).map_err(Error::io(path))? })
     }
 

@@ -127,6 +127,10 @@ impl Options {
             self.dim.is_none_or(|dim| (1..=MAX_DIM).contains(&dim)),
             format!("--dim must be from 1 to {MAX_DIM}"),
         )?;
+        require(
+            self.embedding.is_none() || self.classifier != Some(ClassifierKind::AirmNearest),
+            "--embedding needs --classifier cdl".into(),
+        )?;
         let least = self.dim.unwrap_or(1);
         require(
             self.landmarks.is_none_or(|count| (least..=MAX_LANDMARKS).contains(&count)),
@@ -172,6 +176,10 @@ pub fn parse_size(text: &str) -> Result<Size, String> {
 }
 
 fn parse_bytes(text: &str) -> Result<usize, String> {
+    if let Some(Ok(bytes)) = text.strip_prefix("0x").map(|digits| usize::from_str_radix(digits, 16))
+    {
+        return Ok(bytes);
+    }
     let unit = text.trim_start_matches(|character: char| character.is_ascii_digit());
     let factor = match unit.trim().to_ascii_lowercase().as_str() {
         "" | "b" => Some(1),

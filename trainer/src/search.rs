@@ -118,12 +118,12 @@ struct Trials<'s> {
 
 impl Trials<'_> {
     /// Zero where nothing can be held out, so that the first recipe that fits is kept.
-    fn loss(&mut self, recipe: &Recipe) -> Result<f32, Error> {
-        let dim = recipe.dim.min(TRIAL_DIM);
+    fn loss(&mut self, wanted: &Recipe) -> Result<f32, Error> {
+        let dim = wanted.dim.min(TRIAL_DIM);
         let recipe = Recipe {
             dim,
-            landmarks: recipe.landmarks.map(|count| count * dim / recipe.dim),
-            ..*recipe
+            landmarks: wanted.landmarks.map(|count| count * dim / wanted.dim),
+            ..*wanted
         };
         let view = self
             .views
@@ -143,7 +143,11 @@ impl Trials<'_> {
             });
         let ((observer, pool), quiet) = (&self.views[view], Progress::hidden());
         let fitted = FittedDescriptor::from_pool(pool, &recipe)?;
-        let per_class = references_per_class(self.sample, &recipe, &fitted)?;
+        let per_class = if wanted.flash.is_some() && dim < wanted.dim {
+            references_per_class(self.sample, wanted, &FittedDescriptor::from_pool(pool, wanted)?)?
+        } else {
+            references_per_class(self.sample, &recipe, &fitted)?
+        };
 
         let held_out = match recipe.classifier {
             ClassifierKind::Cdl => {

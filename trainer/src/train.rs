@@ -6,19 +6,25 @@ use covarium_core::model::{Body, LABEL_SEPARATOR};
 use covarium_core::{Model, spd};
 
 use crate::cost::library_flash;
+use crate::dataset::FLAT_CONTRAST;
+use crate::evaluate::validate;
 use crate::fit::cdl::FittedCdl;
 use crate::fit::embedder::Embedder;
 use crate::fit::folds::{Folds, INNER_FOLDS};
 use crate::fit::gallery::FittedGallery;
 use crate::fit::{FittedDescriptor, HeldOut};
 use crate::observer::Observer;
-use crate::{Error, Options, Progress, Recipe, TrainingSet, search};
+use crate::{CrossValidation, Error, Options, Progress, Recipe, TrainingSet, search};
 
 /// Distorted copies are added until there are about this many, within a limit for each frame.
 const DISTORTED_FRAMES: usize = 12_000;
 const MOST_COPIES: usize = 40;
-/// A frame whose samples span fewer brightness levels is flat, unless training frames are too.
-const MIN_CONTRAST: u16 = 8;
+/// A large matrix gets fewer, so that their embeddings hold at most this many values.
+const DISTORTED_VALUES: usize = 50_000_000;
+/// On so few frames, choosing settings flatters the score of the best, so the choice is cross-validated too.
+const FEW_FRAMES: usize = 60;
+/// The least contrast asked of a known frame is at most this, which a covered lens's noise stays under.
+const NOISE_CONTRAST: u16 = 24;
 /// Allows for the rounding of prototypes where all training frames are alike.
 const LEAST_THRESHOLD: f32 = 0.25;
 /// The header, and the body's lengths and single numbers, at most.
@@ -33,6 +39,8 @@ pub struct Trained {
     pub recipe: Recipe,
     /// The cross-validated accuracy, from 0 to 1. `None` if no class had two different pictures.
     pub accuracy: Option<f32>,
+    /// The pictures that it was measured on.
+    pub tested: usize,
     /// The same for the whole gallery, if it was condensed to fit the flash.
     pub uncondensed_accuracy: Option<f32>,
     /// The PLS components of a CDL classifier.
@@ -41,9 +49,24 @@ pub struct Trained {
 
 /// Chooses the settings that `options` leave open, and fits a model.
 pub fn train(set: &TrainingSet, options: &Options, progress: &Progress) -> Result<Trained, Error> {
+    let trained = fit(set, options, progress)?;
+    if set.count() > FEW_FRAMES || trained.tested < 2 {
+        return Ok(trained);
+    }
+    let CrossValidation { accuracy, images, .. } =
+        validate(set, options, &Folds::new(set, INNER_FOLDS, options.seed), progress)?;
+    Ok(Trained { accuracy: Some(accuracy as f32), tested: images, ..trained })
+}
+
+/// The same, with the accuracy that the final fit's own folds give.
+pub(crate) fn fit(
+    set: &TrainingSet,
+    options: &Options,
+    progress: &Progress,
+) -> Result<Trained, Error> {
     let recipe = search::choose(set, options, progress)?;
-    let copies =
-        if recipe.distorts { (DISTORTED_FRAMES / set.count()).clamp(1, MOST_COPIES) } else { 0 };
+    let room = DISTORTED_FRAMES.min(DISTORTED_VALUES / spd::triangle_len(recipe.dim + 1));
+    let copies = if recipe.distorts { (room / set.count()).clamp(1, MOST_COPIES) } else { 0 };
     let set = &set.with_distortions(copies, recipe.seed);
     let fitted = FittedDescriptor::fit(set, &recipe)?;
     let per_class = references_per_class(set, &recipe, &fitted)?;
@@ -55,7 +78,7 @@ pub fn train(set: &TrainingSet, options: &Options, progress: &Progress) -> Resul
             let labels = set.labels.join(&LABEL_SEPARATOR.to_string());
             let novelty = Novelty {
                 max_distance: max_distance.max(LEAST_THRESHOLD),
-                min_contrast: contrast.min(MIN_CONTRAST) as u8,
+                min_contrast: min_contrast(contrast),
             };
             let model = Model::new(
                 recipe.view,
@@ -68,6 +91,7 @@ pub fn train(set: &TrainingSet, options: &Options, progress: &Progress) -> Resul
                 bytes,
                 recipe,
                 accuracy,
+                tested: held_out.map_or(0, |held_out| held_out.tested),
                 uncondensed_accuracy: None,
                 components: None,
             })
@@ -97,6 +121,12 @@ pub fn train(set: &TrainingSet, options: &Options, progress: &Progress) -> Resul
             })
         }
     }
+}
+
+/// Half the least among the training frames, as exposure varies; but a flat frame is known only if one
+/// of them was as flat.
+fn min_contrast(least: u16) -> u8 {
+    (least / 2).clamp(least.min(FLAT_CONTRAST), NOISE_CONTRAST) as u8
 }
 
 /// The most prototypes or gallery entries a class that the format and the flash have room for.

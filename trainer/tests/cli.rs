@@ -126,6 +126,7 @@ fn clutter_and_odd_names_give_the_same_model() {
         desk.write(&format!("set/{clutter}"), b"not a picture");
     }
     fs::rename(desk.0.path().join("set/a/1.png"), desk.0.path().join("set/a/1.JPG")).unwrap();
+    fs::rename(desk.0.path().join("set/b/1.png"), desk.0.path().join("set/b/1")).unwrap();
     fs::create_dir(desk.0.path().join("set/empty")).unwrap();
     assert!(
         desk.succeed(&format!("train set -o cluttered {QUICK}"))
@@ -181,10 +182,20 @@ fn what_is_worth_knowing_is_noted() {
             image::imageops::thumbnail(&image, 20, 30)
         }),
     );
+    desk.write("set/.5mm/0.png", &desk.read("set/a/0.png"));
+    desk.write(
+        "set/b/dark.png",
+        &desk.encoded("set/a/0.png", ImageFormat::Png, |_| GrayImage::new(96, 96)),
+    );
     desk.write("set/b/copy.png", &desk.read("set/a/1.png"));
     let notes = desk.succeed(&format!("train set -o model {QUICK}")).1;
-    for note in ["enlarged 1 of 10", "\"lonely\" has one picture", "same picture under two labels"]
-    {
+    for note in [
+        "enlarged 1 of 11",
+        ".5mm is hidden",
+        "flat pictures: 1",
+        "\"lonely\" has one picture",
+        "same picture under two labels",
+    ] {
         assert!(notes.contains(note), "{notes}");
     }
 }

@@ -54,14 +54,13 @@ impl Build {
     }
 
     fn features(&self, model: &[u8]) -> Result<Vec<String>> {
+        if self.whole_library {
+            return Ok(Vec::new());
+        }
         let needed = Model::load(model)?
             .parts()
             .map(|part| format!("--features=covarium-core/{}", part.feature()));
-        Ok(if self.whole_library {
-            Vec::new()
-        } else {
-            needed.chain(["--no-default-features".into()]).collect()
-        })
+        Ok(needed.chain(["--no-default-features".into()]).collect())
     }
 
     /// Builds a program and copies it to `to`. Builds for other models have the same output, so a lock

@@ -86,6 +86,11 @@ impl<'a> Gallery<'a> {
     }
 
     /// Prepares to search for `matrix`, using it up. `memory` has [`words`](Self::words) words.
+    ///
+    /// # Panics
+    ///
+    /// If `memory` is shorter, or the gallery is neither from a [`Model`](crate::Model) of that order nor as
+    /// consistent as one.
     pub fn query<'q, 'm>(
         &'q self,
         matrix: &'q mut Matrix<'m>,

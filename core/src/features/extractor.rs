@@ -137,6 +137,10 @@ impl Extractor {
 
     /// Takes the frame's next row. `sink` gets each block that this completes, with the number of
     /// samples in it: [`BLOCK`], or fewer at the end of the frame.
+    ///
+    /// # Panics
+    ///
+    /// If `memory` is too short, or the row is not one of the view's.
     pub fn push_row(
         &mut self,
         mut memory: &mut [u64],

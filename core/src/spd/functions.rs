@@ -15,10 +15,15 @@ fn apply_to_factor(
     function: impl Fn(f32) -> f32,
     result: &mut Matrix,
     scratch: &mut [f32],
-) {
+) -> Result<(), NotPositiveDefinite> {
     assert_eq!(factor.order(), result.order());
     Spectrum::of_factor(factor, scratch, Tolerance::FULL)
         .apply(function, |row, column, value| result.set_symmetric(row, column, value));
+    if result.values().iter().all(|value| value.is_finite()) {
+        Ok(())
+    } else {
+        Err(NotPositiveDefinite)
+    }
 }
 
 /// The principal logarithm.
@@ -28,8 +33,7 @@ pub fn log(
     scratch: &mut [f32],
 ) -> Result<(), NotPositiveDefinite> {
     cholesky(matrix)?;
-    apply_to_factor(matrix, libm::logf, result, scratch);
-    Ok(())
+    apply_to_factor(matrix, libm::logf, result, scratch)
 }
 
 /// The SPD square root.
@@ -39,11 +43,10 @@ pub fn sqrt(
     scratch: &mut [f32],
 ) -> Result<(), NotPositiveDefinite> {
     cholesky(matrix)?;
-    apply_to_factor(matrix, float::sqrt, result, scratch);
-    Ok(())
+    apply_to_factor(matrix, float::sqrt, result, scratch)
 }
 
-/// The exponential of any symmetric matrix. It fails only if an entry is not finite.
+/// The exponential of any symmetric matrix. It fails only if the result does not fit in `f32`.
 pub fn exp(
     matrix: &mut Matrix,
     result: &mut Matrix,
@@ -53,8 +56,7 @@ pub fn exp(
     let shift = 1.125 * float::sqrt(dot(matrix.values(), matrix.values())) + f32::EPSILON;
     matrix.add_to_diagonal(shift);
     cholesky(matrix)?;
-    apply_to_factor(matrix, |value| libm::expf(value - shift), result, scratch);
-    Ok(())
+    apply_to_factor(matrix, |value| libm::expf(value - shift), result, scratch)
 }
 
 /// Replaces the factor of `A` by its inverse, and writes the factor of `B` whitened by `A`.
@@ -102,7 +104,7 @@ pub fn geodesic(
     cholesky(b)?;
     spare.values_mut().copy_from_slice(a.values());
     whiten(spare, b);
-    apply_to_factor(spare, |value| libm::powf(value, t), b, scratch);
+    apply_to_factor(spare, |value| libm::powf(value, t), b, scratch)?;
     unwhiten(b, a, spare);
     Ok(())
 }
@@ -125,6 +127,8 @@ fn unwhiten(matrix: &mut Matrix, factor: &mut Matrix, spare: &mut Matrix) {
 
 /// The Riemannian (Karcher) mean: the matrix with the least sum of squared AIRM distances to
 /// `matrices`, each of which is given row after row. It fails if there are none.
+///
+/// It takes at most 64 steps, and fewer once a step is shorter than 1e-4.
 pub fn mean<'i>(
     matrices: impl Iterator<Item = &'i [f32]> + Clone,
     result: &mut Matrix,

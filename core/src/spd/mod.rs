@@ -16,8 +16,10 @@ pub use functions::{airm_distance, exp, geodesic, log, log_euclidean_distance, m
 pub use jacobi::{Spectrum, Tolerance, scratch_len};
 pub use matrix::{Matrix, triangle_len};
 
-/// A matrix is not positive definite as far as `f32` can tell.
+/// A matrix is not finite and positive definite, as far as `f32` can tell.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
-#[error("the matrix is not positive definite: add a small multiple of the identity")]
+#[error(
+    "a matrix is not finite and positive definite; if it is singular, add a small multiple of the identity"
+)]
 pub struct NotPositiveDefinite;

@@ -113,5 +113,6 @@ fn what_is_not_positive_definite_is_refused() {
         assert_eq!(typed::log(&matrix), Err(NotPositiveDefinite));
         assert_eq!(typed::airm_distance(&Symmetric::identity(), &matrix), Err(NotPositiveDefinite));
     }
+    assert_eq!(typed::exp(&Symmetric::<2>::new(100.0, 0.0, 0.0, 0.0)), Err(NotPositiveDefinite));
     assert_eq!(typed::mean::<2>(&[]), Err(NotPositiveDefinite));
 }

@@ -108,20 +108,52 @@ fn a_model_of_photographs_runs_on_a_small_sensor() {
     }
 }
 
-#[test]
-fn bursts_in_a_sub_folder_do_not_flatter_the_estimate() {
-    // The classes are the same noise, so only recognising a burst could beat chance.
-    let (mut rng, folder) = (rng(0), tempfile::tempdir().unwrap());
-    for capture in 0..40 {
-        let burst = folder.path().join(format!("{}/{capture}", capture % 2));
-        fs::create_dir_all(&burst).unwrap();
+/// Two classes of the same noise, so that nothing but a leak can beat chance.
+fn noise(
+    seed: u64,
+    captures: u32,
+    burst: u32,
+    path: impl Fn(u32, u32) -> String,
+) -> tempfile::TempDir {
+    let (mut rng, folder) = (rng(seed), tempfile::tempdir().unwrap());
+    for capture in 0..captures {
         let mut image = image::GrayImage::from_fn(24, 24, |_, _| [rng.random()].into());
-        for frame in 0..4 {
+        for frame in 0..burst {
+            let path = folder.path().join(format!("{}/{}.png", capture % 2, path(capture, frame)));
+            fs::create_dir_all(path.parent().unwrap()).unwrap();
             image.put_pixel(frame, 0, [0].into());
-            image.save(burst.join(format!("{frame}.png"))).unwrap();
+            image.save(path).unwrap();
         }
     }
-    assert!(train(folder.path(), "--classifier airm-nn").unwrap().accuracy.unwrap() < 0.8);
+    folder
+}
+
+#[test]
+fn bursts_do_not_flatter_the_estimate() {
+    for separator in ["/", "-"] {
+        let folder = noise(0, 40, 4, |capture, frame| format!("{capture}{separator}{frame}"));
+        assert!(train(folder.path(), "--classifier airm-nn").unwrap().accuracy.unwrap() < 0.8);
+    }
+    let one_burst_each = noise(0, 2, 8, |_, frame| format!("monday/{frame}"));
+    assert_eq!(train(one_burst_each.path(), "--fixed-lighting").unwrap().accuracy, None);
+}
+
+#[test]
+fn choosing_settings_on_a_few_pictures_does_not_flatter_the_estimate() {
+    let estimate = |seed| {
+        train(noise(seed, 10, 1, |capture, _| capture.to_string()).path(), "--fixed-lighting")
+            .unwrap()
+            .accuracy
+            .unwrap()
+    };
+    assert!((0..8).map(estimate).sum::<f32>() / 8.0 < 0.62);
+}
+
+#[test]
+fn a_noisy_covered_lens_is_unknown() {
+    let mut rng = rng(0);
+    let dark = Scene::from_fn(44, 36, |_, _| [rng.random_range(4..20); 3]);
+    assert_eq!(classify(crate::models::default_model(), &RGB_CAMERA, dark.bytes()).label(), None);
 }
 
 #[test]

@@ -5,6 +5,7 @@ use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 use covarium_core::limits::{MAX_CLASSES, MAX_LABEL_BYTES};
+use image::ImageReader;
 use walkdir::WalkDir;
 
 use crate::Error;
@@ -14,9 +15,11 @@ const PICTURES: [&str; 15] = [
     "tiff", "webp",
 ];
 /// Pictures that cannot be decoded. Skipping them would silently train on less than was given.
-const UNSUPPORTED: [&str; 4] = ["avif", "heic", "heif", "jxl"];
-/// Names of a data set's parts, as opposed to classes.
-const PARTS: [&str; 5] = ["train", "test", "val", "valid", "validation"];
+const UNSUPPORTED: [&str; 11] =
+    ["arw", "avif", "cr2", "cr3", "dng", "heic", "heif", "jp2", "jxl", "nef", "tga"];
+/// Names of a data set's parts, as opposed to classes. Of each kind, the first that is there is used.
+const PARTS: [&[&str]; 2] =
+    [&["train", "training"], &["test", "testing", "val", "valid", "validation"]];
 
 /// The pictures under one or more folders, each of which has a sub-folder a class.
 #[derive(Clone, Debug, Default)]
@@ -33,7 +36,7 @@ pub struct Folder {
 
 impl Folder {
     /// Lists the pictures. Classes of the same name are joined. Of a folder that is split into
-    /// `train` and `test`, only the one named `part` is used.
+    /// `train` and `test`, only the one named `part` is used: "train" or "test".
     pub fn open(roots: &[impl AsRef<Path>], part: &str) -> Result<Self, Error> {
         let (mut folder, mut classes) = (Self::default(), BTreeMap::new());
         for root in roots {
@@ -58,18 +61,30 @@ impl Folder {
         part: &str,
         classes: &mut BTreeMap<String, BTreeMap<PathBuf, Option<PathBuf>>>,
     ) -> Result<(), Error> {
+        let (hidden, entries): (Vec<_>, Vec<_>) =
+            walk(root, 1)?.into_iter().partition(|path| is_hidden(path));
         let (folders, files): (Vec<_>, Vec<_>) =
-            visible(root, 1)?.into_iter().partition(|path| path.is_dir());
-        let is_named = |path: &PathBuf, name: &str| {
-            path.file_name().is_some_and(|own| own.eq_ignore_ascii_case(name))
+            entries.into_iter().partition(|path| path.is_dir());
+        let named = |name: &&str| {
+            folders
+                .iter()
+                .find(|path| path.file_name().is_some_and(|own| own.eq_ignore_ascii_case(name)))
         };
-        let parts =
-            folders.iter().filter(|folder| PARTS.iter().any(|name| is_named(folder, name))).count();
-        if (parts > 1 || folders.len() == 1)
-            && let Some(wanted) = folders.iter().find(|folder| is_named(folder, part))
+        if PARTS.concat().iter().filter_map(named).count() >= folders.len().clamp(1, 2)
+            && let Some(names) = PARTS.iter().find(|names| names.contains(&part))
         {
-            self.notes.push(format!("using {}", wanted.display()));
-            return self.add_root(wanted, part, classes);
+            match names.iter().find_map(named) {
+                Some(wanted) => {
+                    self.notes.push(format!("using {}", wanted.display()));
+                    return self.add_root(wanted, part, classes);
+                }
+                None => return Err(Error::NoClasses { path: root.join(part) }),
+            }
+        }
+        for folder in hidden.iter().filter(|path| path.is_dir() && !path.ends_with("__MACOSX")) {
+            if walk(folder, 1).is_ok_and(|paths| paths.iter().any(|path| is_picture(path))) {
+                self.notes.push(format!("{} is hidden, so it is not a class", folder.display()));
+            }
         }
 
         let mut found = false;
@@ -79,7 +94,7 @@ impl Folder {
                 .and_then(OsStr::to_str)
                 .filter(|label| label.len() <= MAX_LABEL_BYTES);
             let label = label.ok_or_else(|| Error::ClassName { path: folder.clone() })?;
-            let pictures = pictures_among(visible(folder, usize::MAX)?)?;
+            let pictures = pictures_among(walk(folder, usize::MAX)?)?;
             if pictures.is_empty() {
                 self.notes
                     .push(format!("{} has no pictures, so it is not a class", folder.display()));
@@ -101,27 +116,52 @@ impl Folder {
     }
 }
 
-/// What is under `root`, without what operating systems hide there.
-fn visible(root: &Path, depth: usize) -> Result<Vec<PathBuf>, Error> {
-    let is_hidden = |name: &OsStr| {
+/// What operating systems and editors keep out of sight.
+fn is_hidden(path: &Path) -> bool {
+    path.file_name().is_some_and(|name| {
         name.as_encoded_bytes().starts_with(b".") || name == "__MACOSX" || name == "@eaDir"
-    };
-    let walk =
-        WalkDir::new(root).min_depth(1).max_depth(depth).follow_links(true).sort_by_file_name();
-    walk.into_iter()
-        .filter_entry(|entry| !is_hidden(entry.file_name()))
-        .map(|entry| {
-            entry.map(walkdir::DirEntry::into_path).map_err(|error| {
-                let path = error.path().unwrap_or(root).to_owned();
-                Error::Io {
-                    path,
-                    cause: error.into_io_error().unwrap_or_else(|| {
-                        std::io::Error::other("a link leads back to a folder above it")
-                    }),
+    })
+}
+
+/// What is under `root`. Hidden folders are listed but not entered.
+fn walk(root: &Path, depth: usize) -> Result<Vec<PathBuf>, Error> {
+    let mut entries = WalkDir::new(root)
+        .min_depth(1)
+        .max_depth(depth)
+        .follow_links(true)
+        .sort_by_file_name()
+        .into_iter();
+    let mut paths = Vec::new();
+    while let Some(entry) = entries.next() {
+        match entry {
+            Ok(entry) => {
+                if entry.file_type().is_dir() && is_hidden(entry.path()) {
+                    entries.skip_current_dir();
                 }
-            })
-        })
-        .collect()
+                paths.push(entry.into_path());
+            }
+            // An editor's lock is a hidden link to nowhere.
+            Err(error) if error.depth() > 0 && error.path().is_some_and(is_hidden) => {}
+            Err(error) => {
+                let path = error.path().unwrap_or(root).to_owned();
+                let cause = error.into_io_error().unwrap_or_else(|| {
+                    std::io::Error::other("a link leads back to a folder above it")
+                });
+                return Err(Error::Io { path, cause });
+            }
+        }
+    }
+    Ok(paths)
+}
+
+/// By its name or, failing that, by its contents.
+fn is_picture(path: &Path) -> bool {
+    let is_readable = || {
+        ImageReader::open(path)
+            .and_then(ImageReader::with_guessed_format)
+            .is_ok_and(|reader| reader.into_dimensions().is_ok())
+    };
+    !is_hidden(path) && path.is_file() && (has_extension(path, &PICTURES) || is_readable())
 }
 
 fn pictures_among(mut paths: Vec<PathBuf>) -> Result<Vec<PathBuf>, Error> {
@@ -132,12 +172,13 @@ fn pictures_among(mut paths: Vec<PathBuf>) -> Result<Vec<PathBuf>, Error> {
                 || path.with_extension(kind.to_uppercase()).is_file()
         })
     };
-    if let Some(path) =
-        paths.iter().find(|path| has_extension(path, &UNSUPPORTED) && !is_converted(path))
+    if let Some(path) = paths
+        .iter()
+        .find(|path| !is_hidden(path) && has_extension(path, &UNSUPPORTED) && !is_converted(path))
     {
         return Err(Error::UnsupportedFormat { path: path.clone() });
     }
-    paths.retain(|path| has_extension(path, &PICTURES) && path.is_file());
+    paths.retain(|path| !has_extension(path, &UNSUPPORTED) && is_picture(path));
     Ok(paths)
 }
 

@@ -2,10 +2,12 @@
 
 mod distortion;
 mod folder;
+mod groups;
 mod picture;
 mod training_set;
 
 pub use distortion::Distortion;
 pub use folder::Folder;
 pub use picture::Picture;
+pub(crate) use training_set::FLAT_CONTRAST;
 pub use training_set::TrainingSet;

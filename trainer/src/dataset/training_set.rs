@@ -1,7 +1,7 @@
 //! Labelled frames of one size, in memory.
 
 use std::borrow::Cow;
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -12,12 +12,15 @@ use covarium_core::{Size, View};
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
+use super::groups::groups;
 use super::{Distortion, Folder, Picture};
 use crate::{Error, Options, Progress};
 
 const DEFAULT_AREA: f32 = 96.0 * 96.0;
 /// A frame whose channels differ by less than this on average is grey with compression noise.
 const LEAST_TINT: usize = 2;
+/// A frame that spans fewer brightness levels is flat.
+pub(crate) const FLAT_CONTRAST: u16 = 8;
 /// No distortion brightens a frame past this mean level.
 const BRIGHTEST_MEAN: f32 = 240.0;
 
@@ -65,6 +68,7 @@ impl TrainingSet {
         }
 
         let (frames, colour) = read_frames(&folder.pictures, size, !options.grey, progress)?;
+        note_flat_frames(folder, &frames, if colour { 3 } else { 1 }, progress);
         let groups = groups(folder, &frames, progress);
         let examples = frames.into_iter().zip(&folder.pictures).zip(groups);
         let examples = examples
@@ -131,13 +135,14 @@ impl TrainingSet {
     }
 
     fn note_small_classes(&self, progress: &Progress) {
-        let sizes = self.class_sizes();
+        let (sizes, mut groups) = (self.class_sizes(), vec![HashSet::new(); self.labels.len()]);
+        self.examples.iter().for_each(|example| _ = groups[example.class].insert(example.group));
         let largest = sizes.iter().copied().max().unwrap_or(0);
-        for (label, size) in self.labels.iter().zip(sizes) {
-            if size == 1 {
-                progress.note(format_args!(
-                    "{label:?} has one picture, so its accuracy cannot be estimated"
-                ));
+        for ((label, size), groups) in self.labels.iter().zip(sizes).zip(groups) {
+            if groups.len() == 1 {
+                let what =
+                    if size == 1 { "one picture" } else { "only near copies of one picture" };
+                progress.note(format_args!("{label:?} has {what}, so its accuracy, confidence and `known` cannot be checked; add more"));
             } else if size * 10 <= largest {
                 progress.note(format_args!("{label:?} has {size} pictures and the largest class {largest}; more would help it"));
             }
@@ -145,17 +150,20 @@ impl TrainingSet {
     }
 }
 
-/// The usual aspect ratio, so that little is cut, at a size that nine pictures in ten can give.
+/// The usual aspect ratio, so that little is cut, at a size that nine pictures in ten can give. Those
+/// under half the usual size are stray thumbnails, and have no say.
 fn usual_size(sizes: &[Size]) -> Size {
-    let quantile = |measure: &dyn Fn(f32, f32) -> f32, share: f32| {
+    let sorted = |measure: &dyn Fn(f32, f32) -> f32| {
         let mut values: Vec<_> =
             sizes.iter().map(|size| measure(size.width.into(), size.height.into())).collect();
         values.sort_by(f32::total_cmp);
-        values[(share * values.len() as f32) as usize]
+        values
     };
-    let aspect = quantile(&|width, height| width / height, 0.5);
-    let height = quantile(&|width, height| height.min(width / aspect), 0.1)
-        .min((DEFAULT_AREA / aspect).sqrt());
+    let aspect = sorted(&|width, height| width / height)[sizes.len() / 2];
+    let mut heights = sorted(&|width, height| height.min(width / aspect));
+    let usual = heights[heights.len() / 2].min((DEFAULT_AREA / aspect).sqrt());
+    heights.retain(|&height| height >= usual / 2.0);
+    let height = heights[heights.len() / 10].min(usual);
     let side = |length: f32| ((length + 0.01) as u16).clamp(MIN_SIDE, MAX_SIDE);
     Size::new(side(height * aspect), side(height))
 }
@@ -191,32 +199,22 @@ fn read_frames(
     }
 }
 
-/// Joins the frames of a capture, and frames that are the same. Each group is named by its first frame.
-fn groups(folder: &Folder, frames: &[Vec<u8>], progress: &Progress) -> Vec<usize> {
-    let mut kinds = vec![HashSet::new(); folder.labels.len()];
-    for ((_, class), capture) in folder.pictures.iter().zip(&folder.captures) {
-        kinds[*class].insert(capture);
+/// A flat training frame makes flat frames known, and is usually a camera's start-up frame.
+fn note_flat_frames(folder: &Folder, frames: &[Vec<u8>], channels: usize, progress: &Progress) {
+    let is_flat = |frame: &[u8]| {
+        let levels = || frame[channels / 2..].iter().step_by(channels);
+        levels()
+            .max()
+            .zip(levels().min())
+            .is_some_and(|(most, least)| u16::from(most - least) + 1 < FLAT_CONTRAST)
+    };
+    let flat: Vec<_> =
+        folder.pictures.iter().zip(frames).filter(|(_, frame)| is_flat(frame)).collect();
+    if let Some(((path, _), _)) = flat.first() {
+        progress.note(format_args!(
+            "flat pictures: {}, such as {}. A covered lens may pass for their class",
+            flat.len(),
+            path.display()
+        ));
     }
-    let (mut first_of_capture, mut first_alike) = (HashMap::new(), HashMap::new());
-    let mut groups = Vec::with_capacity(frames.len());
-    for (index, (path, class)) in folder.pictures.iter().enumerate() {
-        let twin = *first_alike.entry(&frames[index]).or_insert(index);
-        let (twin_path, twin_class) = &folder.pictures[twin];
-        if twin_class != class {
-            progress.note(format_args!(
-                "{} and {} are the same picture under two labels",
-                twin_path.display(),
-                path.display()
-            ));
-        }
-        groups.push(match &folder.captures[index] {
-            _ if twin < index && twin_class == class => groups[twin],
-            // A class that is all in one sub-folder is just nested, and must still be split.
-            Some(capture) if kinds[*class].len() > 1 => {
-                *first_of_capture.entry(capture).or_insert(index)
-            }
-            _ => index,
-        });
-    }
-    groups
 }

@@ -53,7 +53,12 @@ pub fn assess(scored: &[Scored]) -> Option<HeldOut> {
             .sum()
     });
     let right = scored.iter().filter(|(class, scores)| best_of(scores) == *class).count();
-    Some(HeldOut { accuracy: right as f32 / scored.len() as f32, loss, sharpness })
+    Some(HeldOut {
+        accuracy: right as f32 / scored.len() as f32,
+        tested: scored.len(),
+        loss,
+        sharpness,
+    })
 }
 
 fn probabilities(scores: &[f32], sharpness: f32) -> impl Iterator<Item = f32> {

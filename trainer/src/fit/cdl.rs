@@ -142,7 +142,9 @@ fn fit_folds(points: &Points, folds: &Folds, fits: usize) -> (Vec<Pls>, usize, O
             }
             let accuracy =
                 originals.iter().filter(|&&right| right).count() as f32 / originals.len() as f32;
-            assess(&scored).map(|held_out| (components, HeldOut { accuracy, ..held_out }))
+            assess(&scored).map(|held_out| {
+                (components, HeldOut { accuracy, tested: originals.len(), ..held_out })
+            })
         })
         .collect();
     let best = assessed.into_iter().min_by(|a, b| a.1.loss.total_cmp(&b.1.loss));

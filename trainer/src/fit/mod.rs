@@ -24,6 +24,7 @@ use faer::{Accum, Mat, MatRef, Par};
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct HeldOut {
     pub accuracy: f32,
+    pub tested: usize,
     /// The Brier score, with classes weighted equally. It tells settings apart better than accuracy.
     pub loss: f32,
     /// The factor that makes scores into log-probabilities.

@@ -9,7 +9,7 @@ use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 use rayon::prelude::*;
 
-use super::{Data, SEEDS, heading, percent};
+use super::{Data, QUIET, SEEDS, heading, percent};
 
 pub fn defaults(data: &Data) -> Result<()> {
     heading(&[
@@ -40,6 +40,30 @@ pub fn defaults(data: &Data) -> Result<()> {
         println!(
             "| {set} | {accuracy:.1} | {estimate:.1} | {unknown:.1} | {fixed:.1} | {few:.1} | {seconds:.1} s |"
         );
+    }
+    Ok(())
+}
+
+pub fn untaught(data: &Data) -> Result<()> {
+    heading(&["Set", "Frames of an untaught class that are unknown"]);
+    for set in ["neu", "kth-tips", "eurosat"] {
+        let options = Options::default();
+        let (train, test) =
+            (data.load(set, &["train"], &options)?, data.load(set, &["test"], &options)?);
+        let (classes, mut unknown) =
+            (train.frames().map(|(_, class)| class).collect::<Vec<_>>(), Vec::new());
+        for left_out in 0..train.labels.len() {
+            let trained = covarium::train(
+                &train.filter(|index| classes[index] != left_out),
+                &options,
+                &QUIET,
+            )?;
+            let model = Model::load(&trained.bytes)?;
+            for (frame, _) in test.frames().filter(|(_, class)| *class == left_out) {
+                unknown.push(f64::from(!classify_frame(&model, frame)?.is_known()));
+            }
+        }
+        println!("| {set} | {:.0}% |", percent(unknown.into_iter()));
     }
     Ok(())
 }

@@ -1,6 +1,6 @@
 //! Costs under QEMU.
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use covarium::stages::Observations;
 use covarium::{Options, Trained};
 use covarium_core::classifier::{Classifier, ClassifierKind, Gallery};
@@ -32,8 +32,9 @@ fn frames(
 }
 
 /// Runs every frame, and traces an even sample and the one with the most instructions.
-fn on_m4(build: &Build, trained: &Trained, frames: Frames) -> Result<(Measurement, String)> {
+fn on_m4(build: &Build, trained: &Trained, frames: Frames) -> Result<String> {
     let all = measure(build, &trained.bytes, &frames, 0, false)?;
+    ensure!(all.mismatches == 0, "the device and the host disagree on {} frames", all.mismatches);
     let trace = |chosen: Vec<Vec<u8>>| {
         measure(build, &trained.bytes, &Frames { frames: chosen, ..frames }, 0, true)?
             .profile
@@ -52,7 +53,7 @@ fn on_m4(build: &Build, trained: &Trained, frames: Frames) -> Result<(Measuremen
         all.mismatches,
         all.frames
     );
-    Ok((all, cells))
+    Ok(cells)
 }
 
 const COST_COLUMNS: [&str; 5] = ["Mean cycles", "Worst cycles", "RAM", "Flash", "Mismatches"];
@@ -72,7 +73,7 @@ pub fn costs(data: &Data) -> Result<()> {
             "| {set}, {} {} | {} |",
             view.size,
             if view.colour { "RGB565" } else { "grey" },
-            on_m4(&m4, &trained, frames)?.1
+            on_m4(&m4, &trained, frames)?
         );
     }
 
@@ -99,7 +100,7 @@ pub fn costs(data: &Data) -> Result<()> {
     ] {
         println!(
             "| {name} | {} |",
-            on_m4(&build, &trained, frames(data, "eurosat", &trained, sensor, limit)?)?.1
+            on_m4(&build, &trained, frames(data, "eurosat", &trained, sensor, limit)?)?
         );
     }
 
@@ -115,10 +116,7 @@ pub fn costs(data: &Data) -> Result<()> {
 
 pub fn galleries(data: &Data) -> Result<()> {
     crate::setup::ensure(&[Core::M4])?;
-    heading(
-        &[&["Gallery", "Accuracy", "Distances a query", "Unlike exhaustive"], &COST_COLUMNS[..]]
-            .concat(),
-    );
+    heading(&[&["Gallery", "Accuracy", "Distances a query"], &COST_COLUMNS[..]].concat());
     for (set, dim, flash) in [
         ("virus", Some(24), None),
         ("kth-tips", None, None),
@@ -137,14 +135,18 @@ pub fn galleries(data: &Data) -> Result<()> {
         )?;
         let (trained, header) = (&models[0], *Model::load(&models[0].bytes)?.header());
         let (visits, unlike) = check_pruning(data, set, trained)?;
+        ensure!(
+            unlike == 0,
+            "the pruned search missed the nearest entry for {unlike} frames of {set}"
+        );
         println!(
-            "| {set}, {} entries, D = {} | {:.1} | {:.1}, at most {} | {unlike} | {} |",
+            "| {set}, {} entries, D = {} | {:.1} | {:.1}, at most {} | {} |",
             header.classifier.references,
             header.descriptor.dim,
             data.test_all(set, &models)?.0,
             visits.iter().sum::<usize>() as f64 / visits.len() as f64,
             visits.iter().max().unwrap_or(&0),
-            on_m4(&Core::M4.into(), trained, frames(data, set, trained, None, None)?)?.1,
+            on_m4(&Core::M4.into(), trained, frames(data, set, trained, None, None)?)?,
         );
     }
     Ok(())

@@ -21,6 +21,8 @@ pub enum Section {
     Accuracy,
     /// Accuracy under a real camera's faults
     Cameras,
+    /// How often a class that was left out of training is unknown
+    Untaught,
     /// Cycles, RAM and flash under QEMU
     Device,
     /// AIRM galleries, whole and condensed
@@ -40,12 +42,19 @@ pub fn run(sections: &[Section]) -> Result<()> {
             .context("set COVARIUM_DATA to the folder of data sets; see docs/performance.md")?
             .into(),
     );
-    let usual =
-        [Section::Accuracy, Section::Cameras, Section::Device, Section::Gallery, Section::Peer];
+    let usual = [
+        Section::Accuracy,
+        Section::Cameras,
+        Section::Untaught,
+        Section::Device,
+        Section::Gallery,
+        Section::Peer,
+    ];
     for section in if sections.is_empty() { &usual } else { sections } {
         match section {
             Section::Accuracy => accuracy::defaults(&data),
             Section::Cameras => accuracy::cameras(&data),
+            Section::Untaught => accuracy::untaught(&data),
             Section::Device => device::costs(&data),
             Section::Gallery => device::galleries(&data),
             Section::Peer => peer::run(&data),

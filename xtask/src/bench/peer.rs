@@ -54,7 +54,7 @@ pub fn run(data: &Data) -> Result<()> {
         classifier: Some(classifier),
         fixed_lighting: true,
         features: Some(FeatureSet::Invariant),
-        embedding: Some(Embedding::Log),
+        embedding: (classifier == ClassifierKind::Cdl).then_some(Embedding::Log),
         scale: Some(Scale::Standard),
         dim: Some(DIM),
         bandwidth: Some(BANDWIDTH),

@@ -94,7 +94,8 @@ fn main() -> ExitCode {
 
 fn fail(error: &Error) -> ExitCode {
     let _nowhere_to_say_so = writeln!(io::stderr(), "error: {error}");
-    ExitCode::FAILURE
+    // As clap does for wrong usage.
+    if matches!(error, Error::Option(_)) { ExitCode::from(2) } else { ExitCode::FAILURE }
 }
 
 fn run(command: Command, json: bool) -> Result<ExitCode, Error> {

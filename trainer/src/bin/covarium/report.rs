@@ -69,7 +69,7 @@ impl<'m> Summary<'m> {
                 None => format!(
                     "for a {} {} camera; for others, see `inspect --camera`",
                     view.size,
-                    if view.colour { "RGB565" } else { "grey" }
+                    if view.colour { "rgb565be" } else { "grey8" }
                 ),
             },
         })
@@ -104,6 +104,7 @@ pub struct Training<'m> {
     #[serde(skip_serializing_if = "Option::is_none")]
     uncondensed_accuracy: Option<f32>,
     images: usize,
+    tested: usize,
     bandwidth: f32,
     regulariser: f32,
     components: Option<usize>,
@@ -113,11 +114,12 @@ pub struct Training<'m> {
 
 impl<'m> Training<'m> {
     pub fn new(trained: &Trained, images: usize, summary: Summary<'m>) -> Self {
-        let Trained { accuracy, uncondensed_accuracy, components, recipe, .. } = *trained;
+        let Trained { accuracy, tested, uncondensed_accuracy, components, recipe, .. } = *trained;
         Self {
             accuracy,
             uncondensed_accuracy,
             images,
+            tested,
             bandwidth: recipe.bandwidth,
             regulariser: recipe.regulariser,
             components,
@@ -130,7 +132,7 @@ impl Report for Training<'_> {
     fn text(&self) -> String {
         let accuracy = match self.accuracy {
             Some(accuracy) => {
-                format!("{}, cross-validated on {} pictures", percent(accuracy), self.images)
+                format!("{}, cross-validated on {} pictures", percent(accuracy), self.tested)
             }
             None => "unknown: no class has two different pictures".into(),
         };
