@@ -39,7 +39,8 @@ impl Recipe {
     pub fn starting_point(set: &TrainingSet, options: &Options) -> Result<Self, Error> {
         options.check()?;
         let features = options.features.unwrap_or(FeatureSet::Invariant);
-        // The paper's features come with the paper's descriptor: the plain covariance of every pixel.
+        // The paper's features come with the paper's descriptor: the plain covariance of every
+        // pixel, with features as they are.
         let as_published = !matches!(features, FeatureSet::Invariant | FeatureSet::Oriented);
         let samples =
             options.samples.unwrap_or(if as_published { set.size } else { sample_grid(set.size) });
@@ -69,9 +70,18 @@ impl Recipe {
                 Embedding::LogCholesky
             }),
             keeps_mean: options.keep_mean.unwrap_or(!as_published),
-            scale: options.scale.unwrap_or(Scale::Standard),
+            scale: options.scale.unwrap_or(if as_published {
+                Scale::Natural
+            } else {
+                Scale::Standard
+            }),
             bandwidth: options.bandwidth.unwrap_or(1.2),
-            regulariser: options.regulariser.unwrap_or(3e-3),
+            // Most of a Nyström map's directions have little variance, which the logarithm would magnify.
+            regulariser: options.regulariser.unwrap_or(if map == MapKind::Nystrom {
+                6e-2
+            } else {
+                3e-3
+            }),
             kernel: options.kernel.unwrap_or(NystromKernel::Rbf),
             landmarks: options.landmarks,
             landmark_choice: options.landmark_choice.unwrap_or(Landmarks::Kmeans),

@@ -58,6 +58,10 @@ pub fn choose(set: &TrainingSet, options: &Options, progress: &Progress) -> Resu
             (best, least_loss) = (candidate, loss);
         }
     }
+    if best.map == MapKind::Nystrom && options.bandwidth.is_none() {
+        // The trials' kernel is too wide to have more useful eigenvectors than they kept.
+        best.bandwidth *= (TRIAL_DIM as f32 / best.dim as f32).min(1.0).sqrt();
+    }
     least_loss.map(|_| best)
 }
 
@@ -81,13 +85,18 @@ fn changes(start: &Recipe, options: &Options) -> Vec<Change> {
     vary(options.features.is_none(), &[0.0], |recipe, _| {
         recipe.view.features = FeatureSet::Oriented
     });
-    vary(options.scale.is_none(), &[0.0], |recipe, _| recipe.scale = Scale::Natural);
+    vary(options.scale.is_none(), &[0.0], |recipe, _| {
+        recipe.scale =
+            if recipe.scale == Scale::Natural { Scale::Standard } else { Scale::Natural };
+    });
     vary(has_kernel && options.bandwidth.is_none(), &[0.6, 0.85, 1.8], |recipe, bandwidth| {
         recipe.bandwidth = bandwidth
     });
-    vary(options.regulariser.is_none(), &[3e-4, 3e-2], |recipe, regulariser| {
-        recipe.regulariser = regulariser
-    });
+    vary(
+        options.regulariser.is_none(),
+        &[start.regulariser / 10.0, start.regulariser * 10.0],
+        |recipe, regulariser| recipe.regulariser = regulariser,
+    );
     changes
 }
 
