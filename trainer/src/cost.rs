@@ -20,7 +20,7 @@ pub fn library_flash(parts: impl Iterator<Item = Part>) -> usize {
         Part::Yuv => 600,
         Part::Raw => 2600,
     };
-    39_700 + parts.map(of_part).sum::<usize>()
+    40_300 + parts.map(of_part).sum::<usize>()
 }
 
 /// What a model needs with a camera. Sizes are in bytes.

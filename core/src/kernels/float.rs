@@ -1,20 +1,9 @@
 //! The float kernels. Their order of operations is part of the product: it is what makes every
 //! target's scores equal. Eight running sums suit both vector units and a Cortex-M's registers.
 
-const LANES: usize = 8;
+use super::unrolled;
 
-/// Repeats a statement for each lane, as `opt-level = "s"` would not unroll a loop over them.
-macro_rules! each_lane {
-    ($lane:ident => $body:expr) => {
-        each_lane!($lane => $body; 0 1 2 3 4 5 6 7)
-    };
-    ($lane:ident => $body:expr; $($index:literal)*) => {
-        $({
-            let $lane: usize = $index;
-            $body;
-        })*
-    };
-}
+const LANES: usize = 8;
 
 /// One shared copy where flash is short. On a host it is inlined, to get its caller's instructions.
 #[cfg_attr(target_os = "none", inline(never))]
@@ -24,7 +13,7 @@ pub fn dot<T: Copy + Into<f32>>(a: &[f32], b: &[T]) -> f32 {
         (a.as_chunks::<LANES>(), b[..a.len()].as_chunks::<LANES>());
     let mut sums = [0.0; LANES];
     for (a, b) in a_lanes.iter().zip(b_lanes) {
-        each_lane!(lane => sums[lane] += a[lane] * b[lane].into());
+        unrolled!(lane < LANES => sums[lane] += a[lane] * b[lane].into());
     }
     let halves = [sums[0] + sums[4], sums[1] + sums[5], sums[2] + sums[6], sums[3] + sums[7]];
     let sum = (halves[0] + halves[2]) + (halves[1] + halves[3]);
@@ -39,7 +28,7 @@ pub fn add_scaled(target: &mut [f32], factor: f32, source: &[f32]) {
         (source[..target.len()].as_chunks::<4>(), target.as_chunks_mut::<4>());
     for (target, source) in fours.iter_mut().zip(source_fours) {
         let (old, source) = (*target, *source);
-        each_lane!(lane => target[lane] = old[lane] + factor * source[lane]; 0 1 2 3);
+        unrolled!(lane < 4 => target[lane] = old[lane] + factor * source[lane]);
     }
     for (target, source) in tail.iter_mut().zip(source_tail) {
         *target += factor * source;
@@ -61,8 +50,8 @@ pub fn shear(p: &mut [f32], q: &mut [f32], to_p: f32, to_q: f32) {
         (q[..p.len()].as_chunks_mut::<LANES>(), p.as_chunks_mut::<LANES>());
     for (p, q) in p_lanes.iter_mut().zip(q_lanes) {
         let (old_p, old_q) = (*p, *q);
-        each_lane!(lane => p[lane] = old_p[lane] + to_p * old_q[lane]);
-        each_lane!(lane => q[lane] = old_q[lane] - to_q * old_p[lane]);
+        unrolled!(lane < LANES => p[lane] = old_p[lane] + to_p * old_q[lane]);
+        unrolled!(lane < LANES => q[lane] = old_q[lane] - to_q * old_p[lane]);
     }
     for (p, q) in p_tail.iter_mut().zip(q_tail) {
         (*p, *q) = (*p + to_p * *q, *q - to_q * *p);

@@ -63,6 +63,20 @@ pub struct Curve<'a> {
     pub periodic: bool,
 }
 
+/// Repeats a statement for each index below a constant of at most 8, as `opt-level = "s"` would not
+/// unroll a loop over them.
+macro_rules! unrolled {
+    ($index:ident < $count:expr => $body:expr) => {
+        unrolled!($index < $count => $body; 0 1 2 3 4 5 6 7)
+    };
+    ($index:ident < $count:expr => $body:expr; $($value:literal)*) => {
+        $(if let Some($index) = const { if $value < $count { Some($value as usize) } else { None } } {
+            $body;
+        })*
+    };
+}
+pub(crate) use unrolled;
+
 /// Tiles that cover the lower triangle of `lanes` lanes' products.
 pub const fn tile_count(lanes: usize) -> usize {
     let pairs = lanes.div_ceil(2);

@@ -3,6 +3,7 @@
 //! Sums are exact and rounded once, so the result does not depend on which way the rows run.
 
 use super::framing::Framing;
+use crate::kernels::unrolled;
 use crate::memory::Span;
 
 /// Fractional bits of the reciprocal of a cell's area.
@@ -60,6 +61,7 @@ impl Shrinker {
     }
 
     /// Adds `height` units of a row. If it ends the cells, `spill` of them go to the next ones.
+    #[inline(always)]
     fn add<const CHANNELS: usize>(
         &self,
         line: &[u8],
@@ -68,41 +70,55 @@ impl Shrinker {
         height: u32,
         spill: Option<u32>,
     ) {
-        let Framing { pixel_bits, cell, columns, .. } = self.framing;
-        let mut pixels = line.as_chunks::<CHANNELS>().0.iter();
-        let cells =
-            sums.as_chunks_mut::<CHANNELS>().0.iter_mut().zip(output.as_chunks_mut::<CHANNELS>().0);
-
-        // What the pixels read so far hold beyond the cells finished so far, and over how many units.
-        let mut surplus = [0; CHANNELS];
-        let mut surplus_units = 0;
-        if columns.skip > 0
-            && let Some(first) = pixels.next()
-        {
-            surplus_units = (1 << pixel_bits) - columns.skip;
-            surplus = first.map(|level| u32::from(level) * surplus_units);
-        }
-        for (sum, out) in cells {
-            let (mut whole, mut last) = ([0; CHANNELS], [0; CHANNELS]);
-            while surplus_units < cell
-                && let Some(pixel) = pixels.next()
-            {
-                last = pixel.map(u32::from);
-                (0..CHANNELS).for_each(|channel| whole[channel] += last[channel]);
-                surplus_units += 1 << pixel_bits;
-            }
-            surplus_units -= cell;
-            for channel in 0..CHANNELS {
-                let beyond = last[channel] * surplus_units;
-                let across = surplus[channel] + (whole[channel] << pixel_bits) - beyond;
-                surplus[channel] = beyond;
-                match spill {
-                    None => sum[channel] += across * height,
-                    Some(spill) => {
-                        out[channel] = self.mean(sum[channel] + across * (height - spill));
+        let (pixels, sums) = (line.as_chunks::<CHANNELS>().0, sums.as_chunks_mut::<CHANNELS>().0);
+        match spill {
+            None => self.across(
+                pixels,
+                sums.iter_mut(),
+                #[inline(always)]
+                move |sum, channel, across| sum[channel] += across * height,
+            ),
+            Some(spill) => {
+                let (cells, this) =
+                    (sums.iter_mut().zip(output.as_chunks_mut::<CHANNELS>().0), *self);
+                self.across(
+                    pixels,
+                    cells,
+                    #[inline(always)]
+                    move |(sum, out), channel, across| {
+                        out[channel] = this.mean(sum[channel] + across * (height - spill));
                         sum[channel] = across * spill;
-                    }
-                }
+                    },
+                );
+            }
+        }
+    }
+
+    /// Gives `sink` each cell, each channel, and the row's sum across that cell.
+    #[inline(never)]
+    fn across<const CHANNELS: usize, Cell>(
+        &self,
+        pixels: &[[u8; CHANNELS]],
+        mut cells: impl Iterator<Item = Cell>,
+        sink: impl Fn(&mut Cell, usize, u32),
+    ) {
+        let Framing { pixel_bits, cell: cell_units, columns, .. } = self.framing;
+        let (unit, Some(first)) = (1 << pixel_bits, pixels.first()) else { return };
+        // Sums since the cell's left edge, and the units still to go to its right one.
+        let mut sums = [0u32; CHANNELS];
+        let mut to_go = (cell_units + columns.skip) as i32;
+        unrolled!(channel < CHANNELS => sums[channel] = (u32::from(first[channel]) * columns.skip).wrapping_neg());
+        for pixel in pixels {
+            unrolled!(channel < CHANNELS => sums[channel] = sums[channel].wrapping_add(u32::from(pixel[channel]) * unit));
+            to_go -= unit as i32;
+            if to_go <= 0 {
+                let Some(mut cell) = cells.next() else { return };
+                unrolled!(channel < CHANNELS => {
+                    let beyond = u32::from(pixel[channel]) * to_go.wrapping_neg() as u32;
+                    sink(&mut cell, channel, sums[channel] - beyond);
+                    sums[channel] = beyond;
+                });
+                to_go += cell_units as i32;
             }
         }
     }
