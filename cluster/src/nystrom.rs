@@ -9,8 +9,9 @@ use crate::{Error, Kernel};
 /// The matrix `B` for which `z(x) = B k(x)`, with `k(x)` the kernel's values at the landmarks, has
 /// `z(x) . z(y)` close to the kernel.
 ///
-/// Its rows are the leading eigenvectors of the landmarks' kernel matrix, each divided by the square
-/// root of its eigenvalue. There are `rank` of them, or fewer if eigenvalues are negative or below
+/// Its rows are the leading eigenvectors of the landmarks' kernel matrix, each divided by the
+/// square root of its eigenvalue. There are `rank` of them, or fewer if eigenvalues are negative or
+/// below
 /// `cut_off` times the largest, as they are when landmarks repeat.
 pub fn nystrom_basis(
     landmarks: MatRef<f32>,

@@ -3,7 +3,8 @@
 
 const TERMS: u32 = 60;
 
-/// The power series of `exp`, with every term before `first` and between steps of `stride` left out.
+/// The power series of `exp`, with every term before `first` and between steps of `stride` left
+/// out.
 const fn series(x: f64, first: u32, stride: u32, sign_step: f64) -> f64 {
     let (mut sum, mut term, mut sign, mut power) = (0.0, 1.0, 1.0, 0);
     while power < TERMS {

@@ -68,9 +68,9 @@ impl Stages {
 
 /// Classifies a camera's frames.
 ///
-/// Give it a frame through [`push_row`](Self::push_row) or [`push_bytes`](Self::push_bytes) and call
-/// [`finish`](Self::finish), or do both with [`classify`](Self::classify). After an error, the frame
-/// stays failed until `finish` or [`restart`](Self::restart): it never gets an answer.
+/// Give it a frame through [`push_row`](Self::push_row) or [`push_bytes`](Self::push_bytes) and
+/// call [`finish`](Self::finish), or do both with [`classify`](Self::classify). After an error, the
+/// frame stays failed until `finish` or [`restart`](Self::restart): it never gets an answer.
 #[derive(Debug)]
 pub struct Pipeline<'m, 'w> {
     model: Model<'m>,

@@ -1,4 +1,5 @@
-//! A camera for QEMU. It delivers a row at a time into one buffer, as DMA would, from the host's file
+//! A camera for QEMU. It delivers a row at a time into one buffer, as DMA would, from the host's
+//! file
 //! `frames.bin`: three 16-bit words (1 for RGB565 or 0 for grey, width, height), then the frames.
 
 use covarium_core::{Camera, PixelFormat};

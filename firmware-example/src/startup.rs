@@ -15,7 +15,8 @@ unsafe extern "C" {
 /// The flash region that holds the model, and whatever follows it there.
 pub fn model_region() -> &'static [u8] {
     let (start, end) = (&raw const _model_start, &raw const _model_end);
-    // SAFETY: the linker script puts these at the ends of a readable region that nothing here writes.
+    // SAFETY: the linker script puts these at the ends of a readable region that nothing here
+    // writes.
     unsafe { core::slice::from_raw_parts(start, end.addr() - start.addr()) }
 }
 

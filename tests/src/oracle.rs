@@ -31,7 +31,8 @@ pub fn geodesic(a: &Square, b: &Square, t: f64) -> Square {
     &root * apply(&tangent(a, b), |value| (t * value).exp()) * &root
 }
 
-/// A matrix with random eigenvectors, and eigenvalues spread evenly in ratio from 1 to `1 / condition`.
+/// A matrix with random eigenvectors, and eigenvalues spread evenly in ratio from 1 to `1 /
+/// condition`.
 pub fn random_spd(rng: &mut impl Rng, order: usize, condition: f64) -> Square {
     let vectors = Square::from_fn(order, order, |_, _| rng.random_range(-1.0..1.0)).qr().q();
     let values = nalgebra::DVector::from_fn(order, |index, _| {

@@ -98,7 +98,8 @@ impl Evaluation {
     }
 }
 
-/// Classifies a folder's pictures. Classes are matched by name; one that the model lacks counts as wrong.
+/// Classifies a folder's pictures. Classes are matched by name; one that the model lacks counts as
+/// wrong.
 pub fn evaluate(model: &Model, folder: &Folder, progress: &Progress) -> Result<Evaluation, Error> {
     let foreign: Vec<_> =
         folder.labels.iter().filter(|label| !model.labels().any(|own| own == *label)).collect();
@@ -174,7 +175,8 @@ impl CrossValidation {
     }
 }
 
-/// Trains once for each fold, choosing settings afresh without it, and tests the exported model on it.
+/// Trains once for each fold, choosing settings afresh without it, and tests the exported model on
+/// it.
 pub fn cross_validate(
     set: &TrainingSet,
     options: &Options,

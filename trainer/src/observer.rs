@@ -41,7 +41,8 @@ impl<'s> Observer<'s> {
         self.kept.get(index).map_or_else(extract, Cow::Borrowed)
     }
 
-    /// What `keep` makes of each frame's matrix, and the least contrast among the undistorted frames.
+    /// What `keep` makes of each frame's matrix, and the least contrast among the undistorted
+    /// frames.
     pub fn describe_all<T: Send>(
         &self,
         fitted: &FittedDescriptor,

@@ -49,7 +49,8 @@ pub struct Options {
     /// Keep the mean in the matrix [default: true, or false with gradient and Gabor features]
     #[arg(long, help_heading = METHOD, value_name = "BOOL")]
     pub keep_mean: Option<bool>,
-    /// The coordinates that CDL classifies [default: log-cholesky, or log with gradient and Gabor features]
+    /// The coordinates that CDL classifies [default: log-cholesky, or log with gradient and Gabor
+    /// features]
     #[arg(long, help_heading = METHOD)]
     pub embedding: Option<Embedding>,
     /// How features are weighed against each other
@@ -194,7 +195,8 @@ fn parse_bytes(text: &str) -> Result<usize, String> {
         .ok_or("expected a whole number of bytes, such as 65536, 64K or 1M".into())
 }
 
-/// The pattern, range and depth of a format do not change the workspace, so one of each stands here.
+/// The pattern, range and depth of a format do not change the workspace, so one of each stands
+/// here.
 const FORMATS: [(&str, PixelFormat); 10] = [
     ("grey8", PixelFormat::Grey8),
     ("grey16", PixelFormat::Grey16Le { bits: 16 }),

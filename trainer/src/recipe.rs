@@ -76,7 +76,8 @@ impl Recipe {
                 Scale::Standard
             }),
             bandwidth: options.bandwidth.unwrap_or(1.2),
-            // Most of a Nyström map's directions have little variance, which the logarithm would magnify.
+            // Most of a Nyström map's directions have little variance, which the logarithm would
+            // magnify.
             regulariser: options.regulariser.unwrap_or(if map == MapKind::Nystrom {
                 6e-2
             } else {

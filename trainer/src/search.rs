@@ -1,7 +1,7 @@
 //! Choosing the settings that the user left open, by cross-validation on the training frames.
 //!
-//! One setting is varied at a time, keeping the best so far. Trials use a sample of the frames and a
-//! modest dimension, so the search takes seconds whatever the size of the job.
+//! One setting is varied at a time, keeping the best so far. Trials use a sample of the frames and
+//! a modest dimension, so the search takes seconds whatever the size of the job.
 
 use covarium_core::classifier::ClassifierKind;
 use covarium_core::features::FeatureSet;

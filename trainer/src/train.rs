@@ -1,6 +1,6 @@
 //! From frames to a model's bytes.
 
-use covarium_core::classifier::{Classifier, ClassifierKind, Novelty};
+use covarium_core::classifier::{ClassifierKind, Novelty};
 use covarium_core::limits::MAX_REFERENCES;
 use covarium_core::model::{Body, LABEL_SEPARATOR};
 use covarium_core::{Model, spd};
@@ -12,7 +12,7 @@ use crate::fit::cdl::FittedCdl;
 use crate::fit::embedder::Embedder;
 use crate::fit::folds::{Folds, INNER_FOLDS};
 use crate::fit::gallery::FittedGallery;
-use crate::fit::{FittedDescriptor, HeldOut};
+use crate::fit::{Findings, FittedDescriptor};
 use crate::observer::Observer;
 use crate::{CrossValidation, Error, Options, Progress, Recipe, TrainingSet, search};
 
@@ -21,9 +21,11 @@ const DISTORTED_FRAMES: usize = 12_000;
 const MOST_COPIES: usize = 40;
 /// A large matrix gets fewer, so that their embeddings hold at most this many values.
 const DISTORTED_VALUES: usize = 50_000_000;
-/// On so few frames, choosing settings flatters the score of the best, so the choice is cross-validated too.
+/// On so few frames, choosing settings flatters the score of the best, so the choice is
+/// cross-validated too.
 const FEW_FRAMES: usize = 60;
-/// The least contrast asked of a known frame is at most this, which a covered lens's noise stays under.
+/// The least contrast asked of a known frame is at most this, which a covered lens's noise stays
+/// under.
 const NOISE_CONTRAST: u16 = 24;
 /// Allows for the rounding of prototypes where all training frames are alike.
 const LEAST_THRESHOLD: f32 = 0.25;
@@ -41,7 +43,7 @@ pub struct Trained {
     pub accuracy: Option<f32>,
     /// The pictures that it was measured on.
     pub tested: usize,
-    /// The same for the whole gallery, if it was condensed to fit the flash.
+    /// The accuracy of the whole gallery, if it was condensed to fit the flash.
     pub uncondensed_accuracy: Option<f32>,
     /// The PLS components of a CDL classifier.
     pub components: Option<usize>,
@@ -73,58 +75,40 @@ pub(crate) fn fit(
     let observer = Observer::new(set, recipe.view);
     let folds = Folds::new(set, INNER_FOLDS, recipe.seed);
 
-    let export =
-        |classifier: Classifier, max_distance: f32, contrast: u16, held_out: Option<HeldOut>| {
-            let labels = set.labels.join(&LABEL_SEPARATOR.to_string());
-            let novelty = Novelty {
-                max_distance: max_distance.max(LEAST_THRESHOLD),
-                min_contrast: min_contrast(contrast),
-            };
-            let model = Model::new(
-                recipe.view,
-                Body { labels: &labels, descriptor: fitted.descriptor(), classifier, novelty },
-            )?;
-            let mut bytes = vec![0; model.stored_len()];
-            model.store(&mut bytes)?;
-            let accuracy = held_out.map(|held_out| held_out.accuracy);
-            Ok::<_, Error>(Trained {
-                bytes,
-                recipe,
-                accuracy,
-                tested: held_out.map_or(0, |held_out| held_out.tested),
-                uncondensed_accuracy: None,
-                components: None,
-            })
-        };
-    match recipe.classifier {
+    let labels = set.labels.join(&LABEL_SEPARATOR.to_string());
+
+    let (embedder, cdl, gallery);
+    let (classifier, findings, contrast) = match recipe.classifier {
         ClassifierKind::Cdl => {
-            let embedder = Embedder::fit(&observer, &recipe, &fitted)?;
+            embedder = Embedder::fit(&observer, &recipe, &fitted)?;
             let (embeddings, contrast) =
                 observer.describe_all(&fitted, |matrix| embedder.embed(matrix), progress)?;
-            let cdl = FittedCdl::fit(embeddings, &folds, per_class, recipe.seed)?;
-            Ok(Trained {
-                components: Some(cdl.components),
-                ..export(
-                    cdl.classifier(embedder.coordinates()),
-                    cdl.max_distance,
-                    contrast,
-                    cdl.held_out,
-                )?
-            })
+            cdl = FittedCdl::fit(embeddings, &folds, per_class, recipe.seed)?;
+            (cdl.classifier(embedder.coordinates()), cdl.findings, contrast)
         }
         ClassifierKind::AirmNearest => {
             let (matrices, contrast) = observer.describe_all(&fitted, |matrix| matrix, progress)?;
-            let gallery = FittedGallery::fit(&matrices, &folds, per_class, recipe.seed)?;
-            Ok(Trained {
-                uncondensed_accuracy: gallery.whole_accuracy,
-                ..export(gallery.classifier(), gallery.max_distance, contrast, gallery.held_out)?
-            })
+            gallery = FittedGallery::fit(&matrices, &folds, per_class, recipe.seed)?;
+            (gallery.classifier(), gallery.findings, contrast)
         }
-    }
+    };
+    let Findings { held_out, max_distance, components, uncondensed_accuracy } = findings;
+    let novelty = Novelty {
+        max_distance: max_distance.max(LEAST_THRESHOLD),
+        min_contrast: min_contrast(contrast),
+    };
+    let body = Body { labels: &labels, descriptor: fitted.descriptor(), classifier, novelty };
+    let model = Model::new(recipe.view, body)?;
+    let mut bytes = vec![0; model.stored_len()];
+    model.store(&mut bytes)?;
+
+    let accuracy = held_out.map(|held_out| held_out.accuracy);
+    let tested = held_out.map_or(0, |held_out| held_out.tested);
+    Ok(Trained { bytes, recipe, accuracy, tested, uncondensed_accuracy, components })
 }
 
-/// Half the least among the training frames, as exposure varies; but a flat frame is known only if one
-/// of them was as flat.
+/// Half the least among the training frames, as exposure varies; but a flat frame is known only if
+/// one of them was as flat.
 fn min_contrast(least: u16) -> u8 {
     (least / 2).clamp(least.min(FLAT_CONTRAST), NOISE_CONTRAST) as u8
 }

@@ -99,7 +99,8 @@ impl Device {
         qemu
     }
 
-    /// Runs to the end, and returns what the firmware printed, with the emulator's complaints if it failed.
+    /// Runs to the end, and returns what the firmware printed, with the emulator's complaints if it
+    /// failed.
     pub fn run(&self) -> Result<String> {
         let output =
             self.qemu().args(["-icount", "shift=0"]).output().context("cannot start QEMU")?;

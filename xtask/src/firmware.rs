@@ -63,8 +63,8 @@ impl Build {
         Ok(needed.chain(["--no-default-features".into()]).collect())
     }
 
-    /// Builds a program and copies it to `to`. Builds for other models have the same output, so a lock
-    /// keeps them from coming in between.
+    /// Builds a program and copies it to `to`. Builds for other models have the same output, so a
+    /// lock keeps them from coming in between.
     fn build(&self, cargo: Cmd, program: &str, to: &Path) -> Result<()> {
         fs::create_dir_all(self.folder())?;
         let lock = fs::File::create(self.folder().join("lock"))?;

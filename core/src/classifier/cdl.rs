@@ -1,4 +1,5 @@
-//! Covariance discriminative learning (Wang and others): a linear classifier on the matrix logarithm.
+//! Covariance discriminative learning (Wang and others): a linear classifier on the matrix
+//! logarithm.
 
 use serde::{Deserialize, Serialize};
 
@@ -17,8 +18,8 @@ const TOLERANCE: Tolerance = Tolerance { ignored: 1e-3, last_sweep: 0.01 };
 pub enum Coordinates<'a> {
     /// The matrix logarithm.
     Logarithm,
-    /// The log-Cholesky coordinates of `W^T A W`. If `W` whitens the training matrices they are as good
-    /// as the logarithm, and need no eigendecomposition.
+    /// The log-Cholesky coordinates of `W^T A W`. If `W` whitens the training matrices they are as
+    /// good as the logarithm, and need no eigendecomposition.
     LogCholesky {
         /// The upper triangle of `W`, row after row.
         #[serde(borrow)]
@@ -34,7 +35,8 @@ impl Coordinates<'_> {
 
     /// Writes the embedding that CDL classifies, before it is recentred. This uses up the matrix.
     pub fn embed(&self, matrix: &mut Matrix, scratch: &mut [f32], embedding: &mut [i16]) {
-        // A regularised matrix fails only under a senseless model, and the factor is usable even then.
+        // A regularised matrix fails only under a senseless model, and the factor is usable even
+        // then.
         let _ = spd::cholesky(matrix);
         match self {
             Self::Logarithm if !Part::Logarithm.is_built() => {}

@@ -11,8 +11,8 @@ use crate::spd::{Matrix, Spectrum, Tolerance};
 /// Steps of an embedding in a distance of 1.
 pub const EMBEDDING_UNIT: f32 = 512.0;
 
-/// Writes the upper triangle of `log(R^T R)`, using up `R`. Entries off the diagonal are weighted by
-/// the square root of two, so that distances between embeddings are log-Euclidean distances.
+/// Writes the upper triangle of `log(R^T R)`, using up `R`. Entries off the diagonal are weighted
+/// by the square root of two, so that distances between embeddings are log-Euclidean distances.
 pub(super) fn embed(
     factor: &mut Matrix,
     tolerance: Tolerance,
@@ -27,9 +27,9 @@ pub(super) fn embed(
     });
 }
 
-/// Writes the log-Cholesky coordinates of `R^T R`: twice the logarithm of `R`'s diagonal, and above it
-/// the square root of two times each entry over its column's length. Near the identity they agree with
-/// the logarithm's to first order.
+/// Writes the log-Cholesky coordinates of `R^T R`: twice the logarithm of `R`'s diagonal, and above
+/// it the square root of two times each entry over its column's length. Near the identity they
+/// agree with the logarithm's to first order.
 pub(super) fn embed_factor(factor: &Matrix, scratch: &mut [f32], embedding: &mut [i16]) {
     let weights = &mut scratch[..factor.order()];
     weights.fill(0.0);
@@ -68,10 +68,11 @@ pub fn recentre(embedding: &mut [i16], centre: impl IntoIterator<Item = i16>) {
     }
 }
 
-/// Linear functions of an embedding: row `r` gives `offsets[r] + scales[r] * (bytes[r] . embedding)`.
+/// Linear functions of an embedding: row `r` gives `offsets[r] + scales[r] * (bytes[r] .
+/// embedding)`.
 ///
-/// A table of points holds `|point|^2 - 2 point . embedding`, which is the squared distance less the
-/// embedding's squared length.
+/// A table of points holds `|point|^2 - 2 point . embedding`, which is the squared distance less
+/// the embedding's squared length.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Table<'a> {
     /// The rows, one after another.

@@ -1,9 +1,9 @@
 //! Exact nearest neighbour under the affine-invariant Riemannian metric (AIRM).
 //!
-//! An AIRM distance costs an eigendecomposition, a log-Euclidean one a dot product. The second never
-//! exceeds the first, and is close to it near the identity, to which whitening by the gallery's mean
-//! moves everything without changing any AIRM distance. So entries are visited in order of that
-//! bound, until it passes the best distance found: usually after one or two.
+//! An AIRM distance costs an eigendecomposition, a log-Euclidean one a dot product. The second
+//! never exceeds the first, and is close to it near the identity, to which whitening by the
+//! gallery's mean moves everything without changing any AIRM distance. So entries are visited in
+//! order of that bound, until it passes the best distance found: usually after one or two.
 
 use serde::{Deserialize, Serialize};
 
@@ -89,8 +89,8 @@ impl<'a> Gallery<'a> {
     ///
     /// # Panics
     ///
-    /// If `memory` is shorter, or the gallery is neither from a [`Model`](crate::Model) of that order nor as
-    /// consistent as one.
+    /// If `memory` is shorter, or the gallery is neither from a [`Model`](crate::Model) of that
+    /// order nor as consistent as one.
     pub fn query<'q, 'm>(
         &'q self,
         matrix: &'q mut Matrix<'m>,
@@ -103,7 +103,8 @@ impl<'a> Gallery<'a> {
         let (mut spare, embedding) =
             (Matrix::with_order(spare, order), embedding.take(&mut memory));
 
-        // A regularised matrix fails only under a senseless model, and the factor is usable even then.
+        // A regularised matrix fails only under a senseless model, and the factor is usable even
+        // then.
         let _ = spd::cholesky(matrix);
         spare.set_upper(self.whitener.iter());
         spare.premultiply_upper(matrix);

@@ -20,8 +20,9 @@ pub struct Descriptor<'a> {
     /// Makes `z` from each observation.
     #[serde(borrow)]
     pub map: Map<'a>,
-    /// If set, the matrix is the mean of `y y^T`, where `y` is `z` after a leading 1, and so holds the
-    /// mean of `z` too. If not, it is the covariance of `z`, divided by the number of observations.
+    /// If set, the matrix is the mean of `y y^T`, where `y` is `z` after a leading 1, and so holds
+    /// the mean of `z` too. If not, it is the covariance of `z`, divided by the number of
+    /// observations.
     pub keeps_mean: bool,
     /// Added to the diagonal. It is absolute, as a flat frame has no variance to take a share of. A
     /// millionth of the trace is added too, which keeps the condition number within `f32`'s reach.

@@ -1,5 +1,5 @@
-//! The features of Faraki, Harandi and Porikli's Eq. 9: the pixel, the sizes of its first and second
-//! differences, and the magnitudes of Gabor wavelets at four orientations a scale.
+//! The features of Faraki, Harandi and Porikli's Eq. 9: the pixel, the sizes of its first and
+//! second differences, and the magnitudes of Gabor wavelets at four orientations a scale.
 //!
 //! A wavelet is a Gaussian times a wave, less the multiple of the Gaussian that makes it blind to
 //! flat light. Both parts are separable, so columns are filtered first and rows after. Nothing is
@@ -46,8 +46,8 @@ const fn frequency(scale: usize) -> f64 {
     FRAC_PI_2 * power(FRAC_1_SQRT_2, scale as u32)
 }
 
-/// The taps from the centre outwards, of the Gaussian, then the cosine and sine of the wave along an
-/// axis, then those of a diagonal wave's share of each axis.
+/// The taps from the centre outwards, of the Gaussian, then the cosine and sine of the wave along
+/// an axis, then those of a diagonal wave's share of each axis.
 struct Wavelets {
     reach: usize,
     taps: [[i32; 5]; MAX_REACH + 1],

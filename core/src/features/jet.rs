@@ -3,8 +3,8 @@
 //! The history holds a summed-area table, so a box costs the same at any scale. The table wraps at
 //! 16 bits, which does no harm: every sum that is used fits in 16 bits.
 //!
-//! Derivatives are differences of the boxes' means, compressed by a signed square root so that faint
-//! texture counts beside strong edges. All features lie within ±511.
+//! Derivatives are differences of the boxes' means, compressed by a signed square root so that
+//! faint texture counts beside strong edges. All features lie within ±511.
 
 use super::run::{History, Run};
 use super::{MAGNITUDE_BITS, magnitude};
@@ -184,8 +184,8 @@ impl<'a, const BOX: usize> Boxes<'a, BOX> {
     }
 }
 
-/// The square root of a difference of box sums, which is given with `BITS` fractional bits and taken
-/// in quarter levels of the boxes' means.
+/// The square root of a difference of box sums, which is given with `BITS` fractional bits and
+/// taken in quarter levels of the boxes' means.
 #[inline(always)]
 fn compress<const BOX: usize, const BITS: u32>(difference: i32) -> i32 {
     let quarters = (difference * const { 1024 / (BOX * BOX) as i32 }) >> (8 + BITS);

@@ -109,7 +109,8 @@ impl FeatureSet {
 /// Fractional bits of a [`magnitude`].
 const MAGNITUDE_BITS: u32 = 5;
 
-/// The length of `(x, y)` within about 5%, as 0.97 of the longer side and 0.41 of the shorter, with no branch.
+/// The length of `(x, y)` within about 5%, as 0.97 of the longer side and 0.41 of the shorter, with
+/// no branch.
 #[inline(always)]
 fn magnitude(x: i32, y: i32) -> i32 {
     22 * (x.abs() + y.abs()) + 9 * (x.abs() - y.abs()).abs()

@@ -42,8 +42,8 @@ impl Run<'_> {
         Sample { block: self.block, place: (self.start + sample) % BLOCK }.set(feature, value);
     }
 
-    /// Visits each sample with its item. For a fixed feature below `features`, setting it then needs
-    /// no bounds check.
+    /// Visits each sample with its item. For a fixed feature below `features`, setting it then
+    /// needs no bounds check.
     #[inline(always)]
     pub fn for_each<T>(&mut self, items: &[T], features: usize, mut visit: impl FnMut(Sample, &T)) {
         let block = &mut self.block[..features.div_ceil(2)];

@@ -1,8 +1,8 @@
 //! The integer kernels for Cortex-M cores with the DSP extension.
 //!
-//! Loads cost as much as `SMLAD`s there, so both big kernels keep two by four sums in registers: six
-//! loads feed eight `SMLAD`s. That takes all fourteen registers, so they save and restore
-//! their own. Assembly also keeps them as fast under `opt-level = "s"` as under 3.
+//! Loads cost as much as `SMLAD`s there, so both big kernels keep two by four sums in registers:
+//! six loads feed eight `SMLAD`s. That takes all fourteen registers, so they save and restore their
+//! own. Assembly also keeps them as fast under `opt-level = "s"` as under 3.
 
 #![allow(unsafe_code, reason = "stable Rust reaches SMLAD only through assembly")]
 
@@ -10,45 +10,24 @@ use core::arch::asm;
 
 use super::{CURVE_LEN, CURVE_SHIFT, Couple, Curve, Lane, MAX_PAIRS, PairLane, Tile, portable};
 
-/// One step of a tile: r4 to r11 gain the products of two words from r0 with four words from r1.
+/// One step of a tile: r4 to r11 gain the products of two words at `r0 + .La` with four words at
+/// `r1 + .Lb`. In both places, the words are `.Lgap` bytes apart.
 macro_rules! tile_step {
-    ($a:literal, $a_gap:literal, $b:literal, $b_gap:literal) => {
-        concat!(
-            "ldr.w r2, [r0, #(",
-            $a,
-            ")]\n",
-            "ldr.w r3, [r0, #(",
-            $a,
-            "+",
-            $a_gap,
-            ")]\n",
-            "ldr.w r12, [r1, #(",
-            $b,
-            ")]\n",
-            "ldr.w lr, [r1, #(",
-            $b,
-            "+",
-            $b_gap,
-            ")]\n",
-            "smlad r4, r2, r12, r4\n",
-            "smlad r5, r2, lr, r5\n",
-            "smlad r8, r3, r12, r8\n",
-            "smlad r9, r3, lr, r9\n",
-            "ldr.w r12, [r1, #(",
-            $b,
-            "+ 2 *",
-            $b_gap,
-            ")]\n",
-            "ldr.w lr, [r1, #(",
-            $b,
-            "+ 3 *",
-            $b_gap,
-            ")]\n",
-            "smlad r6, r2, r12, r6\n",
-            "smlad r7, r2, lr, r7\n",
-            "smlad r10, r3, r12, r10\n",
-            "smlad r11, r3, lr, r11\n",
-        )
+    () => {
+        "ldr.w r2, [r0, #.La]
+         ldr.w r3, [r0, #.La + .Lgap]
+         ldr.w r12, [r1, #.Lb]
+         ldr.w lr, [r1, #.Lb + .Lgap]
+         smlad r4, r2, r12, r4
+         smlad r5, r2, lr, r5
+         smlad r8, r3, r12, r8
+         smlad r9, r3, lr, r9
+         ldr.w r12, [r1, #.Lb + 2 * .Lgap]
+         ldr.w lr, [r1, #.Lb + 3 * .Lgap]
+         smlad r6, r2, r12, r6
+         smlad r7, r2, lr, r7
+         smlad r10, r3, r12, r10
+         smlad r11, r3, lr, r11"
     };
 }
 
@@ -63,7 +42,12 @@ const STEP_BYTES: usize = 14 * 4;
 macro_rules! project_couple {
     ($name:ident, $place:literal) => {
         #[inline(never)]
-        unsafe fn $name(couple: *const Couple, inputs: *const PairLane, outputs: *mut [Lane; 2], job: *const Job) {
+        unsafe fn $name(
+            couple: *const Couple,
+            inputs: *const PairLane,
+            outputs: *mut [Lane; 2],
+            job: *const Job,
+        ) {
             // SAFETY: the caller vouches for the pointers, and the saved registers are restored.
             unsafe {
                 asm!(
@@ -83,17 +67,22 @@ macro_rules! project_couple {
                     ".irp sum, r9, r10, r11", "mov \\sum, r8", ".endr",
                     "bx r2",
                     ".balign 4",
-                    ".set .Lpair, {pairs}",
+                    ".set .Lgap, 4",
+                    ".set .La, 8 + 8 * {pairs}",
+                    ".set .Lb, 128 * {pairs}",
                     ".rept {pairs}",
-                    ".set .Lpair, .Lpair - 1",
-                    tile_step!("8 + 8 * .Lpair", "4", "128 * .Lpair", "4"),
+                    ".set .La, .La - 8",
+                    ".set .Lb, .Lb - 128",
+                    tile_step!(),
                     ".endr",
                     "3:",
                     ".irp sum, r4, r5, r6, r7, r8, r9, r10, r11", $place, ".endr",
                     "ldr r3, [sp, #4]",
                     "ldr r2, [sp]",
                     "ldr r12, [sp, #12]",
-                    ".irp sum, r4, r5, r6, r7, r8, r9, r10, r11", "ldrh \\sum, [r3, \\sum, lsl #1]", ".endr",
+                    ".irp sum, r4, r5, r6, r7, r8, r9, r10, r11",
+                    "ldrh \\sum, [r3, \\sum, lsl #1]",
+                    ".endr",
                     "strh r4, [r2]",
                     "strh r5, [r2, #2]",
                     "strh r6, [r2, #4]",
@@ -112,8 +101,12 @@ macro_rules! project_couple {
                     pairs = const MAX_PAIRS,
                     shift = const CURVE_SHIFT,
                     bits = const CURVE_LEN.ilog2(),
-                    inout("r0") couple => _, inout("r1") inputs => _, inout("r2") outputs => _, inout("r3") job => _,
-                    out("r12") _, out("lr") _,
+                    inout("r0") couple => _,
+                    inout("r1") inputs => _,
+                    inout("r2") outputs => _,
+                    inout("r3") job => _,
+                    out("r12") _,
+                    out("lr") _,
                 )
             }
         }
@@ -135,7 +128,8 @@ pub fn project(inputs: &[PairLane], couples: &[Couple], curve: Curve, outputs: &
     let job = Job { table: curve.table, code_bytes: inputs.len().min(MAX_PAIRS) * STEP_BYTES };
     let kernel = if curve.periodic { project_periodic } else { project_clamped };
     for (couple, outputs) in couples.chunks_exact(inputs.len() + 1).zip(outputs) {
-        // SAFETY: the kernel runs at most one step per input, each reading that input and its word of
+        // SAFETY: the kernel runs at most one step per input, each reading that input and its word
+        // of
         // `couple`. It indexes the table with ten bits, and writes only `outputs`.
         unsafe { kernel(couple.as_ptr(), inputs.as_ptr(), outputs, &job) };
     }
@@ -146,22 +140,30 @@ unsafe fn add_tiles(pair: &[Lane; 2], groups: *const [Lane; 4], tiles: *mut Tile
     // SAFETY: the caller vouches for the pointers, and the saved registers are restored.
     unsafe {
         asm!(
-                "push {{r2-r11, lr}}",
-                "2:",
-                "ldm r2, {{r4-r11}}",
-                ".set .Lword, 0",
-                ".rept 16",
-                tile_step!(".Lword", "64", ".Lword", "64"),
-                ".set .Lword, .Lword + 4",
-                ".endr",
-                "ldrd r2, r3, [sp]",
-                "stm r2!, {{r4-r11}}",
-                "str r2, [sp]",
-                "add r1, r1, #256",
-                "cmp r2, r3",
-                "bne 2b",
-                "pop {{r2-r11, lr}}",
-        inout("r0") pair => _, inout("r1") groups => _, inout("r2") tiles => _, inout("r3") end => _, out("r12") _, out("lr") _,
+            "push {{r2-r11, lr}}",
+            "2:",
+            "ldm r2, {{r4-r11}}",
+            ".set .Lgap, 64",
+            ".set .La, 0",
+            ".set .Lb, 0",
+            ".rept 16",
+            tile_step!(),
+            ".set .La, .La + 4",
+            ".set .Lb, .Lb + 4",
+            ".endr",
+            "ldrd r2, r3, [sp]",
+            "stm r2!, {{r4-r11}}",
+            "str r2, [sp]",
+            "add r1, r1, #256",
+            "cmp r2, r3",
+            "bne 2b",
+            "pop {{r2-r11, lr}}",
+            inout("r0") pair => _,
+            inout("r1") groups => _,
+            inout("r2") tiles => _,
+            inout("r3") end => _,
+            out("r12") _,
+            out("lr") _,
         )
     }
 }
@@ -170,7 +172,8 @@ pub fn add_products(pair: &[Lane; 2], groups: &[[Lane; 4]], tiles: &mut [Tile]) 
     let count = groups.len().min(tiles.len());
     if count > 0 {
         let tiles = tiles[..count].as_mut_ptr_range();
-        // SAFETY: the kernel reads a group and updates a tile `count` times, and `count` is not zero.
+        // SAFETY: the kernel reads a group and updates a tile `count` times, and `count` is not
+        // zero.
         unsafe { add_tiles(pair, groups.as_ptr(), tiles.start, tiles.end) };
     }
 }
@@ -228,7 +231,8 @@ pub fn boxes_in_row<const BOX: usize>(row: &[u16], start: usize) -> Option<[i32;
             "ldrh {edges}, [{edges}]",
             "sub {total}, {total}, {edges}",
             "sub {middle}, {middle}, {inner}",
-            // The first box is `inner - edges`; the last is what it and the middle one leave of the total.
+            // The first box is `inner - edges`; the last is what it and the middle one leave of the
+            // total.
             "sub {inner}, {inner}, {edges}",
             "sub {edges}, {total}, {middle}",
             "sub {edges}, {edges}, {inner}, lsl #1",

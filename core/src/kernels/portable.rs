@@ -50,8 +50,8 @@ pub fn dot_bytes(values: &[i16], row: &[i8]) -> i32 {
     values.iter().zip(row).map(|(&value, &byte)| i32::from(value) * i32::from(byte)).sum()
 }
 
-/// Of three boxes in a line, from the running sums at their edges: the middle one, the last less the
-/// first, and all three together.
+/// Of three boxes in a line, from the running sums at their edges: the middle one, the last less
+/// the first, and all three together.
 #[inline(always)]
 pub fn three_boxes([a, b, c, d]: [i32; 4]) -> [i32; 3] {
     [c - b, (d + a) - (c + b), d - a]

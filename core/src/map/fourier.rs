@@ -64,8 +64,8 @@ impl<const N: usize, const D: usize> Frequencies<N, D> {
     }
 }
 
-/// Draws a row of `weights` for each of the `phases`. `bandwidths` has the kernel's sigma along each
-/// input, in that input's own units. From 20 to 20,000 they suit the 16-bit weights.
+/// Draws a row of `weights` for each of the `phases`. `bandwidths` has the kernel's sigma along
+/// each input, in that input's own units. From 20 to 20,000 they suit the 16-bit weights.
 ///
 /// Each row is Gaussian, and rows are made orthogonal in groups (Yu and others' orthogonal random
 /// features), which approximates the same kernel with less variance. That takes 4 KB of stack.

@@ -2,8 +2,9 @@
 //! kernel's value at each of M landmarks.
 //!
 //! Any kernel that is a function of `x . landmark` and `|x|^2` will do, as that function is stored
-//! as a table: Gaussian and polynomial kernels both are. The stream sums the moments of `k`, and the
-//! basis `B` is applied to those once a frame, which is cheaper than applying it to every sample.
+//! as a table: Gaussian and polynomial kernels both are. The stream sums the moments of `k`, and
+//! the basis `B` is applied to those once a frame, which is cheaper than applying it to every
+//! sample.
 
 use serde::{Deserialize, Serialize};
 

@@ -107,9 +107,13 @@ impl Shrinker {
         // Sums since the cell's left edge, and the units still to go to its right one.
         let mut sums = [0u32; CHANNELS];
         let mut to_go = (cell_units + columns.skip) as i32;
-        unrolled!(channel < CHANNELS => sums[channel] = (u32::from(first[channel]) * columns.skip).wrapping_neg());
+        unrolled!(channel < CHANNELS => {
+            sums[channel] = (u32::from(first[channel]) * columns.skip).wrapping_neg();
+        });
         for pixel in pixels {
-            unrolled!(channel < CHANNELS => sums[channel] = sums[channel].wrapping_add(u32::from(pixel[channel]) * unit));
+            unrolled!(channel < CHANNELS => {
+                sums[channel] = sums[channel].wrapping_add(u32::from(pixel[channel]) * unit);
+            });
             to_go -= unit as i32;
             if to_go <= 0 {
                 let Some(mut cell) = cells.next() else { return };

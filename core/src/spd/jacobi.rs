@@ -117,7 +117,8 @@ fn orthogonalise(rows: &mut Matrix, squares: &mut [f32], scales: &mut [f32], tol
         measure(rows, scales, squares);
         sort_longest_first(rows, squares, scales);
         let mut converged = true;
-        // Row-cyclic order, rearranged so that successive pairs share no row and can overlap in time.
+        // Row-cyclic order, rearranged so that successive pairs share no row and can overlap in
+        // time.
         for index_sum in 1..2 * order - 2 {
             for p in index_sum.saturating_sub(order - 1)..index_sum.div_ceil(2) {
                 let q = index_sum - p;

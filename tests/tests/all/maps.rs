@@ -26,7 +26,8 @@ fn describe(map: Map, keeps_mean: bool, observations: &[&[i16]]) -> Square {
     widen(&matrix)
 }
 
-/// The mean error of `z(x) . z(y)` over all pairs of points. The mean of one observation is its `z`.
+/// The mean error of `z(x) . z(y)` over all pairs of points. The mean of one observation is its
+/// `z`.
 fn kernel_error(map: Map, points: &[&[i16]], kernel: impl Fn(&[i16], &[i16]) -> f64) -> f64 {
     let mapped: Vec<_> =
         points.iter().map(|point| describe(map, true, &[point]).column(0).remove_row(0)).collect();

@@ -1,4 +1,5 @@
-//! The SPD functions against an `f64` oracle, and their laws. `docs/library.md` states these bounds.
+//! The SPD functions against an `f64` oracle, and their laws. `docs/library.md` states these
+//! bounds.
 
 use covarium_core::spd::NotPositiveDefinite;
 use covarium_core::spd::typed::{self, Symmetric};

@@ -17,7 +17,8 @@ const PICTURES: [&str; 15] = [
 /// Pictures that cannot be decoded. Skipping them would silently train on less than was given.
 const UNSUPPORTED: [&str; 11] =
     ["arw", "avif", "cr2", "cr3", "dng", "heic", "heif", "jp2", "jxl", "nef", "tga"];
-/// Names of a data set's parts, as opposed to classes. Of each kind, the first that is there is used.
+/// Names of a data set's parts, as opposed to classes. Of each kind, the first that is there is
+/// used.
 const PARTS: [&[&str]; 2] =
     [&["train", "training"], &["test", "testing", "val", "valid", "validation"]];
 

@@ -62,7 +62,8 @@ fn is_burst(a: &[u8], b: &[u8]) -> bool {
     let [sum, squares, difference] = pairs.fold([0; 3], |[sum, squares, difference], (a, b)| {
         [sum + a, squares + a * a, difference + (a - b).pow(2)]
     });
-    // Neighbouring samples' differences leave out a tint or a slope, which unrelated frames may share.
+    // Neighbouring samples' differences leave out a tint or a slope, which unrelated frames may
+    // share.
     let texture: i64 = a
         .iter()
         .zip(&a[3 * STRIDE..])

@@ -150,8 +150,8 @@ impl TrainingSet {
     }
 }
 
-/// The usual aspect ratio, so that little is cut, at a size that nine pictures in ten can give. Those
-/// under half the usual size are stray thumbnails, and have no say.
+/// The usual aspect ratio, so that little is cut, at a size that nine pictures in ten can give.
+/// Those under half the usual size are stray thumbnails, and have no say.
 fn usual_size(sizes: &[Size]) -> Size {
     let sorted = |measure: &dyn Fn(f32, f32) -> f32| {
         let mut values: Vec<_> =

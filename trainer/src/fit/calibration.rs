@@ -12,8 +12,8 @@ const SMALL_SAMPLE_MARGIN: f32 = 1.15;
 /// A held-out example's class, and the score of every class.
 pub type Scored = (usize, Vec<f32>);
 
-/// Finds the sharpness with the least log-loss, and the figures that it gives. `None` if nothing was
-/// held out.
+/// Finds the sharpness with the least log-loss, and the figures that it gives. `None` if nothing
+/// was held out.
 pub fn assess(scored: &[Scored]) -> Option<HeldOut> {
     let mut sizes = vec![0.0f32; scored.first()?.1.len()];
     scored.iter().for_each(|(class, _)| sizes[*class] += 1.0);

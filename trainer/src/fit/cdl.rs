@@ -10,7 +10,7 @@ use super::folds::Folds;
 use super::pls::Pls;
 use super::points::Points;
 use super::table::OwnedTable;
-use super::{HeldOut, product};
+use super::{Findings, HeldOut, product};
 use crate::Error;
 
 /// Novelty prototypes: each costs as much flash as a class's weights.
@@ -25,9 +25,7 @@ pub struct FittedCdl {
     centre: Vec<i16>,
     scores: OwnedTable,
     prototypes: OwnedTable,
-    pub components: usize,
-    pub held_out: Option<HeldOut>,
-    pub max_distance: f32,
+    pub findings: Findings,
 }
 
 impl FittedCdl {
@@ -72,7 +70,13 @@ impl FittedCdl {
             .for_each(|point| _ = prototypes.push_point(point));
         let max_distance = threshold(held_out_distances(&points, folds, per_class, seed)?)
             .unwrap_or_else(|| typical.distances_to(&typical).norm_max() / 2.0);
-        Ok(Self { centre, scores, prototypes, components, held_out, max_distance })
+        let findings = Findings {
+            held_out,
+            max_distance,
+            components: Some(components),
+            uncondensed_accuracy: None,
+        };
+        Ok(Self { centre, scores, prototypes, findings })
     }
 
     pub fn classifier<'a>(&'a self, coordinates: Coordinates<'a>) -> Classifier<'a> {
@@ -105,7 +109,8 @@ fn centred(embeddings: Vec<Vec<i16>>) -> (Vec<i16>, Points) {
     (centre, points)
 }
 
-/// Fits the first `fits` folds, and finds the number of components that does best on held-out frames.
+/// Fits the first `fits` folds, and finds the number of components that does best on held-out
+/// frames.
 fn fit_folds(points: &Points, folds: &Folds, fits: usize) -> (Vec<Pls>, usize, Option<HeldOut>) {
     let (least, most) = (
         folds.class_count - 1,

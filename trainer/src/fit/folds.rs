@@ -11,7 +11,8 @@ use crate::TrainingSet;
 /// Folds inside one training run.
 pub const INNER_FOLDS: usize = 5;
 
-/// The least say that the pictures as they were given have, however many distorted copies there are.
+/// The least say that the pictures as they were given have, however many distorted copies there
+/// are.
 const ORIGINAL_SHARE: f32 = 0.25;
 
 /// Each example's class and fold.

@@ -1,32 +1,23 @@
 //! Building an AIRM gallery, whole or condensed to a few prototypes a class.
 
-use covarium_core::classifier::{Classifier, Gallery};
-use covarium_core::model::Array;
-use covarium_core::spd::{self, Matrix, Tolerance};
+use covarium_core::classifier::Classifier;
+
+use covarium_core::spd::{self, Matrix};
 use rayon::prelude::*;
 
-use super::HeldOut;
 use super::calibration::{assess, threshold};
+use super::entries::{Answer, Entries};
 use super::folds::Folds;
 use super::refinement::refine;
-use super::table::{OwnedTable, round};
-use super::whitener::{Whitener, logarithm_point};
+use super::table::OwnedTable;
+use super::whitener::Whitener;
+use super::{Findings, HeldOut};
 use crate::Error;
-
-/// Held-out queries that are enough for the accuracy and the threshold.
-const MOST_QUERIES: usize = 2000;
-/// Larger matrices get fewer, as a query's time grows faster than their size.
-const QUERY_VALUES: usize = 4_000_000;
-/// The stored logarithms are good to well within their rounding.
-const TOLERANCE: Tolerance = Tolerance { ignored: 1e-4, last_sweep: 3e-3 };
 
 #[derive(Clone, Debug)]
 pub struct FittedGallery {
     entries: Entries,
-    pub held_out: Option<HeldOut>,
-    /// The held-out accuracy of the whole gallery, if this one is condensed.
-    pub whole_accuracy: Option<f32>,
-    pub max_distance: f32,
+    pub findings: Findings,
 }
 
 impl FittedGallery {
@@ -48,7 +39,7 @@ impl FittedGallery {
         let whole_answers: Vec<_> =
             (0..folds.count).flat_map(|fold| whole.answer(matrices, folds, fold, true)).collect();
 
-        let (entries, answers, whole_accuracy) = if needs_condensing(folds, most_per_class) {
+        let (entries, answers, uncondensed_accuracy) = if needs_condensing(folds, most_per_class) {
             let points = whitener.points(matrices)?;
             let condense = |fold: usize| {
                 let mut clusters =
@@ -81,18 +72,24 @@ impl FittedGallery {
                 .points(matrices)
                 .map(|points| points.distances_to(&points).norm_max() / 2.0)?,
         };
-        Ok(Self { entries, held_out: summarise(&answers), whole_accuracy, max_distance })
+        let findings = Findings {
+            held_out: summarise(&answers),
+            max_distance,
+            components: None,
+            uncondensed_accuracy,
+        };
+        Ok(Self { entries, findings })
     }
 
     pub fn classifier(&self) -> Classifier<'_> {
         Classifier::AirmNearest(
-            self.entries.gallery(self.held_out.map_or(1.0, |held_out| held_out.sharpness)),
+            self.entries.gallery(self.findings.held_out.map_or(1.0, |held_out| held_out.sharpness)),
         )
     }
 }
 
-/// How a gallery would do on these matrices, judged by the log-Euclidean distances that stand in for
-/// AIRM's at a small part of the cost.
+/// How a gallery would do on these matrices, judged by the log-Euclidean distances that stand in
+/// for AIRM's at a small part of the cost.
 pub fn try_out(
     matrices: &[Vec<f32>],
     folds: &Folds,
@@ -142,101 +139,6 @@ fn riemannian_mean(matrices: &[Vec<f32>], members: &[usize]) -> Result<Vec<f32>,
         &mut scratch,
     )?;
     Ok(mean)
-}
-
-/// The contents of a [`Gallery`].
-#[derive(Clone, Debug, Default)]
-struct Entries {
-    whitener: Vec<f32>,
-    factors: Vec<i16>,
-    factor_units: Vec<f32>,
-    logarithms: OwnedTable,
-    rounding: Vec<f32>,
-    classes: Vec<u8>,
-}
-
-/// What a gallery says of a held-out matrix.
-struct Answer {
-    class: usize,
-    guess: usize,
-    scores: Vec<f32>,
-    distance: f32,
-}
-
-impl Entries {
-    fn new(whitener: &Whitener, matrices: &[Vec<f32>], classes: &[usize]) -> Result<Self, Error> {
-        let store = |matrix: &Vec<f32>| {
-            let mut values = whitener.factor(matrix)?;
-            let mut factor = Matrix::new(&mut values);
-            spd::invert_upper(&mut factor);
-            let (unit, stored) = round::<i16>(&factor.upper().collect::<Vec<_>>(), i16::MAX.into());
-            // The bound must hold for the matrix as it is stored, so the logarithm is taken of that.
-            factor.set_upper(stored.iter().map(|&value| f32::from(value) * unit));
-            spd::invert_upper(&mut factor);
-            Ok((unit, stored, logarithm_point(values, TOLERANCE)))
-        };
-        let whitener = whitener.upper();
-        let mut entries = Self {
-            whitener,
-            classes: classes.iter().map(|&class| class as u8).collect(),
-            ..Self::default()
-        };
-        for (unit, stored, point) in
-            matrices.par_iter().map(store).collect::<Result<Vec<_>, Error>>()?
-        {
-            entries.factors.extend(stored);
-            entries.factor_units.push(unit);
-            entries.rounding.push(entries.logarithms.push_point(&point));
-        }
-        Ok(entries)
-    }
-
-    fn gallery(&self, sharpness: f32) -> Gallery<'_> {
-        Gallery {
-            whitener: Array::new(&self.whitener),
-            factors: Array::new(&self.factors),
-            factor_units: Array::new(&self.factor_units),
-            logarithms: self.logarithms.table(),
-            rounding: Array::new(&self.rounding),
-            classes: Array::new(&self.classes),
-            sharpness,
-        }
-    }
-
-    /// Searches for a fold's matrices. `holds_them` says that the entries are `matrices` themselves,
-    /// so that the fold's own must be left out.
-    fn answer(
-        &self,
-        matrices: &[Vec<f32>],
-        folds: &Folds,
-        fold: usize,
-        holds_them: bool,
-    ) -> Vec<Answer> {
-        let (gallery, held_out) = (self.gallery(1.0), folds.held_out(fold).collect::<Vec<_>>());
-        let search = |&row: &usize| {
-            let mut values = matrices[row].clone();
-            let mut matrix = Matrix::new(&mut values);
-            let mut memory = vec![0; Gallery::words(matrix.order(), gallery.entries())];
-            let mut query = gallery.query(&mut matrix, &mut memory);
-            if holds_them {
-                held_out.iter().for_each(|&entry| query.exclude(entry));
-            }
-            let mut scores = vec![0.0; folds.class_count];
-            query.score_classes(&mut scores);
-            let nearest = query.nearest()?;
-            Some(Answer {
-                class: folds.classes[row],
-                guess: self.classes[nearest.entry].into(),
-                scores,
-                distance: nearest.distance,
-            })
-        };
-        held_out
-            .par_iter()
-            .step_by(matrices.len().div_ceil(MOST_QUERIES.min(QUERY_VALUES / matrices[0].len())))
-            .filter_map(search)
-            .collect()
-    }
 }
 
 fn summarise(answers: &[Answer]) -> Option<HeldOut> {

@@ -4,6 +4,7 @@ mod calibration;
 pub(crate) mod cdl;
 mod discriminant;
 pub(crate) mod embedder;
+mod entries;
 pub(crate) mod folds;
 pub(crate) mod gallery;
 mod map;
@@ -20,12 +21,23 @@ pub(crate) use map::Pool;
 use faer::linalg::matmul::matmul;
 use faer::{Accum, Mat, MatRef, Par};
 
+/// What fitting a classifier finds out.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Findings {
+    pub held_out: Option<HeldOut>,
+    /// The novelty threshold.
+    pub max_distance: f32,
+    pub components: Option<usize>,
+    pub uncondensed_accuracy: Option<f32>,
+}
+
 /// How a classifier did on frames that it was not fitted to.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct HeldOut {
     pub accuracy: f32,
     pub tested: usize,
-    /// The Brier score, with classes weighted equally. It tells settings apart better than accuracy.
+    /// The Brier score, with classes weighted equally. It tells settings apart better than
+    /// accuracy.
     pub loss: f32,
     /// The factor that makes scores into log-probabilities.
     pub sharpness: f32,

@@ -1,8 +1,8 @@
 //! Partial least squares regression onto class indicators.
 //!
 //! This is PLS2 as scikit-learn's `PLSRegression(scale=False)` has it, computed by Dayal and
-//! MacGregor's method, which never deflates the data. Cross-validation needs the same data fitted under
-//! several weightings, and memory traffic is the cost, so all the fits advance in one pass.
+//! MacGregor's method, which never deflates the data. Cross-validation needs the same data fitted
+//! under several weightings, and memory traffic is the cost, so all the fits advance in one pass.
 
 use covarium_cluster::symmetric_eigen;
 use faer::{Col, Mat, MatRef};
@@ -28,8 +28,8 @@ pub struct Pls {
 }
 
 impl Pls {
-    /// Fits once for each list of weights, which sums to 1 over the rows of `points`. A fit stops short
-    /// of `components` if the data run out.
+    /// Fits once for each list of weights, which sums to 1 over the rows of `points`. A fit stops
+    /// short of `components` if the data run out.
     pub fn fit(
         points: MatRef<f32>,
         classes: &[usize],
@@ -166,7 +166,8 @@ impl Fitting {
         Self { pls, point_loadings: Mat::zeros(width, 0), cross, negligible, is_exhausted: false }
     }
 
-    /// The direction of greatest covariance, corrected to give scores uncorrelated with earlier ones.
+    /// The direction of greatest covariance, corrected to give scores uncorrelated with earlier
+    /// ones.
     fn next_rotation(&self) -> Option<Col<f64>> {
         if self.is_exhausted {
             return None;

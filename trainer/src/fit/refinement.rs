@@ -11,8 +11,8 @@ use super::points::{Clusters, Points};
 use super::product;
 
 const ROUNDS: usize = 150;
-/// The first step, as a share of the usual distance to the nearest prototype. Steps have a set length,
-/// which falls to zero, as the push alone would grow without bound.
+/// The first step, as a share of the usual distance to the nearest prototype. Steps have a set
+/// length, which falls to zero, as the push alone would grow without bound.
 const STEP: f32 = 0.1;
 const MOMENTUM: f32 = 0.8;
 /// A prototype is e times less likely for this share of the usual squared distance.

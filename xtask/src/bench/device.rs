@@ -170,7 +170,8 @@ pub(super) fn gallery<'m>(model: &Model<'m>) -> Result<Gallery<'m>> {
     }
 }
 
-/// The AIRM distances that each test frame took, and the frames for which trying all finds another entry.
+/// The AIRM distances that each test frame took, and the frames for which trying all finds another
+/// entry.
 fn check_pruning(data: &Data, set: &str, trained: &Trained) -> Result<(Vec<usize>, usize)> {
     let model = Model::load(&trained.bytes)?;
     let gallery = gallery(&model)?;
