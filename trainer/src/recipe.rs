@@ -9,6 +9,8 @@ use crate::{Embedding, Error, Landmarks, NystromKernel, Options, Scale, Training
 
 /// With the mean's constant this makes 28 lanes, a whole number of the moment kernel's tiles.
 const DEFAULT_DIM: usize = 27;
+/// For a gallery under a flash budget: half the bytes an entry, and under half the cycles a distance.
+const SMALL_GALLERY_DIM: usize = 19;
 /// More add little on textures, and cycles grow in proportion.
 const DEFAULT_SAMPLES: f32 = 1024.0;
 
@@ -59,10 +61,12 @@ impl Recipe {
             MapKind::Fourier
         });
         let classifier = options.classifier.unwrap_or(ClassifierKind::Cdl);
+        let is_small_gallery = classifier == ClassifierKind::AirmNearest && options.flash.is_some();
+        let dim = if is_small_gallery { SMALL_GALLERY_DIM } else { DEFAULT_DIM };
         Ok(Self {
             view,
             map,
-            dim: options.dim.unwrap_or(DEFAULT_DIM.min(options.landmarks.unwrap_or(DEFAULT_DIM))),
+            dim: options.dim.unwrap_or(dim.min(options.landmarks.unwrap_or(dim))),
             classifier,
             embedding: options.embedding.unwrap_or(if as_published {
                 Embedding::Log

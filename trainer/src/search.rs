@@ -45,6 +45,9 @@ pub fn choose(set: &TrainingSet, options: &Options, progress: &Progress) -> Resu
         bar.inc(1);
         let mut candidate = best;
         change(&mut candidate);
+        if candidate == best {
+            continue;
+        }
         let loss = trials.loss(&candidate);
         let is_better = match (&loss, &least_loss) {
             (Ok(loss), Ok(least)) => *loss < least * (1.0 - RELATIVE_GAIN) - ABSOLUTE_GAIN,
