@@ -11,7 +11,7 @@ use firmware_example::startup::{entry, model_region};
 use semihosting::{println, process};
 
 /// Any model that needs no more runs here without a rebuild. `covarium inspect` gives the need.
-const WORKSPACE_BYTES: usize = if cfg!(board = "microbit") { 11 * 1024 } else { 16 * 1024 };
+const WORKSPACE_BYTES: usize = if cfg!(board = "microbit") { 10 * 1024 } else { 16 * 1024 };
 
 #[entry]
 fn main() -> ! {

@@ -17,7 +17,7 @@ use semihosting::fs::File;
 use semihosting::io::{Read, Write};
 use semihosting::process;
 
-const MEMORY: usize = if cfg!(board = "microbit") { 12 * 1024 } else { 3 * 1024 * 1024 };
+const MEMORY: usize = if cfg!(board = "microbit") { 11 * 1024 } else { 3 * 1024 * 1024 };
 
 #[entry]
 fn main() -> ! {

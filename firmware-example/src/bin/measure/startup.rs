@@ -4,7 +4,7 @@
 
 const PAINT: u32 = 0x5AC0_FFEE;
 /// More than is ever used, and no more than the smallest board has free.
-const PAINTED_WORDS: usize = if cfg!(board = "microbit") { 3200 } else { 16 * 1024 } / 4;
+const PAINTED_WORDS: usize = if cfg!(board = "microbit") { 4 * 1024 } else { 16 * 1024 } / 4;
 /// Left alone below the mark, for the painter's own frame.
 const GAP_WORDS: usize = 32;
 
