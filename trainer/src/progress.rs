@@ -44,17 +44,6 @@ impl Progress {
         work: impl Fn(&T) -> Result<U, Error> + Sync,
     ) -> Result<Vec<U>, Error> {
         let bar = self.bar(task, items.len());
-        items.par_iter().map(work_and_count(&bar, &work)).collect()
-    }
-}
-
-fn work_and_count<T, U>(
-    bar: &ProgressBar,
-    work: &(impl Fn(&T) -> U + Sync),
-) -> impl Fn(&T) -> U + Sync {
-    |item| {
-        let result = work(item);
-        bar.inc(1);
-        result
+        items.par_iter().map(&work).inspect(|_| bar.inc(1)).collect()
     }
 }

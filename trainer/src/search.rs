@@ -26,7 +26,28 @@ const TRIAL_DIM: usize = 32;
 const RELATIVE_GAIN: f32 = 0.01;
 const ABSOLUTE_GAIN: f32 = 0.001;
 
-type Change = Box<dyn Fn(&mut Recipe)>;
+/// One setting's other value.
+#[derive(Clone, Copy)]
+enum Change {
+    DimAtMost(usize),
+    Features(FeatureSet),
+    Scale(Scale),
+    Bandwidth(f32),
+    Regulariser(f32),
+}
+
+impl Change {
+    fn applied_to(self, mut recipe: Recipe) -> Recipe {
+        match self {
+            Self::DimAtMost(dim) => recipe.dim = recipe.dim.min(dim),
+            Self::Features(features) => recipe.view.features = features,
+            Self::Scale(scale) => recipe.scale = scale,
+            Self::Bandwidth(bandwidth) => recipe.bandwidth = bandwidth,
+            Self::Regulariser(regulariser) => recipe.regulariser = regulariser,
+        }
+        recipe
+    }
+}
 
 /// The recipe to train.
 pub fn choose(set: &TrainingSet, options: &Options, progress: &Progress) -> Result<Recipe, Error> {
@@ -43,8 +64,7 @@ pub fn choose(set: &TrainingSet, options: &Options, progress: &Progress) -> Resu
     let mut least_loss = trials.loss(&best);
     for change in changes {
         bar.inc(1);
-        let mut candidate = best;
-        change(&mut candidate);
+        let candidate = change.applied_to(best);
         if candidate == best {
             continue;
         }
@@ -69,37 +89,25 @@ pub fn choose(set: &TrainingSet, options: &Options, progress: &Progress) -> Resu
 }
 
 fn changes(start: &Recipe, options: &Options) -> Vec<Change> {
-    let mut changes: Vec<Change> = Vec::new();
-    let mut vary = |is_open: bool, values: &[f32], set: fn(&mut Recipe, f32)| {
-        changes.extend(
-            values
-                .iter()
-                .filter(|_| is_open)
-                .map(|&value| Box::new(move |recipe: &mut Recipe| set(recipe, value)) as Change),
-        );
-    };
-    let has_kernel = start.map != MapKind::Identity;
+    let (mut changes, has_kernel) = (Vec::new(), start.map != MapKind::Identity);
     // Where flash is short, a smaller matrix leaves room for more references.
-    vary(
-        has_kernel && options.dim.is_none() && options.flash.is_some(),
-        &[23.0, 19.0, 15.0, 11.0, 7.0],
-        |recipe, dim| recipe.dim = recipe.dim.min(dim as usize),
-    );
-    vary(options.features.is_none(), &[0.0], |recipe, _| {
-        recipe.view.features = FeatureSet::Oriented
-    });
-    vary(options.scale.is_none(), &[0.0], |recipe, _| {
-        recipe.scale =
-            if recipe.scale == Scale::Natural { Scale::Standard } else { Scale::Natural };
-    });
-    vary(has_kernel && options.bandwidth.is_none(), &[0.6, 0.85, 1.8], |recipe, bandwidth| {
-        recipe.bandwidth = bandwidth
-    });
-    vary(
-        options.regulariser.is_none(),
-        &[start.regulariser / 10.0, start.regulariser * 10.0],
-        |recipe, regulariser| recipe.regulariser = regulariser,
-    );
+    if has_kernel && options.dim.is_none() && options.flash.is_some() {
+        changes.extend([23, 19, 15, 11, 7].map(Change::DimAtMost));
+    }
+    if options.features.is_none() {
+        changes.push(Change::Features(FeatureSet::Oriented));
+    }
+    if options.scale.is_none() {
+        let other = if start.scale == Scale::Natural { Scale::Standard } else { Scale::Natural };
+        changes.push(Change::Scale(other));
+    }
+    if has_kernel && options.bandwidth.is_none() {
+        changes.extend([0.6, 0.85, 1.8].map(Change::Bandwidth));
+    }
+    if options.regulariser.is_none() {
+        changes
+            .extend([start.regulariser / 10.0, start.regulariser * 10.0].map(Change::Regulariser));
+    }
     changes
 }
 

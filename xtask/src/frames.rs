@@ -5,6 +5,7 @@ use std::path::Path;
 use anyhow::Result;
 use covarium::Picture;
 use covarium::cost::usual_format;
+use covarium_core::pixels::pack_565;
 use covarium_core::{Camera, Size, View};
 use rayon::prelude::*;
 
@@ -52,8 +53,7 @@ impl Frames {
 }
 
 fn to_rgb565(pixel: &[u8; 3]) -> [u8; 2] {
-    let [red, green, blue] = pixel.map(u16::from);
-    (((red >> 3) << 11) | ((green >> 2) << 5) | (blue >> 3)).to_be_bytes()
+    pack_565(*pixel).to_be_bytes()
 }
 
 /// At most `limit` items, spread evenly so that every class has its share.

@@ -191,9 +191,15 @@ impl Line<'_> {
     }
 }
 
-/// Repeats each field's high bits below it, so that full scale is 255.
+/// A pixel as RGB565, dropping each channel's low bits as a sensor does.
+pub fn pack_565(rgb: [u8; 3]) -> u16 {
+    let [red, green, blue] = rgb.map(u16::from);
+    ((red >> 3) << 11) | ((green >> 2) << 5) | (blue >> 3)
+}
+
+/// A pixel from RGB565. Each field's high bits are repeated below it, so that full scale is 255.
 #[inline(always)]
-fn expand_565(word: u16) -> [u8; 3] {
+pub fn expand_565(word: u16) -> [u8; 3] {
     let word = u32::from(word);
     let (red, green, blue) = (word >> 11, (word >> 5) & 63, word & 31);
     [((red * 33) >> 2) as u8, ((green * 65) >> 4) as u8, ((blue * 33) >> 2) as u8]

@@ -17,7 +17,7 @@ pub use bayer::BayerPattern;
 pub use camera::{Camera, Orientation, Window};
 pub use error::{FrameError, SetupError};
 pub(crate) use format::map_row;
-pub use format::{PixelFormat, YuvRange, brightness};
+pub use format::{PixelFormat, YuvRange, brightness, expand_565, pack_565};
 pub use tone::Tone;
 
 use crate::View;

@@ -4,7 +4,7 @@
 //! and is confident about it. So the trainer also shows it distorted copies.
 
 use covarium_core::Size;
-use covarium_core::pixels::brightness;
+use covarium_core::pixels::{brightness, expand_565, pack_565};
 use rand::{Rng, RngExt};
 
 /// Changes to a frame, in the order in which a camera makes them.
@@ -166,8 +166,8 @@ fn resample(
     pass(&pass(levels, width, height), height, width)
 }
 
-fn through_rgb565([red, green, blue]: [u8; 3]) -> [u8; 3] {
-    [red & 0xF8 | red >> 5, green & 0xFC | green >> 6, blue & 0xF8 | blue >> 5]
+fn through_rgb565(pixel: [u8; 3]) -> [u8; 3] {
+    expand_565(pack_565(pixel))
 }
 
 #[cfg(test)]

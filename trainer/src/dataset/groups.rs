@@ -27,12 +27,12 @@ pub(super) fn groups(folder: &Folder, frames: &[Vec<u8>], progress: &Progress) -
         .for_each(|(index, capture)| _ = places[class(index)].insert(capture));
 
     let in_bursts = (0..frames.len()).into_par_iter().flat_map_iter(|index| {
-        let earlier = index.saturating_sub(BURST_REACH)..index;
-        earlier
-            .filter(move |&other| {
-                class(other) == class(index) && is_burst(&frames[index], &frames[other])
-            })
-            .map(move |other| (index, other))
+        let (frame, limit) = (&frames[index], burst_limit(&frames[index]));
+        let is_alike = move |&other: &usize| {
+            class(other) == class(index)
+                && (squared_difference(frame, &frames[other]) as f32) < limit
+        };
+        (index.saturating_sub(BURST_REACH)..index).filter(is_alike).map(move |other| (index, other))
     });
     let mut pairs: Vec<_> = in_bursts.collect();
     let (mut first_of_capture, mut latest_alike) = (HashMap::new(), HashMap::new());
@@ -56,21 +56,19 @@ pub(super) fn groups(folder: &Folder, frames: &[Vec<u8>], progress: &Progress) -
     join(frames.len(), pairs)
 }
 
-fn is_burst(a: &[u8], b: &[u8]) -> bool {
-    let pairs = a.iter().zip(b).step_by(STRIDE).map(|(&a, &b)| (i64::from(a), i64::from(b)));
-    let count = pairs.len() as i64;
-    let [sum, squares, difference] = pairs.fold([0; 3], |[sum, squares, difference], (a, b)| {
-        [sum + a, squares + a * a, difference + (a - b).pow(2)]
-    });
+fn squared_difference(a: &[u8], b: &[u8]) -> i64 {
+    a.iter().zip(b).step_by(STRIDE).map(|(&a, &b)| i64::from(a.abs_diff(b)).pow(2)).sum()
+}
+
+/// The squared difference under which another frame is in this one's burst.
+fn burst_limit(frame: &[u8]) -> f32 {
+    let levels = frame.iter().step_by(STRIDE).map(|&level| i64::from(level));
+    let (count, sum) = (levels.len() as i64, levels.clone().sum::<i64>());
+    let scatter = levels.map(|level| level * level).sum::<i64>() - sum * sum / count;
     // Neighbouring samples' differences leave out a tint or a slope, which unrelated frames may
     // share.
-    let texture: i64 = a
-        .iter()
-        .zip(&a[3 * STRIDE..])
-        .step_by(STRIDE)
-        .map(|(&a, &b)| i64::from(a.abs_diff(b)).pow(2))
-        .sum();
-    (difference as f32) < BURST_DIFFERENCE * (squares - sum * sum / count).min(texture / 2) as f32
+    let texture = squared_difference(frame, &frame[3 * STRIDE..]);
+    BURST_DIFFERENCE * scatter.min(texture / 2) as f32
 }
 
 /// Union-find: for each of `count` items, the first item that a chain of pairs links it to.
