@@ -1,5 +1,5 @@
-//! Chooses the kernels. Stable Rust does not report Arm's `dsp` and `fpregs` target features, so
-//! the target's name and the compiler's flags decide.
+//! Chooses the kernels. Stable Rust does not report Arm's `dsp`, `fpregs` and `mve` target
+//! features, so the target's name and the compiler's flags decide.
 
 use std::env;
 
@@ -13,9 +13,15 @@ fn main() {
         .any(|name| flags.contains(name));
     let dsp = !flags.contains("-dsp")
         && (target.starts_with("thumbv7em") || (target.starts_with("thumbv8m.main") && names_dsp));
+    let helium = dsp
+        && hard_float
+        && ["cortex-m55", "cortex-m85", "+mve.fp"].iter().any(|name| flags.contains(name))
+        && !flags.contains("-mve");
     let avx2 = target.starts_with("x86_64") && env::var_os("CARGO_FEATURE_RUNTIME_SIMD").is_some();
 
-    for (name, enabled) in [("arm_dsp", dsp), ("arm_fpu", hard_float), ("avx2", avx2)] {
+    for (name, enabled) in
+        [("arm_dsp", dsp), ("arm_fpu", hard_float), ("helium", helium), ("avx2", avx2)]
+    {
         println!("cargo::rustc-check-cfg=cfg({name})");
         if enabled {
             println!("cargo::rustc-cfg={name}");

@@ -54,6 +54,7 @@ mod moments;
 mod part;
 mod pipeline;
 pub mod pixels;
+mod slices;
 pub mod spd;
 mod view;
 

@@ -21,5 +21,7 @@ pub const MAX_CLASSES: usize = 256;
 pub const MAX_LABEL_BYTES: usize = 255;
 /// Most matrices in a gallery, and most novelty prototypes.
 pub const MAX_REFERENCES: usize = u16::MAX as usize;
+/// Most coordinates of a signature.
+pub const MAX_DIRECTIONS: usize = 64;
 /// Largest magnitude of a float in a model. Scores then stay far from overflow.
 pub const MAX_MAGNITUDE: f32 = 1e12;

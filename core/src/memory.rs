@@ -8,6 +8,7 @@ use core::marker::PhantomData;
 use bytemuck::Pod;
 
 use crate::SetupError;
+use crate::slices::Slice;
 
 const WORD: usize = size_of::<u64>();
 
@@ -30,10 +31,9 @@ impl<T: Pod> Span<T> {
     /// Cuts this buffer off the front of `memory`.
     #[inline(always)]
     pub fn take<'w>(self, memory: &mut &'w mut [u64]) -> &'w mut [T] {
-        let (front, rest) = core::mem::take(memory).split_at_mut(self.words());
-        *memory = rest;
-        let bytes: &mut [u8] = bytemuck::cast_slice_mut(front);
-        bytemuck::cast_slice_mut(&mut bytes[..self.len * size_of::<T>()])
+        let front;
+        (front, *memory) = core::mem::take(memory).cut_mut(self.words());
+        bytemuck::pod_align_to_mut(front).1.cut_mut(self.len).0
     }
 }
 

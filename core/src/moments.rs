@@ -5,6 +5,7 @@
 
 use crate::kernels::{self, BLOCK, Lane, Tile, tile_count};
 use crate::memory::Span;
+use crate::slices::{Slice, divisor};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Moments {
@@ -18,7 +19,7 @@ pub struct Moments {
 impl Moments {
     /// For up to `samples` vectors of `dim` values, none larger than `amplitude`.
     pub const fn new(dim: usize, amplitude: i16, samples: usize) -> Self {
-        let blocks_per_spill = i32::MAX as usize / (BLOCK * (amplitude as usize).pow(2));
+        let blocks_per_spill = i32::MAX as usize / divisor(BLOCK * (amplitude as usize).pow(2));
         let (tiles, spills) = (tile_count(dim + 1), samples > blocks_per_spill * BLOCK);
         let totals = if spills { tiles * size_of::<Tile>() / size_of::<i32>() } else { 0 };
         Self {
@@ -60,13 +61,13 @@ impl Moments {
         }
         self.blocks += 1;
 
-        lanes[self.dim..].fill(Lane([1; BLOCK]));
+        lanes.part_mut(self.dim..).fill(Lane([1; BLOCK]));
         if count < BLOCK {
             lanes.iter_mut().for_each(|lane| lane.0[count..].fill(0));
         }
-        for (index, pair) in lanes.as_chunks().0[..=self.dim / 2].iter().enumerate() {
+        for (index, pair) in lanes.as_chunks().0.part(..=self.dim / 2).iter().enumerate() {
             let row;
-            (row, tiles) = tiles.split_at_mut(index / 2 + 1);
+            (row, tiles) = tiles.cut_mut(index / 2 + 1);
             kernels::add_products(pair, lanes.as_chunks().0, row);
         }
     }
@@ -84,12 +85,32 @@ pub struct Sums<'w> {
     totals: &'w [i64],
 }
 
+#[inline(always)]
+const fn place(row: usize, column: usize) -> usize {
+    (tile_count(row / 2 * 2) + column / 4) * 8 + row % 2 * 4 + column % 4
+}
+
 impl Sums<'_> {
     /// The sum of `z[row] * z[column]`, for `column <= row`.
     #[inline(always)]
     pub fn product(&self, row: usize, column: usize) -> i64 {
-        let at = (tile_count(row / 2 * 2) + column / 4) * 8 + row % 2 * 4 + column % 4;
-        i64::from(self.tiles[at]) + self.totals.get(at).unwrap_or(&0)
+        let at = place(row, column);
+        i64::from(self.tiles.at(at)) + self.totals.get(at).unwrap_or(&0)
+    }
+
+    /// Writes `scale` times the first [`product`](Self::product)s of a row.
+    #[inline(never)]
+    pub fn products(&self, row: usize, scale: f32, products: &mut [f32]) {
+        let columns = products.iter_mut().enumerate();
+        if self.totals.is_empty() {
+            // Converting 64 bits is software even where there is an FPU.
+            columns.for_each(|(column, product)| {
+                *product = scale * self.tiles.at(place(row, column)) as f32
+            });
+        } else {
+            columns
+                .for_each(|(column, product)| *product = scale * self.product(row, column) as f32);
+        }
     }
 
     /// The sum of `z[index]`.

@@ -8,6 +8,8 @@ pub enum Part {
     Oriented,
     /// The `gradient`, `gabor3` and `gabor5` features.
     Gabor,
+    /// The plain covariance: no map, or no mean in the matrix.
+    Plain,
     /// The Nyström map.
     Nystrom,
     /// CDL on the matrix logarithm.
@@ -18,6 +20,8 @@ pub enum Part {
     Yuv,
     /// The Bayer and 10- to 16-bit grey formats.
     Raw,
+    /// Shrinking a window that is larger than the model's frame.
+    Shrink,
 }
 
 impl Part {
@@ -26,11 +30,13 @@ impl Part {
         match self {
             Self::Oriented => "oriented",
             Self::Gabor => "gabor",
+            Self::Plain => "plain",
             Self::Nystrom => "nystrom",
             Self::Logarithm => "logarithm",
             Self::Airm => "airm",
             Self::Yuv => "yuv",
             Self::Raw => "raw",
+            Self::Shrink => "shrink",
         }
     }
 
@@ -40,11 +46,13 @@ impl Part {
         match self {
             Self::Oriented => cfg!(feature = "oriented"),
             Self::Gabor => cfg!(feature = "gabor"),
+            Self::Plain => cfg!(feature = "plain"),
             Self::Nystrom => cfg!(feature = "nystrom"),
             Self::Logarithm => cfg!(feature = "logarithm"),
             Self::Airm => cfg!(feature = "airm"),
             Self::Yuv => cfg!(feature = "yuv"),
             Self::Raw => cfg!(feature = "raw"),
+            Self::Shrink => cfg!(feature = "shrink"),
         }
     }
 }

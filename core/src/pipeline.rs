@@ -6,7 +6,8 @@
 use crate::descriptor::Stream;
 use crate::features::Extractor;
 use crate::memory::{self, Span, larger};
-use crate::pixels::Framer;
+use crate::pixels::{Framer, Row};
+use crate::slices::Slice;
 use crate::spd::Matrix;
 use crate::{Camera, FrameError, Header, Model, Prediction, SetupError};
 
@@ -90,7 +91,7 @@ impl<'m, 'w> Pipeline<'m, 'w> {
     ) -> Result<Self, SetupError> {
         let stages = Stages::new(model.header(), camera)?;
         let (sums, shared) =
-            memory::align(workspace, stages.words)?.split_at_mut(stages.stream.sum_words());
+            memory::align(workspace, stages.words)?.cut_mut(stages.stream.sum_words());
         Ok(Self { model: *model, stages, sums, shared })
     }
 
@@ -107,8 +108,8 @@ impl<'m, 'w> Pipeline<'m, 'w> {
 
     fn push(&mut self, into_framer: FramerInput, bytes: &[u8]) -> Result<(), FrameError> {
         let Stages { framer, extractor, stream, .. } = &mut self.stages;
-        let (for_framer, rest) = self.shared.split_at_mut(framer.words());
-        let (for_extractor, for_stream) = rest.split_at_mut(extractor.words());
+        let (for_framer, rest) = self.shared.cut_mut(framer.words());
+        let (for_extractor, for_stream) = rest.cut_mut(extractor.words());
         let map = &self.model.body().descriptor.map;
         into_framer(framer, for_framer, bytes, &mut |row| {
             extractor.push_row(for_extractor, row, &mut |block, count| {
@@ -151,4 +152,4 @@ impl<'m, 'w> Pipeline<'m, 'w> {
 }
 
 type FramerInput =
-    fn(&mut Framer, &mut [u64], &[u8], &mut dyn FnMut(&[u8])) -> Result<(), FrameError>;
+    fn(&mut Framer, &mut [u64], &[u8], &mut dyn FnMut(Row)) -> Result<(), FrameError>;

@@ -7,6 +7,8 @@ use covarium_core::descriptor::ObservationError;
 use covarium_core::limits::{MAX_CAMERA_SIDE, MAX_CLASSES, MAX_LABEL_BYTES};
 use covarium_core::{FrameError, ModelError, SetupError};
 
+use crate::Limits;
+
 /// Why a command could not be carried out.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
@@ -42,8 +44,8 @@ pub enum Error {
     WouldOverwritePicture { path: PathBuf },
     #[error("{0}")]
     Option(String),
-    #[error("no model fits in {given} bytes of flash: with these options the least is {needed}")]
-    FlashTooSmall { needed: usize, given: usize },
+    #[error("no model fits in {exceeded}: with these options the least is {least}")]
+    NothingFits { exceeded: Limits, least: Limits },
     #[error(transparent)]
     Model(#[from] ModelError),
     #[error(transparent)]

@@ -13,6 +13,7 @@
 //! Fitting is done here, in floats. Every descriptor and every answer comes from `covarium-core`,
 //! as it would on the device.
 
+mod budget;
 pub mod cost;
 mod dataset;
 mod error;
@@ -26,7 +27,9 @@ mod recipe;
 mod search;
 pub mod stages;
 mod train;
+mod trials;
 
+pub use budget::Limits;
 pub use dataset::{Distortion, Folder, Picture, TrainingSet};
 pub use error::Error;
 pub use evaluate::{
@@ -34,7 +37,11 @@ pub use evaluate::{
     predict,
 };
 pub use model_file::ModelFile;
-pub use options::{Embedding, Landmarks, NystromKernel, Options, Scale, parse_camera, parse_size};
+pub use options::{
+    Embedding, Landmarks, NystromKernel, Options, Preset, Scale, parse_camera, parse_count,
+    parse_size,
+};
 pub use progress::Progress;
 pub use recipe::Recipe;
+pub use search::Alternative;
 pub use train::{Trained, train};

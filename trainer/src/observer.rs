@@ -9,24 +9,29 @@ use crate::fit::FittedDescriptor;
 use crate::stages::Observations;
 use crate::{Error, Progress, TrainingSet};
 
-pub struct Observer<'s> {
-    pub set: &'s TrainingSet,
+const MOST_KEPT_SAMPLES: usize = 8_000_000;
+
+pub struct Observer {
+    pub set: TrainingSet,
     pub view: View,
     /// Empty, or the observations of every frame.
     kept: Vec<Observations>,
 }
 
-impl<'s> Observer<'s> {
+impl Observer {
     /// Extracts features whenever they are needed, so that memory does not grow with the set.
-    pub fn new(set: &'s TrainingSet, view: View) -> Self {
+    pub fn new(set: TrainingSet, view: View) -> Self {
         Self { set, view, kept: Vec::new() }
     }
 
-    /// Extracts them once, for a small set that many settings are tried on.
-    pub fn keeping(set: &'s TrainingSet, view: View) -> Self {
+    /// Extracts them once, unless there are too many, for a set that many settings are tried on.
+    pub fn keeping(set: TrainingSet, view: View) -> Self {
         let fresh = Self::new(set, view);
+        if fresh.set.count() * view.samples.area() > MOST_KEPT_SAMPLES {
+            return fresh;
+        }
         Self {
-            kept: (0..set.count())
+            kept: (0..fresh.set.count())
                 .into_par_iter()
                 .map(|index| fresh.observe(index).into_owned())
                 .collect(),
@@ -52,7 +57,7 @@ impl<'s> Observer<'s> {
         let described =
             progress.map("Describing frames", &Vec::from_iter(0..self.set.count()), |&index| {
                 let observations = self.observe(index);
-                let contrast = if self.set.examples[index].distortion.is_none() {
+                let contrast = if !self.set.examples[index].is_copy() {
                     observations.contrast
                 } else {
                     u16::MAX

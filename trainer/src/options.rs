@@ -10,6 +10,7 @@ use covarium_core::{Camera, PixelFormat, Size};
 
 use crate::Error;
 
+const BUDGET: &str = "Budget (the trainer finds the most accurate model that fits)";
 const METHOD: &str = "Method (chosen from the pictures unless given)";
 
 /// Options of training. The default leaves everything to the trainer.
@@ -24,12 +25,26 @@ pub struct Options {
     /// Light and focus never change, as in a microscope: do not train on distorted copies
     #[arg(long)]
     pub fixed_lighting: bool,
-    /// Flash for the model and the library's code together, such as 65536 or 64K
-    #[arg(long, value_name = "BYTES", value_parser = parse_bytes)]
-    pub flash: Option<usize>,
+    /// The device's camera, such as rgb565be:320x240; limits and costs are then for it [default:
+    /// one of the model's size]
+    #[arg(long, value_name = "FORMAT:WxH", value_parser = parse_camera)]
+    pub camera: Option<Camera>,
     /// Seed of every random choice
     #[arg(long, value_name = "N", default_value_t = 0)]
     pub seed: u64,
+
+    /// A ready-made budget [default: default, or up to accurate's if a limit is given]
+    #[arg(long, help_heading = BUDGET)]
+    pub preset: Option<Preset>,
+    /// Estimated Cortex-M4 cycles a frame, such as 1500000 or 1.5M
+    #[arg(long, help_heading = BUDGET, value_name = "N", value_parser = parse_count)]
+    pub cycles: Option<usize>,
+    /// RAM for the workspace and the stack together, such as 12288 or 12K
+    #[arg(long, help_heading = BUDGET, value_name = "BYTES", value_parser = parse_bytes)]
+    pub ram: Option<usize>,
+    /// Flash for the model and the library's code together, such as 65536 or 64K
+    #[arg(long, help_heading = BUDGET, value_name = "BYTES", value_parser = parse_bytes)]
+    pub flash: Option<usize>,
 
     /// What is measured at each sampled pixel
     #[arg(long, help_heading = METHOD, value_parser = named(FeatureSet::ALL, FeatureSet::name))]
@@ -71,6 +86,17 @@ pub struct Options {
     /// How the landmarks are picked [default: kmeans]
     #[arg(long, help_heading = METHOD, value_name = "HOW")]
     pub landmark_choice: Option<Landmarks>,
+}
+
+/// A ready-made budget, for up to ten classes and 96x96 pixels.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub enum Preset {
+    /// 0.8 M cycles, 8 KB of RAM and 40 KB of flash
+    Fast,
+    /// 2 M cycles, 14 KB of RAM and 64 KB of flash
+    Default,
+    /// 10 M cycles, 48 KB of RAM and 128 KB of flash
+    Accurate,
 }
 
 /// The coordinates in which CDL sees a matrix.
@@ -177,22 +203,31 @@ pub fn parse_size(text: &str) -> Result<Size, String> {
 }
 
 fn parse_bytes(text: &str) -> Result<usize, String> {
-    if let Some(Ok(bytes)) = text.strip_prefix("0x").map(|digits| usize::from_str_radix(digits, 16))
-    {
-        return Ok(bytes);
-    }
-    let unit = text.trim_start_matches(|character: char| character.is_ascii_digit());
-    let factor = match unit.trim().to_ascii_lowercase().as_str() {
-        "" | "b" => Some(1),
-        "k" | "kb" | "kib" => Some(1 << 10),
-        "m" | "mb" | "mib" => Some(1 << 20),
-        _ => None,
-    };
-    let number = text[..text.len() - unit.len()].parse::<usize>().ok();
-    number
-        .zip(factor)
-        .and_then(|(number, factor)| number.checked_mul(factor))
-        .ok_or("expected a whole number of bytes, such as 65536, 64K or 1M".into())
+    let hexadecimal =
+        text.strip_prefix("0x").and_then(|digits| usize::from_str_radix(digits, 16).ok());
+    hexadecimal
+        .or_else(|| parse_quantity(text, 1024.0, &["ib", "b", "bytes"]))
+        .ok_or("expected a number of bytes, such as 65536, 64K or 1M".into())
+}
+
+/// Parses a count of cycles or hertz, such as `1500000`, `1.5M` or `80MHz`.
+pub fn parse_count(text: &str) -> Result<usize, String> {
+    parse_quantity(text, 1000.0, &["hz"])
+        .ok_or("expected a number such as 1500000, 800K or 1.5M".into())
+}
+
+/// A number, then perhaps K, M or G for the powers of `thousand`, then perhaps one of `units`.
+fn parse_quantity(text: &str, thousand: f64, units: &[&str]) -> Option<usize> {
+    let text = text.trim().to_ascii_lowercase().replace('_', "");
+    let text = units.iter().find_map(|unit| text.strip_suffix(unit)).unwrap_or(&text);
+    let prefixed = (1..)
+        .zip(['k', 'm', 'g'])
+        .find_map(|(power, prefix)| Some((text.strip_suffix(prefix)?, power)));
+    let (number, power) = prefixed.unwrap_or((text, 0));
+    let value = number.trim().parse::<f64>().ok()? * thousand.powi(power);
+    // A bare fraction is a mistake, such as a missing M or a point between thousands.
+    ((0.0..1e15).contains(&value) && (power > 0 || !number.contains('.') || number.contains('e')))
+        .then_some(value.round() as usize)
 }
 
 /// The pattern, range and depth of a format do not change the workspace, so one of each stands

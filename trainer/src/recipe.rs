@@ -1,18 +1,20 @@
 //! A complete set of choices for one model.
 
-use covarium_core::classifier::ClassifierKind;
+use covarium_core::classifier::{ClassifierKind, ClassifierShape, Effort};
+use covarium_core::descriptor::DescriptorShape;
 use covarium_core::features::FeatureSet;
+use covarium_core::limits::MAX_LANDMARKS;
 use covarium_core::map::MapKind;
-use covarium_core::{Part, Size, View};
+use covarium_core::{Header, View};
 
+use crate::cost::Dimensions;
 use crate::{Embedding, Error, Landmarks, NystromKernel, Options, Scale, TrainingSet};
 
-/// With the mean's constant this makes 28 lanes, a whole number of the moment kernel's tiles.
-const DEFAULT_DIM: usize = 27;
-/// For a gallery under a flash budget: half the bytes an entry, and under half the cycles a distance.
-const SMALL_GALLERY_DIM: usize = 19;
-/// More add little on textures, and cycles grow in proportion.
-const DEFAULT_SAMPLES: f32 = 1024.0;
+/// The dimension and the samples where no budget settles them.
+pub(crate) const USUAL_DIM: usize = 27;
+pub(crate) const USUAL_SAMPLES: usize = 1024;
+/// The AIRM distances that a gallery's searches are planned to take, on average.
+const USUAL_EFFORT: f32 = 2.5;
 
 /// Every setting of a model. The fields are those of [`Options`], settled.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -32,20 +34,27 @@ pub struct Recipe {
     pub landmark_choice: Landmarks,
     /// Whether distorted copies are trained on.
     pub distorts: bool,
-    pub flash: Option<usize>,
+    /// Whether mirrored ones are.
+    pub mirrors: bool,
+    /// The most directions of CDL's signature.
+    pub directions: usize,
+    /// The most prototypes or gallery entries a class.
+    pub references: usize,
+    /// The AIRM distances that a search takes, on average.
+    pub effort: f32,
     pub seed: u64,
 }
 
 impl Recipe {
-    /// The options that were given, and a reasonable start for the others.
+    /// The options that were given, and a reasonable start for the others. A budget then sets the
+    /// sizes.
     pub fn starting_point(set: &TrainingSet, options: &Options) -> Result<Self, Error> {
         options.check()?;
         let features = options.features.unwrap_or(FeatureSet::Invariant);
         // The paper's features come with the paper's descriptor: the plain covariance of every
         // pixel, with features as they are.
-        let as_published = !matches!(features, FeatureSet::Invariant | FeatureSet::Oriented);
-        let samples =
-            options.samples.unwrap_or(if as_published { set.size } else { sample_grid(set.size) });
+        let as_published = !features.has_boxes();
+        let samples = options.samples.unwrap_or(set.size);
         if !set.size.covers(samples) {
             return Err(Error::Option(format!(
                 "--samples {samples} does not fit in the model's {} frame",
@@ -61,12 +70,11 @@ impl Recipe {
             MapKind::Fourier
         });
         let classifier = options.classifier.unwrap_or(ClassifierKind::Cdl);
-        let is_small_gallery = classifier == ClassifierKind::AirmNearest && options.flash.is_some();
-        let dim = if is_small_gallery { SMALL_GALLERY_DIM } else { DEFAULT_DIM };
-        Ok(Self {
+
+        let recipe = Self {
             view,
             map,
-            dim: options.dim.unwrap_or(dim.min(options.landmarks.unwrap_or(dim))),
+            dim: options.dim.unwrap_or(USUAL_DIM.min(options.landmarks.unwrap_or(USUAL_DIM))),
             classifier,
             embedding: options.embedding.unwrap_or(if as_published {
                 Embedding::Log
@@ -90,26 +98,54 @@ impl Recipe {
             kernel: options.kernel.unwrap_or(NystromKernel::Rbf),
             landmarks: options.landmarks,
             landmark_choice: options.landmark_choice.unwrap_or(Landmarks::Kmeans),
-            // A gallery would have to store the copies, and the paper has none.
-            distorts: !options.fixed_lighting && !as_published && classifier == ClassifierKind::Cdl,
-            flash: options.flash,
+            distorts: false,
+            mirrors: false,
+            directions: 1,
+            references: 1,
+            effort: USUAL_EFFORT,
             seed: options.seed,
-        })
-    }
-    /// The optional parts of the library that the model will need.
-    pub(crate) fn parts(&self) -> impl Iterator<Item = Part> {
-        let of_classifier = match self.classifier {
-            ClassifierKind::Cdl => (self.embedding == Embedding::Log).then_some(Part::Logarithm),
-            ClassifierKind::AirmNearest => Some(Part::Airm),
         };
-        [self.view.features.part(), self.map.part(), of_classifier].into_iter().flatten()
+        Ok(Self { distorts: !options.fixed_lighting && recipe.can_copy(), ..recipe })
     }
-}
 
-/// About as far apart across as down.
-fn sample_grid(size: Size) -> Size {
-    let density = (DEFAULT_SAMPLES / size.area() as f32).sqrt().min(1.0);
-    let count = |side: u16| (f32::from(side) * density).round().max(1.0);
-    let columns = count(size.width);
-    Size::new(columns as u16, count(size.height).min((DEFAULT_SAMPLES / columns).floor()) as u16)
+    /// A gallery would have to store the copies, and the paper has none.
+    pub(crate) fn can_copy(&self) -> bool {
+        self.view.features.has_boxes() && self.classifier == ClassifierKind::Cdl
+    }
+
+    /// The landmarks of a Nyström map.
+    pub(crate) fn landmark_count(&self) -> usize {
+        self.landmarks.unwrap_or(3 * self.dim / 2).min(MAX_LANDMARKS)
+    }
+
+    /// Those of the largest model that it can give.
+    pub(crate) fn dimensions(&self, set: &TrainingSet) -> Dimensions {
+        let (inputs, classes) = (self.view.feature_count(), set.labels.len());
+        let (lanes, dim) = match self.map {
+            MapKind::Identity => (inputs, inputs),
+            MapKind::Fourier => (self.dim, self.dim),
+            MapKind::Nystrom => (self.landmark_count(), self.dim),
+        };
+        let references = match self.classifier {
+            ClassifierKind::Cdl => self.references * classes,
+            ClassifierKind::AirmNearest => set.count().min(self.references * classes),
+        };
+        Dimensions {
+            header: Header {
+                view: self.view,
+                descriptor: DescriptorShape {
+                    map: self.map,
+                    inputs,
+                    lanes,
+                    dim,
+                    keeps_mean: self.keeps_mean,
+                },
+                classifier: ClassifierShape { kind: self.classifier, classes, references },
+            },
+            embedding: self.embedding,
+            directions: self.directions,
+            effort: Effort { mean: self.effort, most: self.effort.ceil() as u16 },
+            label_bytes: set.labels.iter().map(|label| label.len() + 1).sum(),
+        }
+    }
 }

@@ -3,7 +3,7 @@
 use covarium_core::classifier::Coordinates;
 use covarium_core::descriptor::{Accumulator, Descriptor};
 use covarium_core::features::{BLOCK, Extractor, PairLane};
-use covarium_core::pixels::Framer;
+use covarium_core::pixels::{Framer, Row};
 use covarium_core::spd::{self, Matrix};
 use covarium_core::{Camera, Orientation, View};
 
@@ -14,7 +14,12 @@ pub fn frame(view: &View, camera: &Camera, bytes: &[u8]) -> Result<Vec<u8>, Erro
     let mut framer = Framer::new(view, camera)?;
     let mut pixels = Vec::with_capacity(view.size.area() * view.channels());
     let mut memory = vec![0; framer.words()];
-    framer.push_bytes(&mut memory, bytes, &mut |row| pixels.extend_from_slice(row))?;
+    let columns = Vec::from_iter(0..camera.orientation().turn(view.size).width);
+    framer.push_bytes(&mut memory, bytes, &mut |row| {
+        let start = pixels.len();
+        pixels.resize(start + columns.len() * view.channels(), 0);
+        row.pick(&columns, &mut pixels[start..]);
+    })?;
     framer.end()?;
     Ok(pixels)
 }
@@ -37,7 +42,9 @@ impl Observations {
         let mut extractor = Extractor::new(view, Orientation::Upright);
         let mut memory = vec![0; extractor.words()];
         for row in frame.chunks_exact(usize::from(view.size.width) * view.channels()) {
-            extractor.push_row(&mut memory, row, &mut |block, _| blocks.extend_from_slice(block));
+            extractor.push_row(&mut memory, Row::new(row, view.colour), &mut |block, _| {
+                blocks.extend_from_slice(block)
+            });
         }
         Self { blocks, samples, features, contrast: extractor.contrast() }
     }

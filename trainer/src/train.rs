@@ -1,26 +1,28 @@
 //! From frames to a model's bytes.
 
 use covarium_core::classifier::{ClassifierKind, Novelty};
-use covarium_core::limits::MAX_REFERENCES;
 use covarium_core::model::{Body, LABEL_SEPARATOR};
 use covarium_core::{Model, spd};
 
-use crate::cost::library_flash;
+use crate::budget::Budget;
 use crate::dataset::FLAT_CONTRAST;
 use crate::evaluate::validate;
 use crate::fit::cdl::FittedCdl;
 use crate::fit::embedder::Embedder;
-use crate::fit::folds::{Folds, INNER_FOLDS};
+use crate::fit::folds::{Folds, TRIAL_FOLDS};
 use crate::fit::gallery::FittedGallery;
-use crate::fit::{Findings, FittedDescriptor};
+use crate::fit::{Findings, FittedDescriptor, Pool};
 use crate::observer::Observer;
-use crate::{CrossValidation, Error, Options, Progress, Recipe, TrainingSet, search};
+use crate::search::{self, Alternative, Choice};
+use crate::{CrossValidation, Error, Options, Progress, Recipe, TrainingSet};
 
-/// Distorted copies are added until there are about this many, within a limit for each frame.
+/// Distorted copies, within a limit for each frame. A large set gets one for every other frame.
 const DISTORTED_FRAMES: usize = 12_000;
 const MOST_COPIES: usize = 40;
 /// A large matrix gets fewer, so that their embeddings hold at most this many values.
 const DISTORTED_VALUES: usize = 50_000_000;
+/// Below this many frames, leaving out a fifth would understate the accuracy, so there are ten folds.
+const MANY_FRAMES: usize = 2000;
 /// On so few frames, choosing settings flatters the score of the best, so the choice is
 /// cross-validated too.
 const FEW_FRAMES: usize = 60;
@@ -28,9 +30,7 @@ const FEW_FRAMES: usize = 60;
 /// under.
 const NOISE_CONTRAST: u16 = 24;
 /// Allows for the rounding of prototypes where all training frames are alike.
-const LEAST_THRESHOLD: f32 = 0.25;
-/// The header, and the body's lengths and single numbers, at most.
-const FRAMING_BYTES: usize = 112;
+const LEAST_THRESHOLD: f32 = 0.02;
 
 /// A model, and what training found out about it.
 #[derive(Clone, Debug)]
@@ -47,6 +47,8 @@ pub struct Trained {
     pub uncondensed_accuracy: Option<f32>,
     /// The PLS components of a CDL classifier.
     pub components: Option<usize>,
+    /// The sizes of model that the search tried, from the cheapest up.
+    pub trade_off: Vec<Alternative>,
 }
 
 /// Chooses the settings that `options` leave open, and fits a model.
@@ -56,7 +58,7 @@ pub fn train(set: &TrainingSet, options: &Options, progress: &Progress) -> Resul
         return Ok(trained);
     }
     let CrossValidation { accuracy, images, .. } =
-        validate(set, options, &Folds::new(set, INNER_FOLDS, options.seed), progress)?;
+        validate(set, options, &Folds::new(set, TRIAL_FOLDS, options.seed), progress)?;
     Ok(Trained { accuracy: Some(accuracy as f32), tested: images, ..trained })
 }
 
@@ -66,15 +68,34 @@ pub(crate) fn fit(
     options: &Options,
     progress: &Progress,
 ) -> Result<Trained, Error> {
-    let recipe = search::choose(set, options, progress)?;
-    let room = DISTORTED_FRAMES.min(DISTORTED_VALUES / spd::triangle_len(recipe.dim + 1));
-    let copies = if recipe.distorts { (room / set.count()).clamp(1, MOST_COPIES) } else { 0 };
-    let set = &set.with_distortions(copies, recipe.seed);
-    let fitted = FittedDescriptor::fit(set, &recipe)?;
-    let per_class = references_per_class(set, &recipe, &fitted)?;
-    let observer = Observer::new(set, recipe.view);
-    let folds = Folds::new(set, INNER_FOLDS, recipe.seed);
+    let Choice { mut recipe, trade_off } = search::choose(set, options, progress)?;
+    let budget = Budget::new(set, options, &recipe);
+    loop {
+        let trained = fit_recipe(set, recipe, progress)?;
+        // A gallery's searches may turn out longer than was planned for.
+        if budget.check(&trained.recipe).is_ok() {
+            return Ok(Trained { trade_off, ..trained });
+        }
+        budget.check(&budget.least(&trained.recipe))?;
+        recipe = budget.balanced(&trained.recipe).unwrap_or(trained.recipe);
+    }
+}
 
+fn fit_recipe(
+    set: &TrainingSet,
+    mut recipe: Recipe,
+    progress: &Progress,
+) -> Result<Trained, Error> {
+    let copies = DISTORTED_FRAMES.max(set.count() / 2).min(MOST_COPIES * set.count());
+    let copies = copies.min(DISTORTED_VALUES / spd::triangle_len(recipe.dim + 1));
+    let fold_count = if set.count() < MANY_FRAMES && recipe.can_copy() {
+        crate::fit::signature::env("FOLDS", 10.0) as usize
+    } else {
+        TRIAL_FOLDS
+    };
+    let observer = Observer::new(set.with_copies(&recipe, copies, recipe.seed), recipe.view);
+    let fitted = FittedDescriptor::from_pool(&Pool::draw(&observer, recipe.seed), &recipe)?;
+    let folds = Folds::new(&observer.set, fold_count, recipe.seed);
     let labels = set.labels.join(&LABEL_SEPARATOR.to_string());
 
     let (embedder, cdl, gallery);
@@ -83,12 +104,13 @@ pub(crate) fn fit(
             embedder = Embedder::fit(&observer, &recipe, &fitted)?;
             let (embeddings, contrast) =
                 observer.describe_all(&fitted, |matrix| embedder.embed(matrix), progress)?;
-            cdl = FittedCdl::fit(embeddings, &folds, per_class, recipe.seed)?;
+            cdl = FittedCdl::fit(embeddings, &folds, &recipe)?;
             (cdl.classifier(embedder.coordinates()), cdl.findings, contrast)
         }
         ClassifierKind::AirmNearest => {
             let (matrices, contrast) = observer.describe_all(&fitted, |matrix| matrix, progress)?;
-            gallery = FittedGallery::fit(&matrices, &folds, per_class, recipe.seed)?;
+            gallery = FittedGallery::fit(&matrices, &folds, recipe.references, recipe.seed)?;
+            recipe.effort = recipe.effort.max(gallery.effort.mean);
             (gallery.classifier(), gallery.findings, contrast)
         }
     };
@@ -104,31 +126,19 @@ pub(crate) fn fit(
 
     let accuracy = held_out.map(|held_out| held_out.accuracy);
     let tested = held_out.map_or(0, |held_out| held_out.tested);
-    Ok(Trained { bytes, recipe, accuracy, tested, uncondensed_accuracy, components })
+    Ok(Trained {
+        bytes,
+        recipe,
+        accuracy,
+        tested,
+        uncondensed_accuracy,
+        components,
+        trade_off: Vec::new(),
+    })
 }
 
 /// Half the least among the training frames, as exposure varies; but a flat frame is known only if
 /// one of them was as flat.
 fn min_contrast(least: u16) -> u8 {
     (least / 2).clamp(least.min(FLAT_CONTRAST), NOISE_CONTRAST) as u8
-}
-
-/// The most prototypes or gallery entries a class that the format and the flash have room for.
-pub(crate) fn references_per_class(
-    set: &TrainingSet,
-    recipe: &Recipe,
-    fitted: &FittedDescriptor,
-) -> Result<usize, Error> {
-    let (len, classes) = (spd::triangle_len(fitted.descriptor().shape().order()), set.labels.len());
-    let (first, further) = match recipe.classifier {
-        ClassifierKind::Cdl => FittedCdl::bytes(len, classes),
-        ClassifierKind::AirmNearest => FittedGallery::bytes(len, classes),
-    };
-    let label_bytes: usize = set.labels.iter().map(|label| label.len() + 1).sum();
-    let (needed, given) = (
-        library_flash(recipe.parts()) + FRAMING_BYTES + label_bytes + fitted.bytes() + first,
-        recipe.flash.unwrap_or(usize::MAX),
-    );
-    let spare = given.checked_sub(needed).ok_or(Error::FlashTooSmall { needed, given })?;
-    Ok((1 + spare / further).min(MAX_REFERENCES / classes))
 }

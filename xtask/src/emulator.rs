@@ -62,7 +62,8 @@ impl Device {
         offset: u8,
     ) -> Result<Self> {
         let files = tempfile::tempdir()?;
-        let image = build.program(program, model, files.path().join("firmware.elf"))?;
+        let image =
+            build.program(program, model, &frames.camera, files.path().join("firmware.elf"))?;
         let room = image.model_region.end - image.model_region.start - u64::from(offset);
         ensure!(
             model.len() as u64 <= room,

@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use covarium::ModelFile;
-use covarium_core::Model;
+use covarium::cost::Cost;
+use covarium_core::{Camera, Model};
 use object::{Object, ObjectSection, ObjectSymbol};
 use tempfile::TempDir;
 use xshell::{Cmd, Shell, cmd};
@@ -53,13 +54,13 @@ impl Build {
         .env("CARGO_PROFILE_RELEASE_OPT_LEVEL", &self.opt_level)
     }
 
-    fn features(&self, model: &[u8]) -> Result<Vec<String>> {
+    fn features(&self, model: &[u8], camera: &Camera) -> Result<Vec<String>> {
         if self.whole_library {
             return Ok(Vec::new());
         }
-        let needed = Model::load(model)?
-            .parts()
-            .map(|part| format!("--features=covarium-core/{}", part.feature()));
+        let needed = Cost::new(&Model::load(model)?, camera)?.cargo_features;
+        let needed =
+            needed.into_iter().map(|feature| format!("--features=covarium-core/{feature}"));
         Ok(needed.chain(["--no-default-features".into()]).collect())
     }
 
@@ -74,10 +75,11 @@ impl Build {
         Ok(ModelFile::write(to, &fs::read(built)?)?)
     }
 
-    /// Builds `firmware-example` or `measure`, able to run `model`, into the file `to`.
-    pub fn program(&self, name: &str, model: &[u8], to: PathBuf) -> Result<Image> {
+    /// Builds `firmware-example` or `measure`, able to run `model` with `camera`, into the file `to`.
+    pub fn program(&self, name: &str, model: &[u8], camera: &Camera, to: PathBuf) -> Result<Image> {
         self.build(
-            self.cargo(&crate::shell("firmware-example")?, "build").args(self.features(model)?),
+            self.cargo(&crate::shell("firmware-example")?, "build")
+                .args(self.features(model, camera)?),
             name,
             &to,
         )?;
@@ -87,8 +89,10 @@ impl Build {
     /// Builds an image that classifies the first of `frames` and exits.
     pub fn one_frame(&self, model: &[u8], frames: &Frames, to: &Path) -> Result<()> {
         let (shell, inputs) = (crate::shell("firmware-example")?, one_frame_inputs(model, frames)?);
-        let cargo =
-            self.cargo(&shell, "build").args(self.features(model)?).arg("--features=one-frame");
+        let cargo = self
+            .cargo(&shell, "build")
+            .args(self.features(model, &frames.camera)?)
+            .arg("--features=one-frame");
         self.build(cargo.env(ONE_FRAME_INPUTS, inputs.path()), "one-frame", to)
     }
 }

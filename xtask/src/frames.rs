@@ -4,7 +4,7 @@ use std::path::Path;
 
 use anyhow::Result;
 use covarium::Picture;
-use covarium::cost::usual_format;
+use covarium::cost::usual_camera;
 use covarium_core::pixels::pack_565;
 use covarium_core::{Camera, Size, View};
 use rayon::prelude::*;
@@ -38,7 +38,7 @@ impl Frames {
                 *frame = frame.as_chunks().0.iter().flat_map(to_rgb565).collect()
             });
         }
-        Self { camera: Camera::new(usual_format(view), view.size.width, view.size.height), frames }
+        Self { camera: usual_camera(view), frames }
     }
 
     /// The file that the firmware's camera reads.

@@ -4,10 +4,13 @@
 use serde::{Deserialize, Serialize};
 
 use super::embedding::{self, Table, recentre};
-use super::prediction::Verdict;
+use super::prediction::{Verdict, best_of};
 use crate::Part;
+use crate::kernels::MAX_VALUE;
+use crate::limits::{MAX_DIRECTIONS, MAX_MAGNITUDE};
 use crate::memory::Span;
 use crate::model::{Array, ModelError, require, require_floats};
+use crate::slices::Slice;
 use crate::spd::{self, Matrix, Tolerance, triangle_len};
 
 /// Classes differ by as little as 0.01 in an entry of the logarithm: ten times this costs accuracy.
@@ -30,7 +33,7 @@ pub enum Coordinates<'a> {
 impl Coordinates<'_> {
     /// Floats of scratch that [`embed`](Self::embed) needs.
     pub const fn scratch_len(order: usize) -> usize {
-        order * order + spd::scratch_len(order)
+        spd::scratch_len(order)
     }
 
     /// Writes the embedding that CDL classifies, before it is recentred. This uses up the matrix.
@@ -42,11 +45,8 @@ impl Coordinates<'_> {
             Self::Logarithm if !Part::Logarithm.is_built() => {}
             Self::Logarithm => embedding::embed(matrix, TOLERANCE, scratch, embedding),
             Self::LogCholesky { whitener } => {
-                let (whitened, scratch) = scratch.split_at_mut(matrix.values().len());
-                let mut whitened = Matrix::with_order(whitened, matrix.order());
-                whitened.set_upper(whitener.iter());
-                whitened.premultiply_upper(matrix);
-                embedding::embed_factor(&whitened, scratch, embedding);
+                matrix.postmultiply_upper(*whitener, scratch);
+                embedding::embed_factor(matrix, scratch, embedding);
             }
         }
     }
@@ -58,30 +58,49 @@ pub struct Cdl<'a> {
     /// How the matrix becomes an embedding.
     #[serde(borrow)]
     pub coordinates: Coordinates<'a>,
-    /// The origin of both tables.
+    /// The origin of `scores` and `directions`.
     #[serde(borrow)]
     pub centre: Array<'a, i16>,
     /// A row a class: its log-probability, up to a constant.
     #[serde(borrow)]
     pub scores: Table<'a>,
-    /// Typical points of the classes, from which novelty is measured.
+    /// A row for each coordinate of a frame's *signature*: the few directions along which the
+    /// classes differ, scaled so that frames of one class vary alike along each.
+    #[serde(borrow)]
+    pub directions: Table<'a>,
+    /// Typical signatures of the classes, from which novelty is measured.
     #[serde(borrow)]
     pub prototypes: Table<'a>,
+    /// The logarithm of that distance falls by this for each unit of the best score's [`lead`].
+    pub lead_weight: f32,
+}
+
+/// By how much the best of some scores exceeds the second best.
+pub fn lead(scores: &[f32]) -> f32 {
+    let best = best_of(scores);
+    let rivals = scores.iter().enumerate().filter(|&(class, _)| class != best);
+    rivals.map(|(_, score)| scores.at(best) - score).reduce(f32::min).unwrap_or(0.0)
 }
 
 impl Cdl<'_> {
     pub(super) fn check(&self, order: usize, classes: usize) -> Result<(), ModelError> {
-        let len = triangle_len(order);
+        let (len, directions) = (triangle_len(order), self.directions.rows());
         if let Coordinates::LogCholesky { whitener } = self.coordinates {
             require_floats(whitener, len, "whitener")?;
         }
         require(self.centre.len() == len, "centre")?;
         self.scores.check(classes, len, "weight matrix")?;
-        self.prototypes.check(self.prototypes.rows(), len, "table of prototypes")
+        require((1..=MAX_DIRECTIONS).contains(&directions), "number of directions")?;
+        self.directions.check(directions, len, "table of directions")?;
+        self.prototypes.check(self.prototypes.rows(), directions, "table of prototypes")?;
+        require((0.0..=MAX_MAGNITUDE).contains(&self.lead_weight), "weight of the lead")
     }
 
     const fn layout(order: usize) -> (Span<f32>, Span<i16>) {
-        (Span::new(Coordinates::scratch_len(order)), Span::new(triangle_len(order)))
+        (
+            Span::new(Coordinates::scratch_len(order)),
+            Span::new(triangle_len(order) + MAX_DIRECTIONS),
+        )
     }
 
     pub(super) const fn words(order: usize) -> usize {
@@ -98,15 +117,18 @@ impl Cdl<'_> {
     ) -> Verdict {
         let (scratch, embedding) = Self::layout(matrix.order());
         let (scratch, embedding) = (scratch.take(&mut memory), embedding.take(&mut memory));
+        let (embedding, signature) = embedding.cut_mut(triangle_len(matrix.order()));
+        let signature = signature.part_mut(..self.directions.rows());
         self.coordinates.embed(matrix, scratch, embedding);
         recentre(embedding, self.centre.iter());
         scores
             .iter_mut()
             .zip(self.scores.evaluate(embedding))
             .for_each(|(score, value)| *score = value);
-        Verdict {
-            class: None,
-            distance: self.prototypes.distances(embedding).fold(f32::MAX, f32::min),
+        for (entry, value) in signature.iter_mut().zip(self.directions.evaluate(embedding)) {
+            *entry = embedding::to_steps(value).clamp(-MAX_VALUE, MAX_VALUE);
         }
+        let distance = self.prototypes.distances(signature).fold(f32::MAX, f32::min);
+        Verdict { class: None, distance: distance * libm::expf(-self.lead_weight * lead(scores)) }
     }
 }

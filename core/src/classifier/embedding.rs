@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::kernels::{self, MAX_DOT_LEN, MAX_VALUE};
 use crate::model::{Array, ModelError, require, require_floats};
+use crate::slices::Slice;
 use crate::spd::{Matrix, Spectrum, Tolerance};
 
 /// Steps of an embedding in a distance of 1.
@@ -31,22 +32,24 @@ pub(super) fn embed(
 /// it the square root of two times each entry over its column's length. Near the identity they
 /// agree with the logarithm's to first order.
 pub(super) fn embed_factor(factor: &Matrix, scratch: &mut [f32], embedding: &mut [i16]) {
-    let weights = &mut scratch[..factor.order()];
+    let weights = scratch.part_mut(..factor.order());
     weights.fill(0.0);
     for (index, row) in factor.rows().enumerate() {
-        weights[index..]
+        weights
+            .part_mut(index..)
             .iter_mut()
-            .zip(&row[index..])
+            .zip(row.part(index..))
             .for_each(|(square, value)| *square += value * value);
     }
     weights.iter_mut().for_each(|weight| *weight = SQRT_2 / kernels::float::sqrt(*weight));
 
     let mut entries = embedding.iter_mut();
     for (index, row) in factor.rows().enumerate() {
-        let diagonal = 2.0 * libm::logf(row[index]);
-        let above = row[index + 1..]
+        let diagonal = 2.0 * libm::logf(row.at(index));
+        let above = row
+            .part(index + 1..)
             .iter()
-            .zip(&weights[index + 1..])
+            .zip(weights.part(index + 1..))
             .map(|(value, weight)| value * weight);
         core::iter::once(diagonal)
             .chain(above)
@@ -57,7 +60,7 @@ pub(super) fn embed_factor(factor: &Matrix, scratch: &mut [f32], embedding: &mut
 
 /// Whatever a senseless model makes of a frame, even NaN, becomes an ordinary number here.
 #[inline(always)]
-fn to_steps(value: f32) -> i16 {
+pub(super) fn to_steps(value: f32) -> i16 {
     (value * EMBEDDING_UNIT + 0.5f32.copysign(value)) as i16
 }
 
@@ -87,7 +90,8 @@ pub struct Table<'a> {
 }
 
 impl Table<'_> {
-    pub(super) const fn rows(&self) -> usize {
+    /// The number of rows.
+    pub const fn rows(&self) -> usize {
         self.scales.len()
     }
 
@@ -104,7 +108,7 @@ impl Table<'_> {
 
     /// Each row's value for a [recentred](recentre) embedding.
     pub fn evaluate(&self, embedding: &[i16]) -> impl Iterator<Item = f32> {
-        let rows = bytemuck::cast_slice::<u8, i8>(self.bytes.bytes()).chunks_exact(embedding.len());
+        let rows = bytemuck::must_cast_slice::<u8, i8>(self.bytes.bytes()).pieces(embedding.len());
         rows.zip(self.scales.iter().zip(self.offsets.iter()))
             .map(|(row, (scale, offset))| offset + scale * dot(embedding, row))
     }
@@ -119,10 +123,13 @@ impl Table<'_> {
 }
 
 #[inline(never)]
-fn dot(embedding: &[i16], row: &[i8]) -> f32 {
-    embedding
-        .chunks(MAX_DOT_LEN)
-        .zip(row.chunks(MAX_DOT_LEN))
-        .map(|(values, bytes)| kernels::dot_bytes(values, bytes) as f32)
-        .sum()
+fn dot(mut embedding: &[i16], mut row: &[i8]) -> f32 {
+    let mut sum = 0.0;
+    while !embedding.is_empty() {
+        let (values, bytes);
+        let len = embedding.len().min(MAX_DOT_LEN);
+        ((values, embedding), (bytes, row)) = (embedding.cut(len), row.cut(len));
+        sum += kernels::dot_bytes(values, bytes) as f32;
+    }
+    sum
 }

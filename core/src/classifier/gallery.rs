@@ -11,6 +11,7 @@ use super::embedding::{self, EMBEDDING_UNIT, Table, recentre};
 use super::prediction::Verdict;
 use crate::memory::Span;
 use crate::model::{Array, ModelError, require, require_floats, require_positive};
+use crate::slices::Slice;
 use crate::spd::{self, Matrix, Spectrum, Tolerance, triangle_len};
 
 const BOUND_TOLERANCE: Tolerance = Tolerance { ignored: 1e-3, last_sweep: 0.01 };
@@ -42,6 +43,17 @@ pub struct Gallery<'a> {
     pub classes: Array<'a, u8>,
     /// A class's log-probability falls by this for each unit of distance to its nearest entry.
     pub sharpness: f32,
+    /// What searching for held-out training frames took. Only estimates of cost use it.
+    pub effort: Effort,
+}
+
+/// The AIRM distances that searches take.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub struct Effort {
+    /// On average.
+    pub mean: f32,
+    /// At most.
+    pub most: u16,
 }
 
 /// An entry of a gallery, found for a query.
@@ -69,6 +81,7 @@ impl<'a> Gallery<'a> {
         require_floats(self.factor_units, entries, "gallery")?;
         require_floats(self.rounding, entries, "gallery")?;
         self.logarithms.check(entries, len, "gallery")?;
+        require_positive(self.effort.mean, "effort")?;
         require_positive(self.sharpness, "sharpness")
     }
 
@@ -85,12 +98,8 @@ impl<'a> Gallery<'a> {
         floats.words() + embedding.words()
     }
 
-    /// Prepares to search for `matrix`, using it up. `memory` has [`words`](Self::words) words.
-    ///
-    /// # Panics
-    ///
-    /// If `memory` is shorter, or the gallery is neither from a [`Model`](crate::Model) of that
-    /// order nor as consistent as one.
+    /// Prepares to search for `matrix`, using it up. `memory` must have [`words`](Self::words)
+    /// words, and the gallery be from a [`Model`](crate::Model) of that order, or as consistent.
     pub fn query<'q, 'm>(
         &'q self,
         matrix: &'q mut Matrix<'m>,
@@ -98,17 +107,16 @@ impl<'a> Gallery<'a> {
     ) -> Query<'q, 'm> {
         let order = matrix.order();
         let (floats, embedding) = Self::layout(order, self.entries());
-        let (spare, floats) = floats.take(&mut memory).split_at_mut(order * order);
-        let (scratch, bounds) = floats.split_at_mut(spd::scratch_len(order));
+        let (spare, floats) = floats.take(&mut memory).cut_mut(order * order);
+        let (scratch, bounds) = floats.cut_mut(spd::scratch_len(order));
         let (mut spare, embedding) =
             (Matrix::with_order(spare, order), embedding.take(&mut memory));
 
         // A regularised matrix fails only under a senseless model, and the factor is usable even
         // then.
         let _ = spd::cholesky(matrix);
-        spare.set_upper(self.whitener.iter());
-        spare.premultiply_upper(matrix);
-        matrix.values_mut().copy_from_slice(spare.values());
+        matrix.postmultiply_upper(self.whitener, scratch);
+        spare.values_mut().copy_in(matrix.values());
         embedding::embed(&mut spare, BOUND_TOLERANCE, scratch, embedding);
         recentre(embedding, core::iter::repeat(0));
 
@@ -153,7 +161,7 @@ pub struct Query<'q, 'm> {
 impl Query<'_, '_> {
     /// Leaves an entry out of the search, as cross-validation must.
     pub fn exclude(&mut self, entry: usize) {
-        self.bounds[entry] = f32::INFINITY;
+        self.bounds.put(entry, f32::INFINITY);
     }
 
     /// Each class's log-probability, up to a constant. It comes from the bounds, which cost nothing
@@ -161,8 +169,7 @@ impl Query<'_, '_> {
     pub fn score_classes(&self, scores: &mut [f32]) {
         scores.fill(f32::MIN);
         for (class, bound) in self.gallery.classes.iter().zip(&*self.bounds) {
-            let score = &mut scores[usize::from(class)];
-            *score = score.max(-self.gallery.sharpness * bound);
+            scores.put(class.into(), scores.at(class.into()).max(-self.gallery.sharpness * bound));
         }
     }
 

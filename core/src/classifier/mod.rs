@@ -7,9 +7,9 @@ mod prediction;
 
 use serde::{Deserialize, Serialize};
 
-pub use cdl::{Cdl, Coordinates};
+pub use cdl::{Cdl, Coordinates, lead};
 pub use embedding::{EMBEDDING_UNIT, Table, recentre};
-pub use gallery::{Gallery, Neighbour, Query};
+pub use gallery::{Effort, Gallery, Neighbour, Query};
 pub use prediction::{Guess, MAX_GUESSES, Novelty, Prediction, best_of};
 
 use crate::Part;
@@ -38,6 +38,15 @@ pub enum ClassifierKind {
 impl ClassifierKind {
     /// Every kind, in the order of their numbers.
     pub const ALL: [Self; 2] = [Self::Cdl, Self::AirmNearest];
+
+    /// The optional part that it needs, with the matrix logarithm or without.
+    pub const fn part(self, takes_logarithm: bool) -> Option<Part> {
+        match self {
+            Self::Cdl if takes_logarithm => Some(Part::Logarithm),
+            Self::Cdl => None,
+            Self::AirmNearest => Some(Part::Airm),
+        }
+    }
 
     /// The name that the trainer uses.
     pub const fn name(self) -> &'static str {
@@ -81,9 +90,9 @@ impl Classifier<'_> {
     pub(crate) fn part(&self) -> Option<Part> {
         match self {
             Self::Cdl(cdl) => {
-                matches!(cdl.coordinates, Coordinates::Logarithm).then_some(Part::Logarithm)
+                ClassifierKind::Cdl.part(matches!(cdl.coordinates, Coordinates::Logarithm))
             }
-            Self::AirmNearest(_) => Some(Part::Airm),
+            Self::AirmNearest(_) => ClassifierKind::AirmNearest.part(true),
         }
     }
 

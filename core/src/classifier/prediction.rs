@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::Model;
 use crate::model::{ModelError, require_positive};
+use crate::slices::Slice;
 
 /// The most guesses in a [`Prediction`].
 pub const MAX_GUESSES: usize = 3;
@@ -66,20 +67,21 @@ impl<'m> Prediction<'m> {
         contrast: u16,
     ) -> Self {
         let top = best_of(scores);
-        let (class, top_score) = (verdict.class.unwrap_or(top), scores[top]);
+        let (class, top_score) = (verdict.class.unwrap_or(top), scores.at(top));
         // The exact search overrules the scores' near ties.
-        scores[class] = top_score;
+        scores.put(class, top_score);
         scores.iter_mut().for_each(|score| *score = libm::expf(*score - top_score));
         let total: f32 = scores.iter().sum();
 
-        let take = |class: usize, scores: &mut [f32]| Guess {
-            class,
-            label: model.labels().nth(class).unwrap_or_default(),
-            confidence: core::mem::replace(&mut scores[class], -1.0) / total,
+        let take = |class: usize, scores: &mut [f32]| {
+            let confidence = scores.at(class) / total;
+            scores.put(class, -1.0);
+            Guess { class, label: model.labels().nth(class).unwrap_or_default(), confidence }
         };
-        let best = take(class, scores);
-        let others =
-            (1..scores.len().min(MAX_GUESSES)).map(|_| take(best_of(scores), scores)).collect();
+        let (best, mut others) = (take(class, scores), heapless::Vec::new());
+        for _ in 1..scores.len().min(MAX_GUESSES) {
+            let _never_full = others.push(take(best_of(scores), scores));
+        }
         Self { best, others, novelty: model.body().novelty.score(verdict.distance, contrast) }
     }
 
@@ -111,5 +113,6 @@ impl<'m> Prediction<'m> {
 
 /// The place of the first of the largest scores.
 pub fn best_of(scores: &[f32]) -> usize {
-    (1..scores.len()).fold(0, |best, class| if scores[class] > scores[best] { class } else { best })
+    (1..scores.len())
+        .fold(0, |best, class| if scores.at(class) > scores.at(best) { class } else { best })
 }

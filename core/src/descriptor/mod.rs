@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 pub use accumulator::{Accumulator, ObservationError};
 pub(crate) use stream::Stream;
 
+use crate::Part;
 use crate::limits::{MAX_DIM, MAX_INPUTS, MAX_LANDMARKS};
 use crate::map::{Map, MapKind};
 use crate::model::{ModelError, require, require_built, require_positive};
@@ -38,7 +39,7 @@ impl Descriptor<'_> {
 
     pub(crate) fn check(&self) -> Result<(), ModelError> {
         require(self.shape().is_valid(), "map's size")?;
-        require_built(self.map.kind().part())?;
+        self.shape().parts().try_for_each(|part| require_built(Some(part)))?;
         require_positive(self.regulariser, "regulariser")?;
         self.map.check()
     }
@@ -64,6 +65,12 @@ impl DescriptorShape {
     /// The matrix's number of rows.
     pub const fn order(&self) -> usize {
         self.dim + self.keeps_mean as usize
+    }
+
+    /// The optional parts of the library that it needs.
+    pub fn parts(&self) -> impl Iterator<Item = Part> + use<> {
+        let is_plain = !self.keeps_mean && self.map != MapKind::Identity;
+        self.map.part().into_iter().chain(is_plain.then_some(Part::Plain))
     }
 
     pub(crate) const fn is_valid(&self) -> bool {

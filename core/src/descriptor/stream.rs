@@ -7,6 +7,7 @@ use crate::kernels::{self, Lane, PairLane};
 use crate::map::{Map, MapKind, Mapper, Nystrom};
 use crate::memory::Span;
 use crate::moments::{Moments, Sums};
+use crate::slices::Slice;
 use crate::spd::Matrix;
 
 const TRACE_SHARE: f32 = 1e-6;
@@ -82,21 +83,35 @@ impl Stream {
         {
             let landmarks = map.projection.biases.len();
             let (square, product) =
-                self.unprojected.take(&mut scratch).split_at_mut((landmarks + 1).pow(2));
+                self.unprojected.take(&mut scratch).cut_mut((landmarks + 1).pow(2));
             let mut of_lanes = Matrix::with_order(square, landmarks + 1);
             mean_and_covariance(&sums, unit, 1, &mut of_lanes);
             kernels::vectorised(
                 #[inline(always)]
                 || change_basis(map, &of_lanes, product, first, matrix),
             );
-        } else {
-            mean_and_covariance(&sums, unit, first, matrix);
-        }
-        if descriptor.keeps_mean {
-            restore_mean(matrix);
+            if descriptor.keeps_mean {
+                restore_mean(matrix);
+            }
+        } else if descriptor.keeps_mean {
+            second_moments(&sums, unit, matrix);
+        } else if Part::Plain.is_built() {
+            mean_and_covariance(&sums, unit, 0, matrix);
         }
         matrix.add_to_diagonal(descriptor.regulariser + TRACE_SHARE * matrix.trace());
     }
+}
+
+/// Writes the mean of `y y^T`, where `y` is `z` after a leading 1.
+#[inline(never)]
+fn second_moments(sums: &Sums, unit: f32, matrix: &mut Matrix) {
+    let (dim, scale) = (matrix.order() - 1, unit / sums.count() as f32);
+    for row in 0..dim {
+        sums.products(row, unit * scale, matrix.row_mut(1 + row).part_mut(1..=1 + row));
+        matrix.row_mut(1 + row).put(0, scale * sums.value(row) as f32);
+    }
+    matrix.row_mut(0).put(0, 1.0);
+    matrix.mirror_lower();
 }
 
 /// Writes the covariance from row and column `first` on, and the mean above it if `first` is 1.
@@ -129,25 +144,25 @@ fn change_basis(
     first: usize,
     matrix: &mut Matrix,
 ) {
-    let directions = map.basis.0.chunks_exact(of_lanes.order() - 1);
+    let directions = map.basis.0.pieces(of_lanes.order() - 1);
     for (row, direction) in directions.clone().enumerate() {
         for (product, moments) in product.iter_mut().zip(of_lanes.rows()) {
-            *product = dot(&moments[1..], direction);
+            *product = dot(moments.part(1..), direction);
         }
         if first == 1 {
-            matrix.set_symmetric(0, 1 + row, product[0]);
+            matrix.set_symmetric(0, 1 + row, product.at(0));
         }
         for (column, other) in directions.clone().enumerate().take(row + 1) {
-            matrix.set_symmetric(first + row, first + column, dot(&product[1..], other));
+            matrix.set_symmetric(first + row, first + column, dot(product.part(1..), other));
         }
     }
 }
 
 /// From a mean and a covariance to the second moments of `(1, z)`.
 fn restore_mean(matrix: &mut Matrix) {
-    matrix.row_mut(0)[0] = 1.0;
+    matrix.row_mut(0).put(0, 1.0);
     for row in 1..matrix.order() {
         let (mean, covariances) = matrix.two_rows(0, row);
-        kernels::float::add_scaled(&mut covariances[1..], mean[row], &mean[1..]);
+        kernels::float::add_scaled(covariances.part_mut(1..), mean.at(row), mean.part(1..));
     }
 }

@@ -4,7 +4,8 @@ use super::grid::{Axis, Grid};
 use super::run::{History, Run};
 use super::{BLOCK, FeatureSet, PairLane, gabor};
 use crate::memory::Span;
-use crate::pixels::{brightness, map_row};
+use crate::pixels::Row;
+use crate::slices::{Slice, divisor};
 use crate::{Orientation, View};
 
 /// This stage by itself, for trainers. Firmware uses a [`Pipeline`](crate::Pipeline).
@@ -31,7 +32,7 @@ struct Layout {
     ring: Span<u16>,
     waiting: Span<u8>,
     block: Span<PairLane>,
-    scratch: Span<gabor::Scratch>,
+    scratch: Span<u64>,
 }
 
 struct Buffers<'w> {
@@ -43,7 +44,7 @@ struct Buffers<'w> {
     /// The pixels of samples whose lower neighbours have yet to come.
     waiting: &'w mut [u8],
     block: &'w mut [PairLane],
-    scratch: &'w mut [gabor::Scratch],
+    scratch: &'w mut [u64],
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -88,10 +89,10 @@ impl Extractor {
             transposed: orientation.transposes(),
         };
         let (reach, has_wavelets) = (view.features.reach(), view.features.wavelet_scales() > 0);
-        // Rows are taken four pixels at a time.
-        let padded = (grid.columns.len + 2 * reach).next_multiple_of(4);
-        // A summed-area table has a row and a column more than it sums. Wavelets read whole lanes.
-        let (width, depth) = (padded + if has_wavelets { gabor::LANES } else { 1 }, 2 * reach + 2);
+        // A summed-area table has a row and a column more than it sums, and takes four at a time.
+        let padded = (grid.columns.len + 2 * reach + 1).next_multiple_of(4);
+        // Wavelets read whole lanes.
+        let (width, depth) = (padded + if has_wavelets { gabor::LANES } else { 0 }, 2 * reach + 2);
         let waiting_rows = grid.rows.most_within(reach + 1);
         let layout = Layout {
             columns: Span::new(grid.columns.count),
@@ -99,7 +100,7 @@ impl Extractor {
             ring: Span::new(width * depth),
             waiting: Span::new(waiting_rows * grid.columns.count * view.channels()),
             block: Span::new(view.feature_count().div_ceil(2)),
-            scratch: Span::new(has_wavelets as usize),
+            scratch: Span::new(view.features.scratch_words()),
         };
         Self {
             features: view.features,
@@ -137,14 +138,11 @@ impl Extractor {
 
     /// Takes the frame's next row. `sink` gets each block that this completes, with the number of
     /// samples in it: [`BLOCK`], or fewer at the end of the frame.
-    ///
-    /// # Panics
-    ///
-    /// If `memory` is too short, or the row is not one of the view's.
+    /// The row must be one of the view's.
     pub fn push_row(
         &mut self,
         mut memory: &mut [u64],
-        pixels: &[u8],
+        pixels: Row,
         sink: &mut dyn FnMut(&[PairLane], usize),
     ) {
         let mut buffers = Buffers {
@@ -189,50 +187,35 @@ impl Extractor {
             *column = self.grid.columns.position(index) as u16;
         }
         // Wavelets filter, and then drop, some columns past the margin: these must not overflow.
-        let used = if buffers.scratch.is_empty() { self.width } else { buffers.ring.len() };
-        buffers.ring[..used].fill(0);
-        buffers.scratch.as_flattened_mut().as_flattened_mut().fill(0);
+        let used = if self.features.has_boxes() { self.width } else { buffers.ring.len() };
+        buffers.ring.part_mut(..used).fill(0);
+        buffers.scratch.fill(0);
     }
 
-    #[inline(never)]
-    fn measure_brightness(&self, pixels: &[u8], levels: &mut [u8]) {
-        let (left, rest) = levels.split_at_mut(self.reach);
-        let (middle, right) = rest.split_at_mut(self.grid.columns.len);
-        if self.colour {
-            map_row(pixels.as_chunks().0, middle, |&rgb| brightness(rgb));
-        } else {
-            middle.copy_from_slice(pixels);
-        }
-        left.fill(middle[0]);
-        right.fill(middle[middle.len() - 1]);
+    fn measure_brightness(&self, pixels: Row, levels: &mut [u8]) {
+        let (left, rest) = levels.cut_mut(self.reach + 1);
+        let (middle, right) = rest.cut_mut(self.grid.columns.len);
+        pixels.brightness(middle);
+        left.fill(middle.at(0));
+        right.fill(middle.at(middle.len() - 1));
     }
 
     /// Where the pixels of a row of samples wait.
     fn waiting_slot(&self, sample_row: usize) -> core::ops::Range<usize> {
         let len = self.grid.columns.count * if self.colour { 3 } else { 1 };
-        let start = sample_row % self.waiting_rows * len;
+        let start = sample_row % divisor(self.waiting_rows) * len;
         start..start + len
     }
 
     #[inline(never)]
-    fn keep_samples(&mut self, pixels: &[u8], buffers: &mut Buffers) {
-        fn pick<const CHANNELS: usize>(pixels: &[u8], columns: &[u16], kept: &mut [u8]) {
-            let pixels = pixels.as_chunks::<CHANNELS>().0;
-            for (kept, &column) in kept.as_chunks_mut().0.iter_mut().zip(columns) {
-                *kept = pixels[usize::from(column)];
-            }
-        }
-        let kept = &mut buffers.waiting[self.waiting_slot(self.progress.sample_rows_seen)];
-        if self.colour {
-            pick::<3>(pixels, buffers.columns, kept)
-        } else {
-            pick::<1>(pixels, buffers.columns, kept)
-        }
+    fn keep_samples(&mut self, pixels: Row, buffers: &mut Buffers) {
+        let kept = buffers.waiting.part_mut(self.waiting_slot(self.progress.sample_rows_seen));
+        pixels.pick(buffers.columns, kept);
         self.progress.sample_rows_seen += 1;
 
-        let levels = &buffers.levels[self.reach..];
+        let levels = buffers.levels.part(self.reach + 1..);
         let (mut darkest, mut brightest) = (self.progress.darkest, self.progress.brightest);
-        for level in buffers.columns.iter().map(|&column| levels[usize::from(column)]) {
+        for level in buffers.columns.iter().map(|&column| levels.at(column.into())) {
             (darkest, brightest) = (darkest.min(level), brightest.max(level));
         }
         (self.progress.darkest, self.progress.brightest) = (darkest, brightest);
@@ -240,11 +223,11 @@ impl Extractor {
 
     /// Slot 0 starts as the empty row above the table, so row `n` goes to slot `n + 1`.
     fn remember(&mut self, buffers: &mut Buffers) {
-        let above = self.progress.rows_remembered % self.depth;
-        let (front, back) = buffers.ring.split_at_mut((above + 1) * self.width);
-        let (earlier, above) = front.split_at_mut(above * self.width);
+        let above = self.progress.rows_remembered % divisor(self.depth);
+        let (front, back) = buffers.ring.cut_mut((above + 1) * self.width);
+        let (earlier, above) = front.cut_mut(above * self.width);
         let row = if back.is_empty() { earlier } else { back };
-        self.features.remember(buffers.levels, above, &mut row[..self.width]);
+        self.features.remember(buffers.levels, above, row.part_mut(..self.width));
         self.progress.rows_remembered += 1;
     }
 
@@ -258,19 +241,19 @@ impl Extractor {
             ring: buffers.ring,
             width: self.width,
             depth: self.depth,
-            centre: (row + self.reach + 1) % self.depth,
+            centre: (row + self.reach + 1) % divisor(self.depth),
         };
         let mut remaining = (
             &*buffers.columns,
-            &buffers.waiting[self.waiting_slot(self.progress.sample_rows_described)],
+            buffers.waiting.part(self.waiting_slot(self.progress.sample_rows_described)),
         );
         self.progress.sample_rows_described += 1;
         while !remaining.0.is_empty() {
             let start = self.progress.in_block;
             let count = remaining.0.len().min(BLOCK - start);
             let (columns, pixels);
-            (columns, remaining.0) = remaining.0.split_at(count);
-            (pixels, remaining.1) = remaining.1.split_at(count * if self.colour { 3 } else { 1 });
+            (columns, remaining.0) = remaining.0.cut(count);
+            (pixels, remaining.1) = remaining.1.cut(count * if self.colour { 3 } else { 1 });
             let mut run = Run {
                 grid: &self.grid,
                 row,

@@ -8,9 +8,10 @@
 use core::f64::consts::{FRAC_1_SQRT_2, FRAC_PI_2, PI};
 
 use super::run::{History, Run};
-use super::{MAGNITUDE_BITS, magnitude};
+
 use crate::const_math::{cos, exp, power, sin};
 use crate::kernels;
+use crate::slices::{Slice, certain};
 
 /// The Gaussian's deviation, in radians of the wave.
 const ENVELOPE: f64 = PI;
@@ -18,6 +19,8 @@ const ENVELOPE: f64 = PI;
 const CUT_OFF: f64 = 2.4;
 const TAP_BITS: u32 = 11;
 const FRACTION_BITS: u32 = 3;
+/// Fractional bits of a [`magnitude`].
+const MAGNITUDE_BITS: u32 = 5;
 const MAX_REACH: usize = cut_off(4);
 
 /// Columns that are filtered side by side, and the most that one pass covers.
@@ -34,7 +37,7 @@ pub(super) const fn count(scales: usize, colour: bool) -> usize {
 
 pub(super) const fn reach(scales: usize) -> usize {
     const REACHES: [usize; 6] = [1, cut_off(0), cut_off(1), cut_off(2), cut_off(3), cut_off(4)];
-    REACHES[scales]
+    REACHES[scales % REACHES.len()]
 }
 
 const fn cut_off(scale: usize) -> usize {
@@ -93,11 +96,12 @@ pub(super) fn describe(scales: usize, history: History, scratch: &mut [Scratch],
     let (above, middle, below) = (history.row(-1), history.row(0), history.row(1));
     let ([x, y], [xx, yy]) = (run.grid.slots(channels), run.grid.slots(channels + 2));
     for (sample, (&column, pixel)) in
-        run.columns.iter().zip(run.pixels.chunks_exact(channels)).enumerate()
+        run.columns.iter().zip(run.pixels.pieces(channels)).enumerate()
     {
         let at = usize::from(column) + margin;
         let [west, centre, east, north, south] =
-            [middle[at - 1], middle[at], middle[at + 1], above[at], below[at]].map(i32::from);
+            [middle.at(at - 1), middle.at(at), middle.at(at + 1), above.at(at), below.at(at)]
+                .map(i32::from);
         for (channel, &level) in pixel.iter().enumerate() {
             run.set(sample, channel, i32::from(level) << FRACTION_BITS);
         }
@@ -107,7 +111,7 @@ pub(super) fn describe(scales: usize, history: History, scratch: &mut [Scratch],
         run.set(sample, yy, (south + north - 2 * centre).abs() << FRACTION_BITS);
     }
     if let [scratch] = scratch {
-        for (scale, wavelets) in WAVELETS[..scales].iter().enumerate() {
+        for (scale, wavelets) in WAVELETS.part(..scales).iter().enumerate() {
             kernels::vectorised(
                 #[inline(always)]
                 || wavelets.describe(history, margin, scratch, run, channels + 4 + 4 * scale),
@@ -134,10 +138,12 @@ impl Wavelets {
 
         let mut sample = 0;
         while let Some(&left) = run.columns.get(sample) {
-            let pass =
-                run.columns[sample..].partition_point(|&column| usize::from(column - left) < PASS);
+            let pass = run
+                .columns
+                .part(sample..)
+                .partition_point(|&column| usize::from(column - left) < PASS);
             let (end, span) =
-                (sample + pass, usize::from(run.columns[sample + pass - 1] - left) + 1);
+                (sample + pass, usize::from(run.columns.at(sample + pass - 1) - left) + 1);
             self.filter_columns(
                 history,
                 usize::from(left) + margin - self.reach,
@@ -145,10 +151,10 @@ impl Wavelets {
                 scratch,
             );
             while sample < end {
-                let group = usize::from(run.columns[sample] - left) / LANES * LANES;
+                let group = usize::from(run.columns.at(sample) - left) / LANES * LANES;
                 let magnitudes = self.filter_row(scratch, group);
                 while sample < end
-                    && let lane @ ..LANES = usize::from(run.columns[sample] - left) - group
+                    && let lane @ ..LANES = usize::from(run.columns.at(sample) - left) - group
                 {
                     (0..4).for_each(|wave| run.set(sample, slots[wave], magnitudes[wave][lane]));
                     sample += 1;
@@ -160,21 +166,21 @@ impl Wavelets {
     #[inline(always)]
     fn filter_columns(&self, history: History, left: usize, width: usize, scratch: &mut Scratch) {
         let mut rows = [(history.row(0), history.row(0)); MAX_REACH + 1];
-        for (offset, pair) in (0..).zip(&mut rows[..=self.reach]) {
-            *pair = (&history.row(-offset)[left..], &history.row(offset)[left..]);
+        for (offset, pair) in (0..).zip(rows.part_mut(..=self.reach)) {
+            *pair = (history.row(-offset).part(left..), history.row(offset).part(left..));
         }
         for group in (0..width).step_by(LANES) {
             let mut sums = [[0; LANES]; 5];
             for (offset, (taps, (above, below))) in
-                self.taps.iter().zip(&rows[..=self.reach]).enumerate()
+                self.taps.iter().zip(rows.part(..=self.reach)).enumerate()
             {
-                let (even, odd) = fold(&above[group..], &below[group..], offset);
+                let (even, odd) = fold(above, below, [group; 2], offset);
                 for (filter, part) in [even, even, odd, even, odd].iter().enumerate() {
                     add_scaled(&mut sums[filter], taps[filter], part);
                 }
             }
             for (filtered, sums) in scratch.iter_mut().zip(&sums) {
-                filtered[group..][..LANES].copy_from_slice(sums);
+                filtered.part_mut(group..).copy_in(sums);
             }
         }
     }
@@ -183,19 +189,18 @@ impl Wavelets {
     fn filter_row(&self, scratch: &Scratch, group: usize) -> [[i32; LANES]; 4] {
         let mut sums = [[0; LANES]; 9];
         for (offset, &[gaussian, cosine, sine, slant_cosine, slant_sine]) in
-            self.taps[..=self.reach].iter().enumerate()
+            self.taps.part(..=self.reach).iter().enumerate()
         {
-            let (left, right) = (group + self.reach - offset, group + self.reach + offset);
-            let smooth = fold(&scratch[0][left..], &scratch[0][right..], offset);
+            let starts = [group + self.reach - offset, group + self.reach + offset];
+
+            let smooth = fold(&scratch[0], &scratch[0], starts, offset);
             add_scaled(&mut sums[0], gaussian, &smooth.0);
             add_scaled(&mut sums[1], cosine, &smooth.0);
             add_scaled(&mut sums[2], sine, &smooth.1);
             for part in 0..2 {
-                let (even, _) =
-                    fold(&scratch[1 + part][left..], &scratch[1 + part][right..], offset);
+                let (even, _) = fold(&scratch[1 + part], &scratch[1 + part], starts, offset);
                 add_scaled(&mut sums[3 + part], gaussian, &even);
-                let (even, odd) =
-                    fold(&scratch[3 + part][left..], &scratch[3 + part][right..], offset);
+                let (even, odd) = fold(&scratch[3 + part], &scratch[3 + part], starts, offset);
                 add_scaled(&mut sums[5 + 2 * part], slant_cosine, &even);
                 add_scaled(&mut sums[6 + 2 * part], slant_sine, &odd);
             }
@@ -221,14 +226,27 @@ impl Wavelets {
     }
 }
 
+/// The length of `(x, y)` within about 5%, as 0.97 of the longer side and 0.41 of the shorter, with
+/// no branch.
+#[inline(always)]
+fn magnitude(x: i32, y: i32) -> i32 {
+    22 * (x.abs() + y.abs()) + 9 * (x.abs() - y.abs()).abs()
+}
+
 /// The sum and difference of values `offset` before and after a centre, for even and odd filters.
 #[inline(always)]
 fn fold<T: Copy + Into<i32>>(
     before: &[T],
     after: &[T],
+    starts: [usize; 2],
     offset: usize,
 ) -> ([i32; LANES], [i32; LANES]) {
-    let (before, after) = (&before[..LANES], &after[..LANES]);
+    let (Some(before), Some(after)) = (
+        before.part(starts[0]..).first_chunk::<LANES>(),
+        after.part(starts[1]..).first_chunk::<LANES>(),
+    ) else {
+        return certain(None);
+    };
     let counted = if offset == 0 { 0 } else { -1 };
     let (mut even, mut odd) = ([0; LANES], [0; LANES]);
     for lane in 0..LANES {

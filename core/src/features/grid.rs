@@ -1,5 +1,7 @@
 //! Which pixels are sampled.
 
+use crate::slices::divisor;
+
 /// `count` positions spread evenly along one of the sensor's axes.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Axis {
@@ -13,13 +15,13 @@ impl Axis {
     /// The position of sample `index`; both are counted in the sensor's direction.
     pub const fn position(&self, index: usize) -> usize {
         let upright = if self.reversed { self.count - 1 - index } else { index };
-        let position = (2 * upright + 1) * self.len / (2 * self.count);
+        let position = (2 * upright + 1) * self.len / divisor(2 * self.count);
         if self.reversed { self.len - 1 - position } else { position }
     }
 
     /// The most samples in any `span` consecutive positions.
     pub const fn most_within(&self, span: usize) -> usize {
-        (span * self.count).div_ceil(self.len)
+        (span * self.count).div_ceil(divisor(self.len))
     }
 
     /// 1 along the upright axis, -1 against it.

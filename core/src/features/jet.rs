@@ -3,197 +3,131 @@
 //! The history holds a summed-area table, so a box costs the same at any scale. The table wraps at
 //! 16 bits, which does no harm: every sum that is used fits in 16 bits.
 //!
-//! Derivatives are differences of the boxes' means, compressed by a signed square root so that
-//! faint texture counts beside strong edges. All features lie within ±511.
+//! Differences are divided by the mean of the coarsest boxes, so that exposure and vignetting change
+//! only that mean. A signed square root then lets faint texture count beside strong edges.
 
 use super::run::{History, Run};
-use super::{MAGNITUDE_BITS, magnitude};
 use crate::const_math::root;
-use crate::kernels::{boxes_in_row, three_boxes};
+use crate::kernels::{self, BLOCK, COMPRESSOR_LEN, Compressor, Jets, Lane};
+
 use crate::pixels::brightness;
+use crate::slices::divisor;
 
-/// Brightness; gradient, Laplacian and anisotropy at box sizes 1, 3 and 5; the mean of 15 by 15.
-pub(super) const INVARIANT_COUNT: usize = 11;
-pub(super) const INVARIANT_REACH: usize = reach(5);
-/// Brightness; dx, dy, dxx and dyy at box sizes 1 and 3; the mean of 9 by 9; x and y.
-pub(super) const ORIENTED_COUNT: usize = 12;
-pub(super) const ORIENTED_REACH: usize = reach(3);
-/// Red against green, and blue against both.
+/// Every set starts with the root of the mean and the pixel against the mean. In colour, red
+/// against green and blue against both come next.
 pub(super) const COLOUR_COUNT: usize = 2;
+/// Then gradient and Laplacian at box size 1, the same at 3, and the anisotropy at both.
+pub(super) const FINE_COUNT: usize = 8;
+/// Then those, and the same three at box size 5.
+pub(super) const INVARIANT_COUNT: usize = 11;
+/// Then dx, dy, dxx and dyy at box size 1, the same at 3, and x and y.
+pub(super) const ORIENTED_COUNT: usize = 12;
 
-const fn reach(box_size: usize) -> usize {
+/// Added to the mean before dividing by it, so that the noise of a black frame stays small.
+const DARK_LEVEL: u32 = 8;
+
+pub(super) const fn reach(box_size: usize) -> usize {
     box_size + box_size / 2
 }
 
-/// 255 times the square root of a fraction of 1,023.
-static SQUARE_ROOT: [u8; 1024] = {
-    let mut table = [0; 1024];
+static SIGNED_ROOT: Compressor = {
+    let (mut table, half) = ([0; COMPRESSOR_LEN], COMPRESSOR_LEN / 2);
     let mut index = 0;
     while index < table.len() {
-        table[index] = (255.0 * root(index as f64 / 1023.0, 2) + 0.5) as u8;
+        let size = (127.0 * root(index.abs_diff(half) as f64 / half as f64, 2) + 0.5) as i8;
+        table[index] = if index < half { -size } else { size };
         index += 1;
     }
     table
 };
 
-/// Makes the table's next row. Its entry `x` sums the pixels before column `x`.
-#[inline(never)]
-pub(super) fn integrate(levels: &[u8], above: &[u16], row: &mut [u16]) {
-    let mut along = 0u32;
-    row[0] = 0;
-    let (levels, above, row) =
-        (levels.as_chunks::<4>().0, above[1..].as_chunks::<4>().0, row[1..].as_chunks_mut::<4>().0);
-    for ((entries, above), levels) in row.iter_mut().zip(above).zip(levels) {
-        let ([a, b, c, d], [p, q, r, s]) = (*levels, *above);
-        let mut next = |level: u8, above: u16| {
-            along += u32::from(level);
-            above.wrapping_add(along as u16)
-        };
-        *entries = [next(a, p), next(b, q), next(c, r), next(d, s)];
-    }
-}
-
-pub(super) fn describe_invariant(history: History, run: &mut Run) {
-    describe_pixels::<INVARIANT_COUNT>(run);
-    invariants::<1, 1>(history, run);
-    invariants::<3, 4>(history, run);
-    invariants::<5, 7>(history, run);
-}
-
-pub(super) fn describe_oriented(history: History, run: &mut Run) {
-    describe_pixels::<ORIENTED_COUNT>(run);
-    oriented::<1, 1>(history, run);
-    oriented::<3, 5>(history, run);
-    let [along, down] = run.grid.slots(10);
-    for (sample, &column) in run.columns.iter().enumerate() {
-        run.set(sample, along, run.grid.columns.offset_from_centre(column.into()));
-        run.set(sample, down, run.grid.rows.offset_from_centre(run.row));
-    }
-}
-
-#[inline(never)]
-fn describe_pixels<const FIRST_OF_COLOUR: usize>(run: &mut Run) {
-    if run.colour {
-        let pixels = run.pixels.as_chunks().0;
-        run.for_each(pixels, FIRST_OF_COLOUR + COLOUR_COUNT, |mut sample, &[red, green, blue]| {
-            sample.set(0, brightness([red, green, blue]).into());
-            sample.set(FIRST_OF_COLOUR, i32::from(red) - i32::from(green));
-            sample.set(
-                FIRST_OF_COLOUR + 1,
-                i32::from(blue) - (i32::from(red) + i32::from(green)) / 2,
-            );
-        });
+pub(super) fn describe_invariant(is_fine: bool, history: &History, jets: &mut Jets, run: &mut Run) {
+    let (first, largest) = (first_pair(run), if is_fine { 3 } else { 5 });
+    let invariants = |pair: usize, anisotropy: usize, jets: &mut Jets, run: &mut Run| {
+        let [pair, other] = run.two_pairs(first + pair, first + anisotropy / 2);
+        kernels::invariants(jets, &SIGNED_ROOT, pair, other, anisotropy % 2);
+    };
+    if is_fine {
+        differentiate::<3>(history, largest, run, jets);
+        measure_light(largest, jets, run);
     } else {
-        run.for_each(run.pixels, 1, |mut sample, &level| sample.set(0, level.into()));
+        differentiate::<5>(history, largest, run, jets);
+        measure_light(largest, jets, run);
+        invariants(3, 8, jets, run);
+        differentiate::<3>(history, largest, run, jets);
+    }
+    invariants(1, 5, jets, run);
+    differentiate::<1>(history, largest, run, jets);
+    invariants(0, 4, jets, run);
+}
+
+pub(super) fn describe_oriented(history: &History, jets: &mut Jets, run: &mut Run) {
+    let first = first_pair(run);
+    differentiate::<3>(history, 3, run, jets);
+    measure_light(3, jets, run);
+    oriented(first + 2, jets, run);
+    differentiate::<1>(history, 3, run, jets);
+    oriented(first, jets, run);
+
+    let (grid, y, columns) = (*run.grid, run.grid.rows.offset_from_centre(run.row), run.columns);
+    let [along, down] = grid.slots(0);
+    for (place, &column) in run.pair(first + 4).iter_mut().zip(columns) {
+        place[along] = grid.columns.offset_from_centre(column.into()) as i16;
+        place[down] = y as i16;
     }
 }
 
-/// The coarsest scale also sets the mean of its boxes, after its derivatives.
-#[inline(never)]
-fn invariants<const BOX: usize, const FIRST: usize>(history: History, run: &mut Run) {
-    let boxes = Boxes::<BOX>::new(history, INVARIANT_REACH);
-    run.for_each(
-        run.columns,
-        INVARIANT_COUNT,
-        #[inline(always)]
-        |mut sample, &column| {
-            let Some(Jet { dx, dy, dxx, dyy, dxy, mean }) = boxes.jet(column.into()) else {
-                return;
-            };
-            if reach(BOX) == INVARIANT_REACH {
-                sample.set(FIRST + 3, mean);
-            }
-            sample.set(FIRST, compress::<BOX, MAGNITUDE_BITS>(magnitude(dx, dy)));
-            sample.set(FIRST + 1, compress_signed::<BOX>(dxx + dyy));
-            sample.set(
-                FIRST + 2,
-                compress::<BOX, { MAGNITUDE_BITS + 1 }>(magnitude(2 * (dxx - dyy), dxy)),
-            );
-        },
-    );
+/// The pair of features at which the derivatives start.
+fn first_pair(run: &Run) -> usize {
+    1 + usize::from(run.colour)
 }
 
-#[inline(never)]
-fn oriented<const BOX: usize, const FIRST: usize>(history: History, run: &mut Run) {
-    let (boxes, grid) = (Boxes::<BOX>::new(history, ORIENTED_REACH), *run.grid);
-    run.for_each(
-        run.columns,
-        ORIENTED_COUNT,
-        #[inline(always)]
-        |mut sample, &column| {
-            let Some(Jet { dx, dy, dxx, dyy, mean, .. }) = boxes.jet(column.into()) else { return };
-            if reach(BOX) == ORIENTED_REACH {
-                sample.set(FIRST + 4, mean);
-            }
-            let (dx, dy) = (dx * grid.columns.sign(), dy * grid.rows.sign());
-            let (dx, dy, dxx, dyy) =
-                if grid.transposed { (dy, dx, dyy, dxx) } else { (dx, dy, dxx, dyy) };
-            sample.set(FIRST, compress_signed::<BOX>(dx));
-            sample.set(FIRST + 1, compress_signed::<BOX>(dy));
-            sample.set(FIRST + 2, compress_signed::<BOX>(dxx));
-            sample.set(FIRST + 3, compress_signed::<BOX>(dyy));
-        },
-    );
-}
-
-/// Differences of box sums along the sensor's axes, and the mean level of all nine boxes.
-struct Jet {
-    dx: i32,
-    dy: i32,
-    dxx: i32,
-    dyy: i32,
-    dxy: i32,
-    mean: i32,
-}
-
-/// The four rows of the table between which three rows of boxes lie.
-struct Boxes<'a, const BOX: usize>([&'a [u16]; 4]);
-
-impl<'a, const BOX: usize> Boxes<'a, BOX> {
-    #[inline(always)]
-    fn new(history: History<'a>, margin: usize) -> Self {
-        // Rows of one length share one bounds check.
-        let (skip, len) = (margin - reach(BOX), history.width - (margin - reach(BOX)));
-        let row = |edge: usize| {
-            &history.row((edge * BOX) as isize - reach(BOX) as isize - 1)[skip..][..len]
-        };
-        Self([row(0), row(1), row(2), row(3)])
-    }
-
-    #[inline(always)]
-    fn jet(&self, column: usize) -> Option<Jet> {
-        // Each is the middle box, the last less the first, and the total.
-        let b = boxes_in_row::<BOX>(self.0[1], column)?;
-        let c = boxes_in_row::<BOX>(self.0[2], column)?;
-        let dxx = (c[2] - b[2]) - 3 * (c[0] - b[0]);
-        let a = boxes_in_row::<BOX>(self.0[0], column)?;
-        let d = boxes_in_row::<BOX>(self.0[3], column)?;
-        let [centre, dy, down] = three_boxes([a[0], b[0], c[0], d[0]]);
-        let [dx, dxy, _] = three_boxes([a[1], b[1], c[1], d[1]]);
-        let mean =
-            (i32::from((d[2] - a[2]) as u16) * const { 65_536 / (9 * BOX * BOX) as i32 }) >> 16;
-        let unwrap = |sum: i32| i32::from(sum as i16);
-        Some(Jet {
-            dx: unwrap(dx),
-            dy: unwrap(dy),
-            dxx: unwrap(dxx),
-            dyy: unwrap(down - 3 * centre),
-            dxy: unwrap(dxy),
-            mean,
-        })
-    }
-}
-
-/// The square root of a difference of box sums, which is given with `BITS` fractional bits and
-/// taken in quarter levels of the boxes' means.
+/// `largest` is the box size for which the history has margins.
 #[inline(always)]
-fn compress<const BOX: usize, const BITS: u32>(difference: i32) -> i32 {
-    let quarters = (difference * const { 1024 / (BOX * BOX) as i32 }) >> (8 + BITS);
-    SQUARE_ROOT[quarters.clamp(0, 1023) as usize].into()
+fn differentiate<const BOX: usize>(history: &History, largest: usize, run: &Run, jets: &mut Jets) {
+    let rows = history.four_rows(reach(BOX) + 1, BOX, reach(largest) - reach(BOX));
+    kernels::differentiate::<BOX>(rows, run.columns, jets);
 }
 
-#[inline(always)]
-fn compress_signed<const BOX: usize>(difference: i32) -> i32 {
-    let size = compress::<BOX, 0>(difference.abs());
-    if difference < 0 { -size } else { size }
+#[inline(never)]
+fn oriented(first: usize, jets: &mut Jets, run: &mut Run) {
+    for (slope, axis) in [(&mut jets.dx, run.grid.columns), (&mut jets.dy, run.grid.rows)] {
+        if axis.reversed {
+            slope.0.iter_mut().for_each(|value| *value = value.wrapping_neg());
+        }
+    }
+    let [along, down] = run.grid.slots(0);
+    for (pair, [first, second]) in (first..).zip([[&jets.dx, &jets.dy], [&jets.dxx, &jets.dyy]]) {
+        kernels::compress(first, &jets.gain, &SIGNED_ROOT, run.pair(pair), along);
+        kernels::compress(second, &jets.gain, &SIGNED_ROOT, run.pair(pair), down);
+    }
+}
+
+/// From the jets of the largest boxes, sets the gains and the features before the derivatives.
+#[inline(never)]
+fn measure_light(box_size: usize, jets: &mut Jets, run: &mut Run) {
+    let (per_pixel, pixels) = ((65_536 / divisor(9 * box_size * box_size)) as u32, run.pixels);
+    let Jets { total: Lane(totals), gain: Lane(gains), .. } = jets;
+    let relative = |difference: i32, gain: i16| ((difference * i32::from(gain)) >> 9) as i16;
+    let light = |total: i16, level: u8| {
+        let mean = ((u32::from(total as u16) * per_pixel) >> 16) as u8;
+        let gain = (65_536 / (u32::from(mean) + DARK_LEVEL)) as i16;
+        let root = SIGNED_ROOT[COMPRESSOR_LEN / 2 + 2 * usize::from(mean)].into();
+        (gain, [root, relative(i32::from(level) - i32::from(mean), gain)])
+    };
+    if run.colour {
+        let ([lights, tints], pixels) = (run.two_pairs(0, 1), pixels.as_chunks().0);
+        for at in 0..pixels.len().min(lights.len()).min(tints.len()).min(BLOCK) {
+            (gains[at], lights[at]) = light(totals[at], brightness(pixels[at]));
+            let [red, green, blue] =
+                [pixels[at][0].into(), pixels[at][1].into(), i32::from(pixels[at][2])];
+            let tint = [red - green, blue - ((red + green) >> 1)];
+            tints[at] = [relative(tint[0], gains[at]), relative(tint[1], gains[at])];
+        }
+    } else {
+        let lights = run.pair(0);
+        for at in 0..pixels.len().min(lights.len()).min(BLOCK) {
+            (gains[at], lights[at]) = light(totals[at], pixels[at]);
+        }
+    }
 }

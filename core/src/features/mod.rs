@@ -12,8 +12,12 @@ mod run;
 pub use crate::kernels::{BLOCK, PairLane};
 pub use extractor::Extractor;
 
-use crate::Part;
+use crate::memory::Span;
+use crate::slices::Slice;
+use crate::{Part, kernels};
 use run::{History, Run};
+
+const JETS: Span<kernels::Jets> = Span::new(1);
 
 /// What is measured at each sampled pixel. The numbers are those stored in a model.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -21,25 +25,28 @@ use run::{History, Run};
 pub enum FeatureSet {
     /// Derivatives at three scales that do not change when the picture turns. For textures.
     Invariant = 0,
+    /// The two finer scales of `Invariant`, which take less time and memory.
+    Fine = 1,
     /// Signed derivatives at two scales, and the pixel's place. For scenes that have a way up.
-    Oriented = 1,
+    Oriented = 2,
     /// The pixel, and the sizes of its first and second differences.
-    Gradient = 2,
+    Gradient = 3,
     /// `Gradient`, and Gabor wavelets at three scales.
-    Gabor3 = 3,
+    Gabor3 = 4,
     /// `Gradient`, and Gabor wavelets at five scales.
-    Gabor5 = 4,
+    Gabor5 = 5,
 }
 
 impl FeatureSet {
     /// Every set, in the order of their numbers.
-    pub const ALL: [Self; 5] =
-        [Self::Invariant, Self::Oriented, Self::Gradient, Self::Gabor3, Self::Gabor5];
+    pub const ALL: [Self; 6] =
+        [Self::Invariant, Self::Fine, Self::Oriented, Self::Gradient, Self::Gabor3, Self::Gabor5];
 
     /// The name that the trainer uses.
     pub const fn name(self) -> &'static str {
         match self {
             Self::Invariant => "invariant",
+            Self::Fine => "fine",
             Self::Oriented => "oriented",
             Self::Gradient => "gradient",
             Self::Gabor3 => "gabor3",
@@ -52,6 +59,7 @@ impl FeatureSet {
         let of_colour = if colour { jet::COLOUR_COUNT } else { 0 };
         match self {
             Self::Invariant => jet::INVARIANT_COUNT + of_colour,
+            Self::Fine => jet::FINE_COUNT + of_colour,
             Self::Oriented => jet::ORIENTED_COUNT + of_colour,
             Self::Gradient | Self::Gabor3 | Self::Gabor5 => {
                 gabor::count(self.wavelet_scales(), colour)
@@ -62,13 +70,14 @@ impl FeatureSet {
     /// The optional part that it needs.
     pub const fn part(self) -> Option<Part> {
         match self {
-            Self::Invariant => None,
+            Self::Invariant | Self::Fine => None,
             Self::Oriented => Some(Part::Oriented),
             Self::Gradient | Self::Gabor3 | Self::Gabor5 => Some(Part::Gabor),
         }
     }
 
-    const fn wavelet_scales(self) -> usize {
+    /// Wavelet scales, at each of which there are four orientations.
+    pub const fn wavelet_scales(self) -> usize {
         match self {
             Self::Gabor3 => 3,
             Self::Gabor5 => 5,
@@ -77,41 +86,52 @@ impl FeatureSet {
     }
 
     /// How many pixels from a sample its features look.
-    const fn reach(self) -> usize {
+    pub const fn reach(self) -> usize {
         match self {
-            Self::Invariant => jet::INVARIANT_REACH,
-            Self::Oriented => jet::ORIENTED_REACH,
+            Self::Invariant => jet::reach(5),
+            Self::Fine | Self::Oriented => jet::reach(3),
             Self::Gradient | Self::Gabor3 | Self::Gabor5 => gabor::reach(self.wavelet_scales()),
         }
     }
 
+    /// Whether it is made of box sums, and not the paper's.
+    pub const fn has_boxes(self) -> bool {
+        matches!(self, Self::Invariant | Self::Fine | Self::Oriented)
+    }
+
     /// Makes the history's next row from the brightness of a row and its margins.
     fn remember(self, levels: &[u8], above: &[u16], row: &mut [u16]) {
-        match self {
-            Self::Invariant | Self::Oriented => jet::integrate(levels, above, row),
-            Self::Gradient | Self::Gabor3 | Self::Gabor5 => gabor::remember(levels, row),
+        if self.has_boxes() {
+            kernels::integrate(levels.as_chunks().0, above.as_chunks().0, row.as_chunks_mut().0);
+        } else if Part::Gabor.is_built() {
+            gabor::remember(levels.part(1..), row);
         }
     }
 
-    fn describe(self, history: History, scratch: &mut [gabor::Scratch], run: &mut Run) {
-        match self {
-            Self::Invariant => jet::describe_invariant(history, run),
-            Self::Oriented if !Part::Oriented.is_built() => {}
-            Self::Oriented => jet::describe_oriented(history, run),
-            _ if !Part::Gabor.is_built() => {}
-            Self::Gradient | Self::Gabor3 | Self::Gabor5 => {
-                gabor::describe(self.wavelet_scales(), history, scratch, run)
+    fn describe(self, history: History, mut scratch: &mut [u64], run: &mut Run) {
+        if self.has_boxes() {
+            let [jets] = JETS.take(&mut scratch) else { return };
+            match self {
+                Self::Oriented if !Part::Oriented.is_built() => {}
+                Self::Oriented => jet::describe_oriented(&history, jets, run),
+                _ => jet::describe_invariant(self == Self::Fine, &history, jets, run),
             }
+        } else if Part::Gabor.is_built() {
+            gabor::describe(
+                self.wavelet_scales(),
+                history,
+                self.wavelet_scratch().take(&mut scratch),
+                run,
+            );
         }
     }
-}
 
-/// Fractional bits of a [`magnitude`].
-const MAGNITUDE_BITS: u32 = 5;
+    const fn wavelet_scratch(self) -> Span<gabor::Scratch> {
+        Span::new((self.wavelet_scales() > 0) as usize)
+    }
 
-/// The length of `(x, y)` within about 5%, as 0.97 of the longer side and 0.41 of the shorter, with
-/// no branch.
-#[inline(always)]
-fn magnitude(x: i32, y: i32) -> i32 {
-    22 * (x.abs() + y.abs()) + 9 * (x.abs() - y.abs()).abs()
+    /// The memory that [`describe`](Self::describe) needs.
+    const fn scratch_words(self) -> usize {
+        if self.has_boxes() { JETS.words() } else { self.wavelet_scratch().words() }
+    }
 }

@@ -1,7 +1,8 @@
 //! What a feature set works on: neighbouring samples of one row.
 
 use super::grid::Grid;
-use crate::kernels::{BLOCK, PairLane};
+use crate::kernels::{BLOCK, PairLane, unrolled};
+use crate::slices::{Slice, certain, divisor};
 
 /// The last few rows of a frame, in a ring. Rows and columns are counted from the corner of the
 /// frame's margin, which repeats the pixels at its edge.
@@ -16,9 +17,24 @@ pub(super) struct History<'a> {
 
 impl<'a> History<'a> {
     /// The row `offset` rows below the samples.
+    #[inline(always)]
     pub fn row(&self, offset: isize) -> &'a [u16] {
-        let slot = (self.centre + self.depth).wrapping_add_signed(offset) % self.depth;
-        &self.ring[slot * self.width..][..self.width]
+        let slot = (self.centre + self.depth).wrapping_add_signed(offset) % divisor(self.depth);
+        self.ring.part(slot * self.width..(slot + 1) * self.width)
+    }
+
+    /// Rows `step` apart, from the one `above` rows above the samples, without their first `skip`
+    /// entries. Each runs on to the end of the ring.
+    #[inline(never)]
+    pub fn four_rows(&self, above: usize, step: usize, skip: usize) -> [&'a [u16]; 4] {
+        let (mut start, mut rows) =
+            ((self.centre + self.depth - above) * self.width + skip, [self.ring; 4]);
+        unrolled!(row < 4 => {
+            start += if row == 0 { 0 } else { step * self.width };
+            start = start.checked_sub(self.ring.len()).unwrap_or(start);
+            rows[row] = self.ring.cut(start).1;
+        });
+        rows
     }
 }
 
@@ -39,29 +55,25 @@ impl Run<'_> {
     /// Sets one feature of the `sample`th sample.
     #[inline(always)]
     pub fn set(&mut self, sample: usize, feature: usize, value: i32) {
-        Sample { block: self.block, place: (self.start + sample) % BLOCK }.set(feature, value);
+        let place = (self.start + sample) % BLOCK;
+        certain(
+            self.block.get_mut(feature / 2).map(|pair| pair.0[place][feature % 2] = value as i16),
+        )
     }
 
-    /// Visits each sample with its item. For a fixed feature below `features`, setting it then
-    /// needs no bounds check.
+    /// The samples' places for features `2 * pair` and the next.
     #[inline(always)]
-    pub fn for_each<T>(&mut self, items: &[T], features: usize, mut visit: impl FnMut(Sample, &T)) {
-        let block = &mut self.block[..features.div_ceil(2)];
-        for (place, item) in (self.start..).zip(items) {
-            visit(Sample { block, place: place % BLOCK }, item);
-        }
+    pub fn pair(&mut self, pair: usize) -> &mut [[i16; 2]] {
+        let places = self.start..self.start + self.columns.len();
+        certain(self.block.get_mut(pair).and_then(|pair| pair.0.get_mut(places)))
     }
-}
 
-/// One sample's place in a block.
-pub(super) struct Sample<'a> {
-    block: &'a mut [PairLane],
-    place: usize,
-}
-
-impl Sample<'_> {
+    /// Those of two pairs, of which `first` is the earlier.
     #[inline(always)]
-    pub fn set(&mut self, feature: usize, value: i32) {
-        self.block[feature / 2].0[self.place][feature % 2] = value as i16;
+    pub fn two_pairs(&mut self, first: usize, second: usize) -> [&mut [[i16; 2]]; 2] {
+        let all: &mut [[i16; 2]] = bytemuck::must_cast_slice_mut(self.block);
+        let (front, back) = all.cut_mut(second * BLOCK + self.start);
+        let len = self.columns.len();
+        [front.cut_mut(first * BLOCK + self.start).1.cut_mut(len).0, back.cut_mut(len).0]
     }
 }

@@ -5,7 +5,9 @@ use core::arch::x86_64::__m256i;
 use pulp::cast;
 use pulp::x86::V3;
 
+pub use super::portable::*;
 use super::{Couple, Curve, Lane, PairLane, Tile, portable};
+use crate::slices::Slice;
 
 /// Runs `work`, compiled for the best vector instructions that the processor has.
 #[inline(always)]
@@ -23,12 +25,12 @@ pub fn project(inputs: &[PairLane], couples: &[Couple], curve: Curve, outputs: &
     simd.vectorize(
         #[inline(always)]
         || {
-            for (couple, outputs) in couples.chunks_exact(inputs.len() + 1).zip(outputs) {
+            for (couple, outputs) in couples.pieces(inputs.len() + 1).zip(outputs) {
                 let mut sums = [
-                    [avx._mm256_set1_epi32(couple[0][0]); 4],
-                    [avx._mm256_set1_epi32(couple[0][1]); 4],
+                    [avx._mm256_set1_epi32(couple.at(0)[0]); 4],
+                    [avx._mm256_set1_epi32(couple.at(0)[1]); 4],
                 ];
-                for (weights, input) in couple[1..].iter().zip(inputs) {
+                for (weights, input) in couple.part(1..).iter().zip(inputs) {
                     let input: [__m256i; 4] = cast(*input);
                     for (sums, &weights) in sums.iter_mut().zip(weights) {
                         for (sum, input) in sums.iter_mut().zip(input) {
@@ -77,6 +79,13 @@ pub fn add_products(pair: &[Lane; 2], groups: &[[Lane; 4]], tiles: &mut [Tile]) 
             }
         },
     );
+}
+
+pub fn brightness_rgb(pixels: &[[u8; 3]], levels: &mut [u8]) {
+    vectorised(
+        #[inline(always)]
+        || portable::brightness_rgb(pixels, levels),
+    )
 }
 
 pub fn dot_bytes(values: &[i16], row: &[i8]) -> i32 {

@@ -2,6 +2,7 @@
 //! target's scores equal. Eight running sums suit both vector units and a Cortex-M's registers.
 
 use super::unrolled;
+use crate::slices::Slice;
 
 const LANES: usize = 8;
 
@@ -10,7 +11,7 @@ const LANES: usize = 8;
 #[cfg_attr(not(target_os = "none"), inline(always))]
 pub fn dot<T: Copy + Into<f32>>(a: &[f32], b: &[T]) -> f32 {
     let ((a_lanes, a_tail), (b_lanes, b_tail)) =
-        (a.as_chunks::<LANES>(), b[..a.len()].as_chunks::<LANES>());
+        (a.as_chunks::<LANES>(), b.part(..a.len()).as_chunks::<LANES>());
     let mut sums = [0.0; LANES];
     for (a, b) in a_lanes.iter().zip(b_lanes) {
         unrolled!(lane < LANES => sums[lane] += a[lane] * b[lane].into());
@@ -20,12 +21,16 @@ pub fn dot<T: Copy + Into<f32>>(a: &[f32], b: &[T]) -> f32 {
     a_tail.iter().zip(b_tail).fold(sum, |sum, (a, &b)| sum + a * b.into())
 }
 
+#[cfg(helium)]
+pub use super::helium::add_scaled;
+
 /// `target += factor * source`.
+#[cfg(not(helium))]
 #[cfg_attr(target_os = "none", inline(never))]
 #[cfg_attr(not(target_os = "none"), inline(always))]
 pub fn add_scaled(target: &mut [f32], factor: f32, source: &[f32]) {
     let ((source_fours, source_tail), (fours, tail)) =
-        (source[..target.len()].as_chunks::<4>(), target.as_chunks_mut::<4>());
+        (source.part(..target.len()).as_chunks::<4>(), target.as_chunks_mut::<4>());
     for (target, source) in fours.iter_mut().zip(source_fours) {
         let (old, source) = (*target, *source);
         unrolled!(lane < 4 => target[lane] = old[lane] + factor * source[lane]);
@@ -47,7 +52,7 @@ pub fn scale(values: &mut [f32], factor: f32) {
 #[inline(always)]
 pub fn shear(p: &mut [f32], q: &mut [f32], to_p: f32, to_q: f32) {
     let ((q_lanes, q_tail), (p_lanes, p_tail)) =
-        (q[..p.len()].as_chunks_mut::<LANES>(), p.as_chunks_mut::<LANES>());
+        (q.part_mut(..p.len()).as_chunks_mut::<LANES>(), p.as_chunks_mut::<LANES>());
     for (p, q) in p_lanes.iter_mut().zip(q_lanes) {
         let (old_p, old_q) = (*p, *q);
         unrolled!(lane < LANES => p[lane] = old_p[lane] + to_p * old_q[lane]);

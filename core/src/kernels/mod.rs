@@ -5,39 +5,48 @@
 //! halves of one `SMLAD` or `PMADDWD`.
 
 #[cfg(arm_dsp)]
+#[cfg_attr(helium, allow(dead_code, unused_imports, reason = "Helium replaces some"))]
 mod arm_dsp;
 #[cfg(avx2)]
 mod avx2;
 pub mod float;
-#[cfg_attr(arm_dsp, allow(dead_code, reason = "all but the tails are replaced"))]
+#[cfg(helium)]
+mod helium;
+#[cfg_attr(any(arm_dsp, avx2), allow(dead_code, unused_imports, reason = "some are replaced"))]
 mod portable;
 
 use bytemuck::{Pod, Zeroable};
 
-#[cfg(arm_dsp)]
-pub use arm_dsp::{add_products, boxes_in_row, dot_bytes, project};
+// Each architecture defines the kernels that it improves on, and passes on the rest.
+#[cfg(all(arm_dsp, not(helium)))]
+pub use arm_dsp::*;
 #[cfg(avx2)]
-pub use avx2::{add_products, dot_bytes, project, vectorised};
+pub use avx2::*;
+#[cfg(helium)]
+pub use helium::*;
 #[cfg(not(any(arm_dsp, avx2)))]
-pub use portable::{add_products, dot_bytes, project};
-
-#[cfg(not(arm_dsp))]
-pub use portable::boxes_in_row;
-pub use portable::three_boxes;
+pub use portable::*;
 
 /// Samples in a block.
 pub const BLOCK: usize = 32;
 /// Most pairs of inputs that [`project`] takes: an observation and its squared length.
 #[cfg(any(arm_dsp, test))]
 pub const MAX_PAIRS: usize = crate::limits::MAX_INPUTS / 2 + 1;
-/// Entries in a [`Curve`].
+/// Entries in a [`Curve::Periodic`], which a projection's low 16 bits go round once.
+pub const PERIOD_LEN: usize = 1 << 8;
+/// Entries in a [`Curve::Clamped`].
 pub const CURVE_LEN: usize = 1 << 10;
-/// Low bits of a projection that do not count towards its place on the curve.
+/// Low bits of a projection that do not count towards its place on a clamped curve.
 pub const CURVE_SHIFT: u32 = 10;
 /// Largest magnitude of a value given to [`add_products`] or [`dot_bytes`].
 pub const MAX_VALUE: i16 = (1 << 13) - 1;
 /// Most products that [`dot_bytes`] can sum.
 pub const MAX_DOT_LEN: usize = 2048;
+
+/// Entries in a [`Compressor`].
+pub const COMPRESSOR_LEN: usize = 1 << 10;
+/// Fractional bits of the gains that [`compress`] takes.
+pub const GAIN_BITS: u32 = 12;
 
 /// Two neighbouring features of every sample in a block.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
@@ -57,10 +66,52 @@ pub type Tile = [[i32; 4]; 2];
 
 /// The function applied to each projection, as a table.
 #[derive(Clone, Copy)]
-pub struct Curve<'a> {
-    pub table: &'a [i16; CURVE_LEN],
-    /// Whether the table repeats. If not, its ends extend for ever.
-    pub periodic: bool,
+pub enum Curve<'a> {
+    /// The table repeats.
+    Periodic(&'a [i16; PERIOD_LEN]),
+    /// The table's ends extend for ever.
+    Clamped(&'a [i16; CURVE_LEN]),
+}
+
+/// Differences of box sums along the sensor's axes, and the sum of all nine boxes, which wraps.
+#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
+#[repr(C)]
+pub struct Jets {
+    pub dx: Lane,
+    pub dy: Lane,
+    pub dxx: Lane,
+    pub dyy: Lane,
+    pub dxy: Lane,
+    pub total: Lane,
+    /// What [`compress`] multiplies each sample's differences by.
+    pub gain: Lane,
+}
+
+/// Each channel's sums down two neighbouring columns of a sensor.
+pub type Sums<const CHANNELS: usize> = [[i16; 2]; CHANNELS];
+/// Sums start from the least `i16`, so that a sum of bytes fits in one.
+pub const EMPTY_SUM: i16 = i16::MIN;
+/// Along each axis, the weights of a cell's pixels sum to this.
+pub const FULL_WEIGHT: u32 = 256;
+
+/// For each cell, a word that starts with its first pair of columns, then the weights of `pairs`
+/// pairs.
+#[derive(Clone, Copy)]
+pub struct Taps<'a> {
+    pub words: &'a [[u16; 2]],
+    pub pairs: usize,
+}
+
+/// A function of the numbers from `-COMPRESSOR_LEN / 2` up, whose ends extend for ever.
+pub type Compressor = [i8; COMPRESSOR_LEN];
+
+/// [`differentiate`] scales its differences by this power of two, so that they fill 16 bits.
+pub const fn jet_shift(box_size: usize) -> u32 {
+    match box_size {
+        1 => 4,
+        3 => 1,
+        _ => 0,
+    }
 }
 
 /// Repeats a statement for each index below a constant of at most 8, as `opt-level = "s"` would not
@@ -81,13 +132,6 @@ pub(crate) use unrolled;
 pub const fn tile_count(lanes: usize) -> usize {
     let pairs = lanes.div_ceil(2);
     pairs.div_ceil(2) * (pairs / 2 + 1)
-}
-
-/// Runs `work`, compiled for the best vector instructions that the processor has.
-#[cfg(not(avx2))]
-#[inline(always)]
-pub fn vectorised<R>(work: impl FnOnce() -> R) -> R {
-    work()
 }
 
 #[cfg(test)]

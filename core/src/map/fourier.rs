@@ -2,7 +2,7 @@
 //!
 //! With frequencies `w` drawn from a Gaussian of deviation `1 / sigma`, `z(x) . z(y)` approaches
 //! `exp(-|x - y|^2 / (2 sigma^2))` as D grows. Phases are integers that wrap at [`TURN`]; the cosine
-//! is a table of 11-bit values, within 0.4% of full scale.
+//! is a table of 11-bit values, within 1.3% of full scale.
 
 use core::f32::consts::TAU;
 
@@ -10,22 +10,22 @@ use rand_core::Rng;
 
 use super::Projection;
 use crate::const_math::cos;
+use crate::kernels::PERIOD_LEN;
 use crate::kernels::float::{add_scaled, dot, scale, sqrt};
-use crate::kernels::{CURVE_LEN, CURVE_SHIFT};
 use crate::limits::MAX_INPUTS;
 use crate::model::Array;
 
 /// The phase of one whole turn.
-pub const TURN: i32 = (CURVE_LEN as i32) << CURVE_SHIFT;
+pub const TURN: i32 = 1 << 16;
 pub(super) const AMPLITUDE: i16 = 1023;
 
 /// The cosine at the middle of each step.
-pub(super) static COSINE: [i16; CURVE_LEN] = {
-    let mut table = [0; CURVE_LEN];
+pub(super) static COSINE: [i16; PERIOD_LEN] = {
+    let mut table = [0; PERIOD_LEN];
     let mut step = 0;
-    while step < CURVE_LEN {
-        let value =
-            AMPLITUDE as f64 * cos(core::f64::consts::TAU * (step as f64 + 0.5) / CURVE_LEN as f64);
+    while step < PERIOD_LEN {
+        let value = AMPLITUDE as f64
+            * cos(core::f64::consts::TAU * (step as f64 + 0.5) / PERIOD_LEN as f64);
         table[step] = (value + 0.5f64.copysign(value)) as i16;
         step += 1;
     }
@@ -65,7 +65,7 @@ impl<const N: usize, const D: usize> Frequencies<N, D> {
 }
 
 /// Draws a row of `weights` for each of the `phases`. `bandwidths` has the kernel's sigma along
-/// each input, in that input's own units. From 20 to 20,000 they suit the 16-bit weights.
+/// each input, in that input's own units. From 2 to 4,000 they suit the 16-bit weights.
 ///
 /// Each row is Gaussian, and rows are made orthogonal in groups (Yu and others' orthogonal random
 /// features), which approximates the same kernel with less variance. That takes 4 KB of stack.

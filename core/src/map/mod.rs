@@ -16,6 +16,7 @@ use crate::Part;
 use crate::kernels::{self, CURVE_LEN, Couple, Curve, Lane, MAX_VALUE, PairLane};
 use crate::memory::Span;
 use crate::model::ModelError;
+use crate::slices::Slice;
 
 /// A map. Variants are only ever appended, as their places are stored.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -56,7 +57,11 @@ impl MapKind {
 
     /// The optional part that it needs.
     pub const fn part(self) -> Option<Part> {
-        if matches!(self, Self::Nystrom) { Some(Part::Nystrom) } else { None }
+        match self {
+            Self::Identity => Some(Part::Plain),
+            Self::Fourier => None,
+            Self::Nystrom => Some(Part::Nystrom),
+        }
     }
 
     /// The largest magnitude in a lane.
@@ -152,10 +157,13 @@ impl Mapper {
     ) {
         let couples = self.couples.take(&mut memory);
         match map {
+            Map::Identity(_) if !Part::Plain.is_built() => {}
             Map::Identity(scaling) => kernels::vectorised(
                 #[inline(always)]
                 || {
-                    for (feature, lane) in lanes[..scaling.centres.len()].iter_mut().enumerate() {
+                    for (feature, lane) in
+                        lanes.part_mut(..scaling.centres.len()).iter_mut().enumerate()
+                    {
                         lane.0 = scaling.apply(inputs, feature, MAX_VALUE);
                     }
                 },
@@ -167,28 +175,26 @@ impl Mapper {
                 kernels::project(
                     inputs,
                     couples,
-                    Curve { table: &fourier::COSINE, periodic: true },
+                    Curve::Periodic(&fourier::COSINE),
                     lanes.as_chunks_mut().0,
                 );
             }
             Map::Nystrom(_) if !Part::Nystrom.is_built() => {}
             Map::Nystrom(map) => {
-                let (extended, table) =
-                    (self.extended.take(&mut memory), &mut self.curve.take(&mut memory)[0]);
+                let (extended, [table]) =
+                    (self.extended.take(&mut memory), self.curve.take(&mut memory))
+                else {
+                    return;
+                };
                 if is_first {
                     map.projection.arrange(couples);
-                    bytemuck::bytes_of_mut(table).copy_from_slice(map.curve.bytes());
+                    bytemuck::bytes_of_mut(table).copy_in(map.curve.bytes());
                 }
                 kernels::vectorised(
                     #[inline(always)]
                     || map.extend(inputs, extended),
                 );
-                kernels::project(
-                    extended,
-                    couples,
-                    Curve { table, periodic: false },
-                    lanes.as_chunks_mut().0,
-                );
+                kernels::project(extended, couples, Curve::Clamped(table), lanes.as_chunks_mut().0);
             }
         }
     }

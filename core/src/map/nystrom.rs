@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 use super::{Projection, Scaling};
 use crate::kernels::{BLOCK, CURVE_LEN, CURVE_SHIFT, PairLane};
 use crate::model::{Array, ModelError, require, require_floats};
+use crate::slices::certain;
 
 /// A Nyström map.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -59,7 +60,8 @@ impl Nystrom<'_> {
     #[inline(always)]
     pub(super) fn extend(&self, inputs: &[PairLane], extended: &mut [PairLane]) {
         let mut set = |input: usize, values: [i16; BLOCK]| {
-            for (pair, value) in extended[input / 2].0.iter_mut().zip(values) {
+            let pairs = certain(extended.get_mut(input / 2).map(|lane| &mut lane.0[..]));
+            for (pair, value) in pairs.iter_mut().zip(values) {
                 pair[input % 2] = value;
             }
         };

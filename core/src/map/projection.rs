@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::kernels::Couple;
 use crate::model::{Array, ModelError, require};
+use crate::slices::{Slice, certain};
 
 /// `bias + weights . x` for each output, wrapping at 32 bits.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -31,10 +32,12 @@ impl Projection<'_> {
         let inputs = self.inputs();
         bytemuck::fill_zeroes(couples);
         for (output, bias) in self.biases.iter().enumerate() {
-            let couple = &mut couples[output / 2 * (inputs.div_ceil(2) + 1)..];
-            couple[0][output % 2] = bias;
-            for (input, weight) in self.weights.row(output, inputs).iter().enumerate() {
-                couple[1 + input / 2][output % 2] |= i32::from(weight as u16) << (input % 2 * 16);
+            let couple = couples.part_mut(output / 2 * (inputs.div_ceil(2) + 1)..);
+            let (weights, mut words) = (self.weights.row(output, inputs), couple.iter_mut());
+            certain(words.next().map(|word| word[output % 2] = bias));
+            let mut weights = weights.iter().map(|weight| i32::from(weight as u16));
+            while let Some((low, word)) = weights.next().zip(words.next()) {
+                word[output % 2] = low | weights.next().unwrap_or(0) << 16;
             }
         }
     }

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::kernels::{BLOCK, PairLane};
 use crate::model::{Array, ModelError, require};
+use crate::slices::certain;
 
 /// `(x - centre) * gain / 256` for each feature, rounded and clamped to a limit that its user sets.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -33,7 +34,9 @@ impl Scaling<'_> {
         let (centre, gain) =
             (i32::from(self.centres.at(feature)), i32::from(self.gains.at(feature)));
         let mut scaled = [0; BLOCK];
-        for (scaled, pair) in scaled.iter_mut().zip(&inputs[feature / 2].0) {
+        for (scaled, pair) in
+            scaled.iter_mut().zip(certain(inputs.get(feature / 2).map(|lane| &lane.0[..])))
+        {
             let fine = (i32::from(pair[feature % 2]) - centre) * gain;
             *scaled = ((fine + 128) >> 8).max((-limit).into()).min(limit.into()) as i16;
         }

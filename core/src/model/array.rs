@@ -3,6 +3,8 @@
 use bytemuck::{Pod, Zeroable};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
+use crate::slices::{Slice, certain};
+
 /// A number at any address.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C, packed)]
@@ -36,17 +38,22 @@ impl<'a, T: Pod> Array<'a, T> {
     }
 
     /// The values, in order.
-    pub fn iter(&self) -> impl ExactSizeIterator<Item = T> + Clone + use<'a, T> {
+    pub fn iter(
+        &self,
+    ) -> impl DoubleEndedIterator<Item = T> + ExactSizeIterator + Clone + use<'a, T> {
         self.0.iter().map(|value| value.0)
     }
 
-    pub(crate) fn at(&self, index: usize) -> T {
-        self.0[index].0
+    pub(crate) fn at(&self, index: usize) -> T
+    where
+        T: Default,
+    {
+        certain(self.0.get(index).map(|value| value.0))
     }
 
     /// Row `index` of a table with rows of `len` values.
     pub(crate) fn row(&self, index: usize, len: usize) -> Self {
-        Self(&self.0[index * len..][..len])
+        Self(self.0.part(index * len..(index + 1) * len))
     }
 
     pub(crate) fn bytes(&self) -> &'a [u8] {

@@ -7,6 +7,7 @@ use crate::features::FeatureSet;
 use crate::kernels::unrolled;
 use crate::limits::{MAX_CLASSES, MAX_REFERENCES};
 use crate::map::MapKind;
+use crate::slices::Slice;
 use crate::{Size, View};
 
 /// The newest format that this version reads, and the one that it writes.
@@ -154,7 +155,7 @@ impl Header {
 
 /// Fed a byte at a time in unrolled runs, which halves the cost under `opt-level = "s"`.
 fn checksum(model: &[u8]) -> u32 {
-    let (mut digest, (runs, rest)) = (CRC.digest(), model[LENGTH_AT..].as_chunks::<8>());
+    let (mut digest, (runs, rest)) = (CRC.digest(), model.part(LENGTH_AT..).as_chunks::<8>());
     for run in runs {
         unrolled!(at < 8 => digest.update(&[run[at]]));
     }

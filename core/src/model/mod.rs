@@ -17,6 +17,7 @@ pub use header::{FORMAT_VERSION, Header};
 use crate::classifier::{Classifier, Novelty};
 use crate::descriptor::Descriptor;
 use crate::limits::MAX_LABEL_BYTES;
+use crate::slices::Slice;
 use crate::{Part, View};
 use header::HEADER_BYTES;
 
@@ -52,7 +53,7 @@ impl<'a> Model<'a> {
     pub fn load(region: &'a [u8]) -> Result<Self, ModelError> {
         let bytes = header::intact(region)?;
         let header = Header::parse(bytes)?;
-        let Ok((body, [])) = postcard::take_from_bytes(&bytes[HEADER_BYTES..]) else {
+        let Ok((body, [])) = postcard::take_from_bytes(bytes.part(HEADER_BYTES..)) else {
             return Err(ModelError::Invalid { part: "body" });
         };
         let model = Self::new(header.view, body)?;
@@ -98,13 +99,8 @@ impl<'a> Model<'a> {
 
     /// The optional parts of the library that this model needs.
     pub fn parts(&self) -> impl Iterator<Item = Part> + use<> {
-        [
-            self.header.view.features.part(),
-            self.header.descriptor.map.part(),
-            self.body.classifier.part(),
-        ]
-        .into_iter()
-        .flatten()
+        let others = [self.header.view.features.part(), self.body.classifier.part()];
+        others.into_iter().flatten().chain(self.header.descriptor.parts())
     }
 
     /// The bytes that [`store`](Self::store) writes.

@@ -1,6 +1,7 @@
 //! Bilinear demosaicing.
 
 use super::format::Line;
+use crate::slices::Slice;
 
 const RED: usize = 0;
 pub(super) const GREEN: usize = 1;
@@ -43,8 +44,8 @@ pub(super) fn interpolate([above, middle, below]: [&[u8]; 3], sites: [usize; 2],
     let row_has_red = sites.contains(&RED);
     for x in 0..middle.len() {
         let (left, right) = (x.abs_diff(1), if x == last { x - 1 } else { x + 1 });
-        let beside = |row: &[u8]| u32::from(row[left]) + u32::from(row[right]);
-        let (across, down) = (beside(middle), u32::from(above[x]) + u32::from(below[x]));
+        let beside = |row: &[u8]| u32::from(row.at(left)) + u32::from(row.at(right));
+        let (across, down) = (beside(middle), u32::from(above.at(x)) + u32::from(below.at(x)));
         let own = 4 * u32::from(middle[x]);
         // Four times the colour that this row samples, green, and the colour of the other rows.
         let quadrupled = if sites[x % 2] == GREEN {

@@ -162,7 +162,7 @@ impl Orientation {
     }
 
     /// An upright size as the sensor sees it, and the other way round.
-    pub(crate) const fn turn(self, size: Size) -> Size {
+    pub const fn turn(self, size: Size) -> Size {
         if self.transposes() { Size::new(size.height, size.width) } else { size }
     }
 }

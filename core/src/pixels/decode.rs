@@ -7,9 +7,10 @@ use super::format::Line;
 use super::framing::Framing;
 use super::shrink::Shrinker;
 use super::tone::Developer;
-use super::{BayerPattern, Camera, PixelFormat};
+use super::{BayerPattern, Camera, PixelFormat, Row, Window};
 use crate::Part;
 use crate::memory::Span;
+use crate::slices::Slice;
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Decoder {
@@ -27,8 +28,8 @@ impl Decoder {
     pub const fn new(camera: &Camera, framing: Framing, colour: bool) -> Self {
         let format = camera.format;
         let developer = match format.raw_bits() {
-            Some(bits) => Developer::new(camera.tone, bits),
-            None => Developer::new(super::Tone::ENCODED, 8),
+            Some(bits) if Part::Raw.is_built() => Developer::new(camera.tone, bits),
+            _ => const { Developer::new(super::Tone::ENCODED, 8) },
         };
         // A crop may split a group at either end.
         let pixels = framing.columns.len + 2 * (format.group() - 1);
@@ -37,8 +38,12 @@ impl Decoder {
             colour,
             developer,
             framing,
-            shrinker: Shrinker::new(framing, colour),
-            line: Span::new(if format.is_decoded(colour) {
+            shrinker: if Part::Shrink.is_built() && framing.shrinks() {
+                Shrinker::new(&framing, colour)
+            } else {
+                Shrinker::NONE
+            },
+            line: Span::new(if format.as_row(&[]).is_some() && colour == format.has_colour() {
                 0
             } else if colour {
                 3 * pixels
@@ -53,6 +58,20 @@ impl Decoder {
         self.line.words() + self.mosaic.words() + self.shrinker.words()
     }
 
+    pub fn parts(&self) -> impl Iterator<Item = Part> + use<> {
+        self.format.part().into_iter().chain(self.framing.shrinks().then_some(Part::Shrink))
+    }
+
+    pub const fn used(&self) -> Window {
+        let Framing { columns, rows, .. } = self.framing;
+        Window {
+            left: columns.first as u16,
+            top: rows.first as u16,
+            width: columns.len as u16,
+            height: rows.len as u16,
+        }
+    }
+
     /// The bytes of each row that the crop touches.
     pub const fn wanted_bytes(&self) -> Range<usize> {
         let (format, columns) = (self.format, self.framing.columns);
@@ -60,12 +79,13 @@ impl Decoder {
             ..format.bytes_before(columns.first + columns.len + format.group() - 1)
     }
 
+    #[inline(never)]
     pub fn push(
         &self,
         mut memory: &mut [u64],
         sensor_row: usize,
         bytes: &[u8],
-        sink: &mut dyn FnMut(&[u8]),
+        sink: &mut dyn FnMut(Row),
     ) {
         let Framing { columns, rows, .. } = self.framing;
         let row = sensor_row.wrapping_sub(rows.first);
@@ -73,17 +93,21 @@ impl Decoder {
             return;
         }
         let (line, mosaic) = (self.line.take(&mut memory), self.mosaic.take(&mut memory));
-        let mut pass_on = |row: usize, line: &[u8]| {
-            if let Some(shrunk) = self.shrinker.push(memory, row, line) {
-                sink(shrunk);
+        let mut pass_on = |row: usize, pixels: Row| {
+            if Part::Shrink.is_built() && self.framing.shrinks() {
+                self.shrinker.push(&self.framing, memory, row, pixels, sink)
+            } else {
+                sink(pixels)
             }
         };
         if Part::Raw.is_built()
             && let Some(pattern) = self.format.mosaic()
         {
             self.demosaic(pattern, row, bytes, mosaic, line, &mut pass_on);
-        } else if self.format.is_decoded(self.colour) {
-            pass_on(row, bytes);
+        } else if line.is_empty()
+            && let Some(pixels) = self.format.as_row(bytes)
+        {
+            pass_on(row, pixels);
         } else {
             self.format.decode(
                 bytes,
@@ -94,7 +118,11 @@ impl Decoder {
             let channels = if self.colour { 3 } else { 1 };
             pass_on(
                 row,
-                &line[columns.first % self.format.group() * channels..][..columns.len * channels],
+                Row::new(
+                    line.part(columns.first % self.format.group() * channels..)
+                        .part(..columns.len * channels),
+                    self.colour,
+                ),
             );
         }
     }
@@ -107,7 +135,7 @@ impl Decoder {
         bytes: &[u8],
         mosaic: &mut [u8],
         line: &mut [u8],
-        pass_on: &mut dyn FnMut(usize, &[u8]),
+        pass_on: &mut dyn FnMut(usize, Row),
     ) {
         let Framing { columns, rows, .. } = self.framing;
         let sites = |row: usize| pattern.sites(columns.first, rows.first + row);
@@ -116,7 +144,7 @@ impl Decoder {
             bytes,
             &self.developer,
             sites(row),
-            Line { bytes: &mut mosaic[slot(row)], colour: false },
+            Line { bytes: mosaic.part_mut(slot(row)), colour: false },
         );
 
         let last = rows.len - 1;
@@ -124,11 +152,11 @@ impl Decoder {
             let around =
                 [ready.abs_diff(1), ready, if ready == last { last - 1 } else { ready + 1 }];
             bayer::interpolate(
-                around.map(|row| &mosaic[slot(row)]),
+                around.map(|row| mosaic.part(slot(row))),
                 sites(ready),
                 Line { bytes: line, colour: self.colour },
             );
-            pass_on(ready, line);
+            pass_on(ready, Row::new(line, self.colour));
         }
     }
 }

@@ -1,8 +1,11 @@
 //! Pixel formats, and decoding those in which a row stands for itself.
 
+use super::Row;
 use super::bayer::BayerPattern;
 use super::tone::Developer;
 use crate::Part;
+use crate::kernels::{BRIGHTNESS, fields_565, weighted_level};
+use crate::slices::Slice;
 
 /// How a camera lays out its pixels.
 ///
@@ -94,29 +97,37 @@ impl PixelFormat {
         }
     }
 
-    /// Whether the bytes already are a model's pixels.
-    pub(super) const fn is_decoded(self, colour: bool) -> bool {
-        matches!((self, colour), (Self::Grey8, false) | (Self::Rgb888, true))
+    /// The bytes as a row, if they need no decoding.
+    pub(super) const fn as_row(self, bytes: &[u8]) -> Option<Row<'_>> {
+        match self {
+            Self::Grey8 => Some(Row::Grey(bytes)),
+            Self::Rgb888 => Some(Row::Rgb(bytes.as_chunks().0)),
+            Self::Rgb565Le | Self::Rgb565Be => Some(Row::Rgb565 {
+                words: bytes.as_chunks().0,
+                is_big_endian: matches!(self, Self::Rgb565Be),
+            }),
+            _ => None,
+        }
     }
 
-    /// Decodes whole groups into `line`. A mosaic is only developed, to one level a pixel; `sites`
-    /// are the channels of its even and odd pixels.
-    pub(super) fn decode(self, bytes: &[u8], developer: &Developer, sites: [usize; 2], line: Line) {
-        let (words, triples) = (bytes.as_chunks::<2>().0, bytes.as_chunks::<3>().0);
+    /// Decodes whole groups into `line`, which is grey for the formats that are [`Row`]s. A mosaic
+    /// is only developed, to one level a pixel; `sites` are the channels of its even and odd pixels.
+    pub(super) fn decode(
+        self,
+        bytes: &[u8],
+        developer: &Developer,
+        sites: [usize; 2],
+        mut line: Line,
+    ) {
         match self {
-            Self::Grey8 => line.bytes.copy_from_slice(bytes),
-            Self::Rgb565Le => line.fill(
-                words,
-                #[inline(always)]
-                |&word| expand_565(u16::from_le_bytes(word)),
-            ),
-            Self::Rgb565Be => line.fill(
-                words,
-                #[inline(always)]
-                |&word| expand_565(u16::from_be_bytes(word)),
-            ),
-            Self::Rgb888 => line.fill(triples, |&rgb| rgb),
-            Self::Bgr888 => line.fill(triples, |&[blue, green, red]| [red, green, blue]),
+            Self::Grey8 | Self::Rgb888 | Self::Rgb565Le | Self::Rgb565Be => {
+                self.as_row(bytes).into_iter().for_each(|row| row.brightness(line.bytes))
+            }
+            Self::Bgr888 => {
+                for (column, &[blue, green, red]) in bytes.as_chunks().0.iter().enumerate() {
+                    line.set(column, [red, green, blue]);
+                }
+            }
             Self::Yuyv(_) | Self::Uyvy(_) if !Part::Yuv.is_built() => {}
             Self::Yuyv(range) => decode_yuv(bytes, range, 0, line),
             Self::Uyvy(range) => decode_yuv(bytes, range, 1, line),
@@ -126,14 +137,14 @@ impl PixelFormat {
             | Self::Grey16Le { .. }
             | Self::Grey16Be { .. } => {
                 for (at, (out, sample)) in
-                    line.bytes.iter_mut().zip(bytes.chunks_exact(self.bytes_before(1))).enumerate()
+                    line.bytes.iter_mut().zip(bytes.pieces(self.bytes_before(1))).enumerate()
                 {
                     let sample = match *sample {
                         [high, low] if matches!(self, Self::Grey16Be { .. }) => {
                             u16::from_be_bytes([high, low])
                         }
                         [low, high] => u16::from_le_bytes([low, high]),
-                        _ => sample[0].into(),
+                        _ => sample.at(0).into(),
                     };
                     *out = developer.level(sample, sites[at % 2]);
                 }
@@ -142,24 +153,10 @@ impl PixelFormat {
     }
 }
 
-/// Converts a row four pixels at a time, as `opt-level = "s"` would not unroll the loop.
-#[inline(always)]
-pub fn map_row<T, U>(from: &[T], to: &mut [U], convert: impl Fn(&T) -> U) {
-    let ((from_fours, from_rest), (to_fours, to_rest)) =
-        (from.as_chunks::<4>(), to[..from.len()].as_chunks_mut::<4>());
-    for ([a, b, c, d], to) in from_fours.iter().zip(to_fours) {
-        to[0] = convert(a);
-        to[1] = convert(b);
-        to[2] = convert(c);
-        to[3] = convert(d);
-    }
-    from_rest.iter().zip(to_rest).for_each(|(from, to)| *to = convert(from));
-}
-
 /// BT.601 brightness, which is also what grey and YUV cameras deliver.
 #[inline(always)]
-pub const fn brightness([red, green, blue]: [u8; 3]) -> u8 {
-    ((77 * red as u32 + 150 * green as u32 + 29 * blue as u32 + 128) >> 8) as u8
+pub const fn brightness(rgb: [u8; 3]) -> u8 {
+    weighted_level(rgb, BRIGHTNESS)
 }
 
 /// A row of decoded pixels, waiting to be filled.
@@ -170,23 +167,11 @@ pub(super) struct Line<'a> {
 
 impl Line<'_> {
     #[inline(always)]
-    fn fill<T>(self, pixels: &[T], to_rgb: impl Fn(&T) -> [u8; 3]) {
-        if self.colour {
-            map_row(pixels, self.bytes.as_chunks_mut().0, to_rgb);
-        } else {
-            self.bytes
-                .iter_mut()
-                .zip(pixels)
-                .for_each(|(out, pixel)| *out = brightness(to_rgb(pixel)));
-        }
-    }
-
-    #[inline(always)]
     pub fn set(&mut self, column: usize, rgb: [u8; 3]) {
         if self.colour {
-            self.bytes.as_chunks_mut().0[column] = rgb;
+            self.bytes.as_chunks_mut().0.put(column, rgb);
         } else {
-            self.bytes[column] = brightness(rgb);
+            self.bytes.put(column, brightness(rgb));
         }
     }
 }
@@ -198,15 +183,18 @@ pub fn pack_565(rgb: [u8; 3]) -> u16 {
 }
 
 /// A pixel from RGB565. Each field's high bits are repeated below it, so that full scale is 255.
-#[inline(always)]
 pub fn expand_565(word: u16) -> [u8; 3] {
-    let word = u32::from(word);
-    let (red, green, blue) = (word >> 11, (word >> 5) & 63, word & 31);
-    [((red * 33) >> 2) as u8, ((green * 65) >> 4) as u8, ((blue * 33) >> 2) as u8]
+    expand_fields(fields_565(word.to_le_bytes(), false))
+}
+
+#[inline(always)]
+pub(super) fn expand_fields([red, green, blue]: [u8; 3]) -> [u8; 3] {
+    [red << 3 | red >> 2, green << 2 | green >> 4, blue << 3 | blue >> 2]
 }
 
 /// `first_y` is the place of the first Y among a pair's four bytes.
 fn decode_yuv(bytes: &[u8], range: YuvRange, first_y: usize, line: Line) {
+    let first_y = first_y % 2;
     // BT.601's factors, with 12 fractional bits.
     let (black, [y_gain, v_red, u_green, v_green, u_blue]) = match range {
         YuvRange::Full => (0, [4096, 5743, 1410, 2925, 7258]),

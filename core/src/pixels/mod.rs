@@ -1,7 +1,7 @@
 //! Stage 1: decodes the camera's format, crops to the model's aspect ratio and shrinks by area.
 //!
-//! The rows that come out have the model's size and one byte a pixel, or red, green and blue for a
-//! colour model. They keep the sensor's order; the next stage accounts for the [`Orientation`].
+//! The rows that come out have the model's size and are grey unless the model has colour.
+//! They keep the sensor's order; the next stage accounts for the [`Orientation`].
 
 mod bayer;
 mod camera;
@@ -9,6 +9,7 @@ mod decode;
 mod error;
 mod format;
 mod framing;
+mod row;
 mod rows;
 mod shrink;
 mod tone;
@@ -16,11 +17,13 @@ mod tone;
 pub use bayer::BayerPattern;
 pub use camera::{Camera, Orientation, Window};
 pub use error::{FrameError, SetupError};
-pub(crate) use format::map_row;
+
 pub use format::{PixelFormat, YuvRange, brightness, expand_565, pack_565};
+pub use row::Row;
 pub use tone::Tone;
 
-use crate::View;
+use crate::slices::Slice;
+use crate::{Part, View};
 use decode::Decoder;
 use framing::Framing;
 use rows::Rows;
@@ -45,6 +48,9 @@ impl Framer {
             return Err(SetupError::ColourNeeded);
         }
         match Framing::new(camera, view.size) {
+            Ok(framing) if framing.shrinks() && !Part::Shrink.is_built() => {
+                Err(SetupError::LeftOut(Part::Shrink))
+            }
             Ok(framing) => {
                 let decoder = Decoder::new(camera, framing, view.colour);
                 Ok(Self { rows: Rows::new(camera, decoder.wanted_bytes()), decoder })
@@ -58,15 +64,25 @@ impl Framer {
         self.rows.words() + self.decoder.words()
     }
 
+    /// The sensor's pixels that are used: the window, less what is cropped.
+    pub const fn used(&self) -> Window {
+        self.decoder.used()
+    }
+
+    /// The optional parts of the library that it needs.
+    pub fn parts(&self) -> impl Iterator<Item = Part> + use<> {
+        self.decoder.parts()
+    }
+
     /// Takes one sensor row, and gives `sink` any model rows that it completes.
     pub fn push_row(
         &mut self,
         memory: &mut [u64],
         bytes: &[u8],
-        sink: &mut dyn FnMut(&[u8]),
+        sink: &mut dyn FnMut(Row),
     ) -> Result<(), FrameError> {
         let (row, wanted) = self.rows.push_row(bytes)?;
-        self.decoder.push(&mut memory[self.rows.words()..], row, wanted, sink);
+        self.decoder.push(memory.part_mut(self.rows.words()..), row, wanted, sink);
         Ok(())
     }
 
@@ -75,9 +91,9 @@ impl Framer {
         &mut self,
         memory: &mut [u64],
         bytes: &[u8],
-        sink: &mut dyn FnMut(&[u8]),
+        sink: &mut dyn FnMut(Row),
     ) -> Result<(), FrameError> {
-        let (for_rows, for_decoder) = memory.split_at_mut(self.rows.words());
+        let (for_rows, for_decoder) = memory.cut_mut(self.rows.words());
         self.rows.push_bytes(for_rows, bytes, |row, wanted| {
             self.decoder.push(for_decoder, row, wanted, sink)
         })

@@ -5,6 +5,7 @@ use core::ops::Range;
 
 use super::{Camera, FrameError};
 use crate::memory::Span;
+use crate::slices::{Slice, divisor};
 
 #[derive(Clone, Debug)]
 pub(super) struct Rows {
@@ -45,7 +46,7 @@ impl Rows {
         if (1..self.row_bytes).contains(&self.received) {
             self.fail(FrameError::RowLength { expected: self.row_bytes, actual: self.received });
         } else if !(self.row_bytes..=self.stride).contains(&bytes.len()) {
-            let expected = bytes.len().clamp(self.row_bytes, self.stride);
+            let expected = bytes.len().max(self.row_bytes).min(self.stride);
             self.fail(FrameError::RowLength { expected, actual: bytes.len() });
         }
         let row = self.rows_complete();
@@ -54,7 +55,7 @@ impl Rows {
         }
         self.error.map_or(Ok(()), Err)?;
         (self.row, self.received) = (row + 1, 0);
-        Ok((row, &bytes[self.wanted.clone()]))
+        Ok((row, bytes.part(self.wanted.clone())))
     }
 
     /// Takes the next bytes of the frame, padding included, and passes on each row's wanted bytes.
@@ -67,7 +68,7 @@ impl Rows {
         let gathered = self.gathered.take(&mut memory);
         while !bytes.is_empty() && self.error.is_none() {
             if self.row == self.height {
-                let actual = self.height + bytes.len().div_ceil(self.stride);
+                let actual = self.height + bytes.len().div_ceil(divisor(self.stride));
                 self.fail(FrameError::RowCount { expected: self.height, actual });
                 break;
             }
@@ -76,11 +77,11 @@ impl Rows {
             let (from, to) = (self.received, self.received + piece.len());
             let (start, end) = (from.max(self.wanted.start), to.min(self.wanted.end));
             if start < end {
-                let useful = &piece[start - from..end - from];
+                let useful = piece.part(start - from..end - from);
                 if useful.len() == gathered.len() {
                     sink(self.row, useful);
                 } else {
-                    gathered[start - self.wanted.start..][..useful.len()].copy_from_slice(useful);
+                    gathered.part_mut(start - self.wanted.start..).copy_in(useful);
                     if end == self.wanted.end {
                         sink(self.row, gathered);
                     }
@@ -95,7 +96,7 @@ impl Rows {
     /// Checks the length of a whole frame, whose last row may lack its padding.
     pub fn check_frame(&self, actual: usize) -> Result<(), FrameError> {
         let padded = self.stride.saturating_mul(self.height);
-        let expected = actual.clamp(padded - (self.stride - self.row_bytes), padded);
+        let expected = actual.max(padded - (self.stride - self.row_bytes)).min(padded);
         if actual == expected { Ok(()) } else { Err(FrameError::FrameLength { expected, actual }) }
     }
 

@@ -1,135 +1,132 @@
 //! Shrinking by area, a row at a time.
 //!
-//! Sums are exact and rounded once, so the result does not depend on which way the rows run.
+//! Sensor rows are first summed down their columns, which needs no branches, and only the finished
+//! sums are taken across. Sums are exact and rounded once, so the result does not depend on which
+//! way the rows run.
 
+use super::Row;
 use super::framing::Framing;
-use crate::kernels::unrolled;
-use crate::memory::Span;
+use crate::kernels::{self, Taps};
+use crate::memory::{Span, larger};
+use crate::slices::Slice;
 
-/// Fractional bits of the reciprocal of a cell's area.
-const RECIPROCAL_BITS: u32 = 53;
+/// From a channel's full scale to 255, in 1/256.
+const fn gain(white: u32) -> u32 {
+    (255 * 256 + white / 2) / white
+}
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Shrinker {
-    framing: Framing,
-    colour: bool,
-    reciprocal_area: u32,
-    sums: Span<u32>,
+    /// The pairs of columns that cover any cell.
+    pairs: usize,
+    sums: Span<[i16; 2]>,
+    taps: Span<[u16; 2]>,
     output: Span<u8>,
 }
 
 impl Shrinker {
-    pub const fn new(framing: Framing, colour: bool) -> Self {
-        let len =
-            if framing.shrinks() { framing.columns.cells * if colour { 3 } else { 1 } } else { 0 };
-        // A cell has 2^11 to 2^12 units a side, so this takes 29 to 31 bits. A 64-bit division
-        // would link in more code than this whole stage.
-        let reciprocal_area =
-            ((1u64 << RECIPROCAL_BITS) as f32 / (framing.cell * framing.cell) as f32) as u32;
-        Self { framing, colour, reciprocal_area, sums: Span::new(len), output: Span::new(len) }
+    pub const NONE: Self =
+        Self { pairs: 0, sums: Span::new(0), taps: Span::new(0), output: Span::new(0) };
+
+    pub const fn new(framing: &Framing, colour: bool) -> Self {
+        let (columns, channels) = (&framing.columns, if colour { 3 } else { 1 });
+        // Never under two, which has the fastest kernel.
+        let (mut pairs, mut cell) = (2, 0);
+        while cell < columns.cells {
+            let touched = framing.pixels_of(columns, cell);
+            pairs = larger(pairs, touched.end.div_ceil(2) - touched.start / 2);
+            cell += 1;
+        }
+        Self {
+            pairs,
+            sums: Span::new(channels * (columns.len / 2 + pairs)),
+            taps: Span::new(columns.cells * (1 + pairs)),
+            output: Span::new(columns.cells * channels),
+        }
     }
 
     pub const fn words(&self) -> usize {
-        self.sums.words() + self.output.words()
+        self.sums.words() + self.taps.words() + self.output.words()
     }
 
-    /// Takes the cropped row number `row`, and returns a model's row if this completes one.
-    pub fn push<'a>(
-        &self,
-        mut memory: &'a mut [u64],
-        row: usize,
-        line: &'a [u8],
-    ) -> Option<&'a [u8]> {
-        let Framing { pixel_bits, cell, rows, .. } = self.framing;
-        if !self.framing.shrinks() {
-            return Some(line);
-        }
-        let (sums, output) = (self.sums.take(&mut memory), self.output.take(&mut memory));
-        if row == 0 {
-            sums.fill(0);
-        }
-        let top = ((row as u32) << pixel_bits).saturating_sub(rows.skip);
-        let height = ((row as u32 + 1) << pixel_bits) - rows.skip - top;
-        let to_cell_bottom = cell - top % cell;
-        let spill = height.checked_sub(to_cell_bottom);
-        if self.colour {
-            self.add::<3>(line, sums, output, height, spill);
-        } else {
-            self.add::<1>(line, sums, output, height, spill);
-        }
-        spill.map(|_| &*output)
-    }
-
-    /// Adds `height` units of a row. If it ends the cells, `spill` of them go to the next ones.
-    #[inline(always)]
-    fn add<const CHANNELS: usize>(
-        &self,
-        line: &[u8],
-        sums: &mut [u32],
-        output: &mut [u8],
-        height: u32,
-        spill: Option<u32>,
-    ) {
-        let (pixels, sums) = (line.as_chunks::<CHANNELS>().0, sums.as_chunks_mut::<CHANNELS>().0);
-        match spill {
-            None => self.across(
-                pixels,
-                sums.iter_mut(),
-                #[inline(always)]
-                move |sum, channel, across| sum[channel] += across * height,
-            ),
-            Some(spill) => {
-                let (cells, this) =
-                    (sums.iter_mut().zip(output.as_chunks_mut::<CHANNELS>().0), *self);
-                self.across(
-                    pixels,
-                    cells,
-                    #[inline(always)]
-                    move |(sum, out), channel, across| {
-                        out[channel] = this.mean(sum[channel] + across * (height - spill));
-                        sum[channel] = across * spill;
-                    },
-                );
-            }
-        }
-    }
-
-    /// Gives `sink` each cell, each channel, and the row's sum across that cell.
+    /// Takes the cropped row number `row`, and gives `sink` a model's row if this completes one.
     #[inline(never)]
-    fn across<const CHANNELS: usize, Cell>(
+    pub fn push(
         &self,
-        pixels: &[[u8; CHANNELS]],
-        mut cells: impl Iterator<Item = Cell>,
-        sink: impl Fn(&mut Cell, usize, u32),
+        framing: &Framing,
+        mut memory: &mut [u64],
+        row: usize,
+        pixels: Row,
+        sink: &mut dyn FnMut(Row),
     ) {
-        let Framing { pixel_bits, cell: cell_units, columns, .. } = self.framing;
-        let (unit, Some(first)) = (1 << pixel_bits, pixels.first()) else { return };
-        // Sums since the cell's left edge, and the units still to go to its right one.
-        let mut sums = [0u32; CHANNELS];
-        let mut to_go = (cell_units + columns.skip) as i32;
-        unrolled!(channel < CHANNELS => {
-            sums[channel] = (u32::from(first[channel]) * columns.skip).wrapping_neg();
-        });
-        for pixel in pixels {
-            unrolled!(channel < CHANNELS => {
-                sums[channel] = sums[channel].wrapping_add(u32::from(pixel[channel]) * unit);
-            });
-            to_go -= unit as i32;
-            if to_go <= 0 {
-                let Some(mut cell) = cells.next() else { return };
-                unrolled!(channel < CHANNELS => {
-                    let beyond = u32::from(pixel[channel]) * to_go.wrapping_neg() as u32;
-                    sink(&mut cell, channel, sums[channel] - beyond);
-                    sums[channel] = beyond;
-                });
-                to_go += cell_units as i32;
+        let (sums, rows) = (self.sums.take(&mut memory), &framing.rows);
+        // A row lies in one cell, or straddles two.
+        for cell in framing.cell_of(rows, row)..rows.cells {
+            let (touched, weight) =
+                (framing.pixels_of(rows, cell), framing.weight(rows, cell, row));
+            if row < touched.start {
+                break;
             }
+            add_down(pixels, weight, row == touched.start, sums);
+            if row + 1 < touched.end {
+                break;
+            }
+            sink(self.sum_across(framing, memory, cell == 0, pixels, sums));
         }
     }
 
-    #[inline(always)]
-    fn mean(&self, sum: u32) -> u8 {
-        let high = ((u64::from(sum) * u64::from(self.reciprocal_area)) >> 32) as u32;
-        ((high + (1 << (RECIPROCAL_BITS - 33))) >> (RECIPROCAL_BITS - 32)) as u8
+    /// `pixels` shows the layout of what was summed.
+    #[inline(never)]
+    fn sum_across<'w>(
+        &self,
+        framing: &Framing,
+        mut memory: &'w mut [u64],
+        is_first: bool,
+        pixels: Row,
+        sums: &[[i16; 2]],
+    ) -> Row<'w> {
+        let (words, output) = (self.taps.take(&mut memory), self.output.take(&mut memory));
+        if is_first {
+            for (cell, words) in words.pieces_mut(1 + self.pairs).enumerate() {
+                let first = framing.pixels_of(&framing.columns, cell).start / 2;
+                words.put(0, [first as u16, 0]);
+                for (pixel, weight) in (2 * first..).zip(words.part_mut(1..).as_flattened_mut()) {
+                    *weight = framing.weight(&framing.columns, cell, pixel);
+                }
+            }
+        }
+        let taps = Taps { words, pairs: self.pairs };
+        let gains = match pixels {
+            Row::Grey(_) => {
+                kernels::sum_across(
+                    sums.as_chunks().0,
+                    taps,
+                    [gain(255)],
+                    output.as_chunks_mut().0,
+                );
+                return Row::Grey(output);
+            }
+            Row::Rgb(_) => [gain(255); 2],
+            Row::Rgb565 { .. } => [gain(31), gain(63)],
+        };
+        kernels::sum_across_rgb(sums.as_chunks().0, taps, gains, output.as_chunks_mut().0);
+        Row::new(output, true)
+    }
+}
+
+#[inline(always)]
+fn add_down(pixels: Row, weight: u16, starts: bool, sums: &mut [[i16; 2]]) {
+    match pixels {
+        Row::Grey(levels) => kernels::vectorised(
+            #[inline(always)]
+            || kernels::add_down(levels, |level| [level], weight, starts, sums.as_chunks_mut().0),
+        ),
+        Row::Rgb(pixels) => kernels::vectorised(
+            #[inline(always)]
+            || kernels::add_down(pixels, |pixel| pixel, weight, starts, sums.as_chunks_mut().0),
+        ),
+        Row::Rgb565 { words, is_big_endian } => {
+            kernels::add_down_565(words, is_big_endian, weight, starts, sums.as_chunks_mut().0)
+        }
     }
 }

@@ -1,6 +1,7 @@
 //! From a raw sensor's linear light to the levels of an ordinary picture.
 
 use crate::const_math::{power, root};
+use crate::slices::{Slice, divisor};
 
 /// How raw samples become picture levels: black level, then white balance, then the curve.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -51,7 +52,7 @@ pub(super) struct Developer {
 impl Developer {
     pub const fn new(tone: Tone, bits: u8) -> Self {
         let range = (1 << bits) - 1 - tone.black_level as u32;
-        let unit = ((FULL_LIGHT as u32) << 12).div_ceil(range) as u64;
+        let unit = ((FULL_LIGHT as usize) << 12).div_ceil(divisor(range as usize)) as u64;
         let [red, green, blue] = tone.white_balance;
         let gains =
             [(unit * red as u64) >> 8, (unit * green as u64) >> 8, (unit * blue as u64) >> 8];
@@ -61,7 +62,7 @@ impl Developer {
     #[inline(always)]
     pub fn level(&self, sample: u16, channel: usize) -> u8 {
         let above_black = u64::from(sample.saturating_sub(self.black_level));
-        let light = ((above_black * self.gains[channel]) >> 12).min(FULL_LIGHT) as u32;
+        let light = ((above_black * self.gains.at(channel)) >> 12).min(FULL_LIGHT) as u32;
         let fine = if self.linear {
             let knot = (light >> SEGMENT_BITS) as usize;
             let along = light % (1 << SEGMENT_BITS);

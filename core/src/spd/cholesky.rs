@@ -3,10 +3,10 @@
 use super::{Matrix, NotPositiveDefinite};
 use crate::kernels::float::{add_scaled, scale, sqrt};
 use crate::kernels::vectorised;
+use crate::slices::Slice;
 
 /// Replaces a symmetric `A` by the upper triangular `R` with `A = R^T R`. Only the upper triangle
-/// of
-/// `A` is read.
+/// of `A` is read.
 ///
 /// On an error the result is still an invertible factor, of a nearby matrix if `A` only just
 /// failed.
@@ -19,16 +19,17 @@ pub fn cholesky(matrix: &mut Matrix) -> Result<(), NotPositiveDefinite> {
             for index in 0..matrix.order() {
                 for earlier in 0..index {
                     let (source, row) = matrix.two_rows(earlier, index);
-                    add_scaled(&mut row[index..], -source[index], &source[index..]);
+                    let source = source.part(index..);
+                    add_scaled(row.part_mut(index..), -source.at(0), source);
                 }
-                let (before, row) = matrix.row_mut(index).split_at_mut(index);
+                let (before, row) = matrix.row_mut(index).cut_mut(index);
                 before.fill(0.0);
-                if !(f32::MIN_POSITIVE..=f32::MAX).contains(&row[0]) {
+                if !(f32::MIN_POSITIVE..=f32::MAX).contains(&row.at(0)) {
                     result = Err(NotPositiveDefinite);
                     row.fill(0.0);
-                    row[0] = fallback;
+                    row.put(0, fallback);
                 }
-                scale(row, 1.0 / sqrt(row[0]));
+                scale(row, 1.0 / sqrt(row.at(0)));
             }
         },
     );

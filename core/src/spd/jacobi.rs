@@ -7,6 +7,7 @@
 use super::Matrix;
 use crate::kernels::float::{dot, scale, shear, sqrt};
 use crate::kernels::vectorised;
+use crate::slices::Slice;
 
 /// Convergence is quadratic, and takes under ten sweeps; this bounds the time whatever comes in.
 const MAX_SWEEPS: usize = 24;
@@ -42,17 +43,14 @@ pub const fn scratch_len(order: usize) -> usize {
 }
 
 impl<'s, 'm> Spectrum<'s, 'm> {
-    /// Decomposes `R^T R`, using up `R`.
-    ///
-    /// # Panics
-    ///
-    /// If `scratch` is shorter than [`scratch_len`].
+    /// Decomposes `R^T R`, using up `R`. `scratch` must have [`scratch_len`] floats.
     pub fn of_factor(
         factor: &'s mut Matrix<'m>,
         scratch: &'s mut [f32],
         tolerance: Tolerance,
     ) -> Self {
-        let (values, spare) = scratch[..scratch_len(factor.order())].split_at_mut(factor.order());
+        let (values, spare) =
+            scratch.part_mut(..scratch_len(factor.order())).cut_mut(factor.order());
         vectorised(
             #[inline(always)]
             || orthogonalise(factor, values, spare, tolerance),
@@ -105,7 +103,7 @@ impl<'s, 'm> Spectrum<'s, 'm> {
 #[inline(always)]
 fn orthogonalise(rows: &mut Matrix, squares: &mut [f32], scales: &mut [f32], tolerance: Tolerance) {
     let order = rows.order();
-    let (squares, scales) = (&mut squares[..order], &mut scales[..order]);
+
     // At unit trace, products of squared lengths neither overflow nor vanish.
     let trace = dot(rows.values(), rows.values());
     scale(rows.values_mut(), 1.0 / sqrt(trace));
@@ -123,24 +121,28 @@ fn orthogonalise(rows: &mut Matrix, squares: &mut [f32], scales: &mut [f32], tol
             for p in index_sum.saturating_sub(order - 1)..index_sum.div_ceil(2) {
                 let q = index_sum - p;
                 let (row_p, row_q) = rows.two_rows(p, q);
+                let (Ok([square_p, square_q]), Ok([scale_p, scale_q])) =
+                    (squares.get_disjoint_mut([p, q]), scales.get_disjoint_mut([p, q]))
+                else {
+                    continue;
+                };
                 let raw = dot(row_p, row_q);
-                let (with_p, with_q) = (raw * scales[p], raw * scales[q]);
-                let (overlap, lengths) = (with_p * with_q, squares[p] * squares[q]);
+                let (with_p, with_q) = (raw * *scale_p, raw * *scale_q);
+                let (overlap, lengths) = (with_p * with_q, *square_p * *square_q);
                 if overlap > ignored * lengths {
                     converged &= overlap <= last_sweep * lengths;
-                    let half_gap = 0.5 * (squares[p] - squares[q]);
+                    let half_gap = 0.5 * (*square_p - *square_q);
                     let inverse =
                         1.0 / (half_gap + sqrt(half_gap * half_gap + overlap).copysign(half_gap));
                     let (to_p, to_q, moved) =
                         (with_q * inverse, with_p * inverse, overlap * inverse);
                     let cosine_squared = 1.0 / (1.0 + to_p * to_q);
-                    (squares[p], squares[q]) = (squares[p] + moved, (squares[q] - moved).abs());
-                    (scales[p], scales[q]) =
-                        (scales[p] * cosine_squared, scales[q] * cosine_squared);
+                    (*square_p, *square_q) = (*square_p + moved, (*square_q - moved).abs());
+                    (*scale_p, *scale_q) = (*scale_p * cosine_squared, *scale_q * cosine_squared);
                     shear(row_p, row_q, to_p, to_q);
-                    if scales[p] * scales[q] < SMALLEST_SCALE {
-                        scale(row_p, sqrt(core::mem::replace(&mut scales[p], 1.0)));
-                        scale(row_q, sqrt(core::mem::replace(&mut scales[q], 1.0)));
+                    if *scale_p * *scale_q < SMALLEST_SCALE {
+                        scale(row_p, sqrt(core::mem::replace(scale_p, 1.0)));
+                        scale(row_q, sqrt(core::mem::replace(scale_q, 1.0)));
                     }
                 }
             }
@@ -171,12 +173,12 @@ fn sort_longest_first(rows: &mut Matrix, squares: &mut [f32], scales: &mut [f32]
     for place in 0..squares.len() {
         // Floats that are not negative have the order of their bits.
         let longest =
-            (place..squares.len()).max_by_key(|&row| squares[row].to_bits()).unwrap_or(place);
+            (place..squares.len()).max_by_key(|&row| squares.at(row).to_bits()).unwrap_or(place);
         if longest > place {
-            squares.swap(place, longest);
-            scales.swap(place, longest);
+            squares.exchange(place, longest);
+            scales.exchange(place, longest);
             let (first, second) = rows.two_rows(place, longest);
-            first.swap_with_slice(second);
+            first.iter_mut().zip(second).for_each(|(first, second)| core::mem::swap(first, second));
         }
     }
 }

@@ -3,6 +3,8 @@
 use core::slice::{ChunksExact, ChunksExactMut};
 
 use crate::kernels::float::add_scaled;
+use crate::model::Array;
+use crate::slices::{Slice, divisor};
 
 /// A square matrix, row after row.
 #[derive(Debug)]
@@ -27,7 +29,7 @@ impl<'a> Matrix<'a> {
     }
 
     pub(crate) fn with_order(values: &'a mut [f32], order: usize) -> Self {
-        Self { values: &mut values[..order * order], order }
+        Self { values: values.part_mut(..order * order), order }
     }
 
     /// The number of rows.
@@ -53,58 +55,96 @@ impl<'a> Matrix<'a> {
     #[inline(always)]
     pub fn set_upper(&mut self, mut values: impl Iterator<Item = f32>) {
         for (index, row) in self.rows_mut().enumerate() {
-            row[..index].fill(0.0);
-            row[index..].iter_mut().zip(&mut values).for_each(|(entry, value)| *entry = value);
+            row.part_mut(..index).fill(0.0);
+            row.part_mut(index..)
+                .iter_mut()
+                .zip(&mut values)
+                .for_each(|(entry, value)| *entry = value);
         }
     }
 
     #[inline(always)]
     pub(crate) fn rows(&self) -> ChunksExact<'_, f32> {
-        self.values.chunks_exact(self.order)
+        self.values.pieces(self.order)
     }
 
     #[inline(always)]
     pub(crate) fn rows_mut(&mut self) -> ChunksExactMut<'_, f32> {
-        self.values.chunks_exact_mut(self.order)
+        self.values.pieces_mut(self.order)
     }
 
     #[inline(always)]
     pub(crate) fn row(&self, index: usize) -> &[f32] {
-        &self.values[index * self.order..][..self.order]
+        self.values.part(index * self.order..(index + 1) * self.order)
     }
 
     #[inline(always)]
     pub(crate) fn row_mut(&mut self, index: usize) -> &mut [f32] {
-        &mut self.values[index * self.order..][..self.order]
+        self.values.part_mut(index * self.order..(index + 1) * self.order)
     }
 
     /// Two rows, of which `first` is the earlier.
     #[inline(always)]
     pub(crate) fn two_rows(&mut self, first: usize, second: usize) -> (&mut [f32], &mut [f32]) {
-        let (front, back) = self.values.split_at_mut(second * self.order);
-        (&mut front[first * self.order..][..self.order], &mut back[..self.order])
+        let (front, back) = self.values.cut_mut(second * self.order);
+        (front.part_mut(first * self.order..(first + 1) * self.order), back.part_mut(..self.order))
     }
 
     #[inline(always)]
     pub(crate) fn set_symmetric(&mut self, row: usize, column: usize, value: f32) {
-        self.values[row * self.order + column] = value;
-        self.values[column * self.order + row] = value;
+        self.values.put(row * self.order + column, value);
+        self.values.put(column * self.order + row, value);
     }
 
     pub(crate) fn trace(&self) -> f32 {
-        self.values.iter().step_by(self.order + 1).sum()
+        self.values.iter().step_by(divisor(self.order + 1)).sum()
     }
 
     pub(crate) fn add_to_diagonal(&mut self, amount: f32) {
-        self.values.iter_mut().step_by(self.order + 1).for_each(|value| *value += amount);
+        self.values.iter_mut().step_by(divisor(self.order + 1)).for_each(|value| *value += amount);
+    }
+
+    /// Copies the lower triangle to the upper.
+    pub(crate) fn mirror_lower(&mut self) {
+        for row in 1..self.order {
+            let (above, own) = self.values.cut_mut(row * self.order);
+            for (above, &value) in above.pieces_mut(self.order).zip(&*own) {
+                above.put(row, value);
+            }
+        }
     }
 
     pub(crate) fn transpose(&mut self) {
         for row in 1..self.order {
             for column in 0..row {
-                self.values.swap(row * self.order + column, column * self.order + row);
+                self.values.exchange(row * self.order + column, column * self.order + row);
             }
         }
+    }
+
+    /// Becomes `self * right`, where both are upper triangular and `right` is stored as
+    /// [`upper`](Self::upper) gives it. `scratch` holds a row.
+    pub(crate) fn postmultiply_upper(&mut self, right: Array<f32>, scratch: &mut [f32]) {
+        crate::kernels::vectorised(
+            #[inline(always)]
+            || {
+                // From the last column back, so that each entry is a factor before it is a sum.
+                let mut stored = right.iter().rev();
+                for column in (0..self.order).rev() {
+                    let source = scratch.part_mut(column..self.order);
+                    source
+                        .iter_mut()
+                        .rev()
+                        .zip(&mut stored)
+                        .for_each(|(entry, value)| *entry = value);
+                    for row in self.rows_mut().take(column + 1) {
+                        let row = row.part_mut(column..);
+                        let factor = row.first_mut().map_or(0.0, core::mem::take);
+                        add_scaled(row, factor, source);
+                    }
+                }
+            },
+        );
     }
 
     /// Becomes `left * self`, where both are upper triangular.
@@ -114,10 +154,13 @@ impl<'a> Matrix<'a> {
             || {
                 // A row of the product needs only that row and later ones, so it can replace it.
                 for (index, factors) in left.rows().enumerate() {
-                    crate::kernels::float::scale(&mut self.row_mut(index)[index..], factors[index]);
+                    crate::kernels::float::scale(
+                        self.row_mut(index).part_mut(index..),
+                        factors.at(index),
+                    );
                     for (later, &factor) in factors.iter().enumerate().skip(index + 1) {
                         let (row, source) = self.two_rows(index, later);
-                        add_scaled(&mut row[later..], factor, &source[later..]);
+                        add_scaled(row.part_mut(later..), factor, source.part(later..));
                     }
                 }
             },

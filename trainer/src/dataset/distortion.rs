@@ -38,16 +38,22 @@ impl Distortion {
         rgb565: false,
     };
 
-    /// A few faults at once, each up to somewhat more than a cheap camera module shows.
+    /// A few faults at once, each usually up to somewhat more than a cheap camera module shows, and
+    /// now and then well past that.
     pub(super) fn random(rng: &mut impl Rng) -> Self {
         let mut sometimes = |chance: f64, range: std::ops::Range<f32>| {
-            if rng.random_bool(chance) { rng.random_range(range) } else { 0.0 }
+            let severity = if rng.random_bool(crate::fit::signature::env("TAIL", 0.3).into()) {
+                1.6
+            } else {
+                1.0
+            };
+            if rng.random_bool(chance) { severity * rng.random_range(range) } else { 0.0 }
         };
         let exposure = sometimes(0.45, -0.7..0.35).exp();
         let (cast, warmth) = (sometimes(0.3, -0.22..0.15), sometimes(0.2, -0.1..0.1));
         Self {
             zoom: 1.0 + sometimes(0.2, 0.02..0.25),
-            blur: sometimes(0.25, 0.3..0.95),
+            blur: sometimes(0.3, 0.3..0.95),
             vignette: sometimes(0.2, 0.0..0.4),
             gains: [cast + warmth, 0.0, cast - warmth].map(|tint| exposure * tint.exp()),
             gamma: sometimes(0.3, -0.3..0.3).exp(),

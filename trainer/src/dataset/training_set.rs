@@ -7,14 +7,14 @@ use std::sync::Arc;
 
 use covarium_core::features::FeatureSet;
 use covarium_core::limits::{MAX_SIDE, MIN_SIDE};
-use covarium_core::{Size, View};
+use covarium_core::{Camera, Size, View};
 
-use rand::{Rng, SeedableRng};
+use rand::{Rng, RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
 use super::groups::groups;
 use super::{Distortion, Folder, Picture};
-use crate::{Error, Options, Progress};
+use crate::{Error, Options, Progress, Recipe};
 
 const DEFAULT_AREA: f32 = 96.0 * 96.0;
 /// A frame whose channels differ by less than this on average is grey with compression noise.
@@ -44,6 +44,13 @@ pub(crate) struct Example {
     pub group: usize,
     /// The seed of the distortion that this copy of the frame gets, if any.
     pub distortion: Option<u64>,
+    pub is_mirrored: bool,
+}
+
+impl Example {
+    pub fn is_copy(&self) -> bool {
+        self.distortion.is_some() || self.is_mirrored
+    }
 }
 
 impl TrainingSet {
@@ -55,7 +62,9 @@ impl TrainingSet {
         }
         let sizes = progress
             .map("Measuring pictures", &folder.pictures, |(path, _)| Picture::measure(path))?;
-        let size = options.size.unwrap_or_else(|| usual_size(&sizes));
+        let size = options.size.unwrap_or_else(|| usual_size(&sizes, options.camera));
+        let may_have_colour =
+            !options.grey && options.camera.is_none_or(|camera| camera.format().has_colour());
         let small: Vec<_> =
             folder.pictures.iter().zip(&sizes).filter(|(_, own)| !own.covers(size)).collect();
         if let Some(((path, _), _)) = small.first() {
@@ -67,7 +76,7 @@ impl TrainingSet {
             ));
         }
 
-        let (frames, colour) = read_frames(&folder.pictures, size, !options.grey, progress)?;
+        let (frames, colour) = read_frames(&folder.pictures, size, may_have_colour, progress)?;
         note_flat_frames(folder, &frames, if colour { 3 } else { 1 }, progress);
         let groups = groups(folder, &frames, progress);
         let examples = frames.into_iter().zip(&folder.pictures).zip(groups);
@@ -77,6 +86,7 @@ impl TrainingSet {
                 class,
                 group,
                 distortion: None,
+                is_mirrored: false,
             })
             .collect();
         let set = Self { labels: folder.labels.clone(), size, colour, examples };
@@ -105,27 +115,39 @@ impl TrainingSet {
         Self { labels: self.labels.clone(), examples: examples.collect(), ..*self }
     }
 
-    /// These frames, and after them `copies` distorted copies of each, which take no memory.
-    pub(crate) fn with_distortions(&self, copies: usize, seed: u64) -> Self {
+    /// These frames, and after them the copies that the recipe asks for, which take no memory:
+    /// `distorted` of them, spread evenly, or else a mirror image of each.
+    pub(crate) fn with_copies(&self, recipe: &Recipe, distorted: usize, seed: u64) -> Self {
         let (mut set, mut rng) = (self.clone(), ChaCha8Rng::seed_from_u64(seed));
-        let originals = self.examples.iter().cycle().take(copies * self.count());
-        set.examples.extend(
-            originals
-                .map(|original| Example { distortion: Some(rng.next_u64()), ..original.clone() }),
-        );
+        let count =
+            if recipe.distorts { distorted } else { usize::from(recipe.mirrors) * self.count() };
+        set.examples.extend((0..count).map(|index| {
+            let (seed, is_mirrored) = (rng.next_u64(), rng.random_bool(0.6) || !recipe.distorts);
+            Example {
+                distortion: recipe.distorts.then_some(seed),
+                is_mirrored: recipe.mirrors && is_mirrored,
+                ..self.examples[index * self.count() / count].clone()
+            }
+        }));
         set
     }
 
     pub(crate) fn pixels<'e>(&self, example: &'e Example) -> Cow<'e, [u8]> {
+        let mut frame = Cow::Borrowed(&*example.frame);
+        if example.is_mirrored {
+            let channels = frame.len() / self.size.area();
+            let rows = frame.chunks_exact(channels * usize::from(self.size.width));
+            frame = rows.flat_map(|row| row.rchunks_exact(channels).flatten().copied()).collect();
+        }
         let Some(mut rng) = example.distortion.map(ChaCha8Rng::seed_from_u64) else {
-            return Cow::Borrowed(&example.frame);
+            return frame;
         };
         let mut distortion = Distortion::random(&mut rng);
         // Washed-out copies would make a white frame look known.
         let mean = example.frame.iter().map(|&level| u32::from(level)).sum::<u32>() as f32
             / example.frame.len() as f32;
         distortion.gains = distortion.gains.map(|gain| gain.min((BRIGHTEST_MEAN / mean).max(1.0)));
-        Cow::Owned(distortion.apply(&example.frame, self.size, &mut rng))
+        Cow::Owned(distortion.apply(&frame, self.size, &mut rng))
     }
 
     pub(crate) fn class_sizes(&self) -> Vec<usize> {
@@ -150,9 +172,9 @@ impl TrainingSet {
     }
 }
 
-/// The usual aspect ratio, so that little is cut, at a size that nine pictures in ten can give.
-/// Those under half the usual size are stray thumbnails, and have no say.
-fn usual_size(sizes: &[Size]) -> Size {
+/// The usual aspect ratio, so that little is cut, at a size that nine pictures in ten and the
+/// camera can give. Those under half the usual size are stray thumbnails, and have no say.
+fn usual_size(sizes: &[Size], camera: Option<Camera>) -> Size {
     let sorted = |measure: &dyn Fn(f32, f32) -> f32| {
         let mut values: Vec<_> =
             sizes.iter().map(|size| measure(size.width.into(), size.height.into())).collect();
@@ -163,7 +185,9 @@ fn usual_size(sizes: &[Size]) -> Size {
     let mut heights = sorted(&|width, height| height.min(width / aspect));
     let usual = heights[heights.len() / 2].min((DEFAULT_AREA / aspect).sqrt());
     heights.retain(|&height| height >= usual / 2.0);
-    let height = heights[heights.len() / 10].min(usual);
+    let of_camera = |Size { width, height }| f32::from(height).min(f32::from(width) / aspect);
+    let most = camera.map_or(usual, |camera| usual.min(of_camera(camera.size())));
+    let height = heights[heights.len() / 10].min(most);
     let side = |length: f32| ((length + 0.01) as u16).clamp(MIN_SIDE, MAX_SIDE);
     Size::new(side(height * aspect), side(height))
 }

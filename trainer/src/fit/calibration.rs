@@ -5,7 +5,7 @@ use covarium_core::classifier::best_of;
 use super::HeldOut;
 
 /// The share of ordinary frames that count as known.
-const KNOWN_SHARE: f32 = 0.97;
+pub const KNOWN_SHARE: f32 = 0.97;
 /// With too few frames to place that quantile, the farthest is stretched by this.
 const SMALL_SAMPLE_MARGIN: f32 = 1.15;
 
@@ -69,10 +69,10 @@ fn probabilities(scores: &[f32], sharpness: f32) -> impl Iterator<Item = f32> {
     odds.into_iter().map(move |odds| odds / total)
 }
 
-/// The distance within which held-out frames mostly lie. `None` if nothing was held out.
-pub fn threshold(mut distances: Vec<f32>) -> Option<f32> {
+/// The distance within which this share of held-out frames lies. `None` if nothing was held out.
+pub fn threshold(mut distances: Vec<f32>, share: f32) -> Option<f32> {
     distances.sort_by(f32::total_cmp);
-    let rank = (KNOWN_SHARE * (distances.len() + 1) as f32).ceil() as usize;
+    let rank = (share * (distances.len() + 1) as f32).ceil() as usize;
     distances
         .get(rank - 1)
         .copied()

@@ -1,20 +1,18 @@
-//! Fitting CDL: PLS and a discriminant on the embeddings, and prototypes for novelty.
+//! Fitting CDL: PLS and a discriminant on the embeddings, and signatures for novelty.
 
-use covarium_core::classifier::{Cdl, Classifier, Coordinates, EMBEDDING_UNIT, best_of, recentre};
+use covarium_core::classifier::{Cdl, Classifier, Coordinates, best_of, recentre};
 use covarium_core::model::Array;
 use rayon::prelude::*;
 
-use super::calibration::{assess, threshold};
+use super::calibration::{Scored, assess};
 use super::discriminant::Discriminant;
 use super::folds::Folds;
 use super::pls::Pls;
-use super::points::Points;
+use super::signature::{Remoteness, Signatures, calibrate};
 use super::table::OwnedTable;
 use super::{Findings, HeldOut, product};
-use crate::Error;
+use crate::{Error, Recipe};
 
-/// Novelty prototypes: each costs as much flash as a class's weights.
-const PROTOTYPES_PER_CLASS: usize = 4;
 /// Each count of PLS components that is tried is this many times the one before.
 const COMPONENT_GROWTH: f32 = 1.35;
 /// The sharpness where no held-out frames can set it: scores differ by about 1 between classes.
@@ -24,59 +22,63 @@ const UNCALIBRATED: f32 = 2.0;
 pub struct FittedCdl {
     centre: Vec<i16>,
     scores: OwnedTable,
+    directions: OwnedTable,
     prototypes: OwnedTable,
+    lead_weight: f32,
     pub findings: Findings,
 }
 
 impl FittedCdl {
-    /// The bytes of a classifier with one prototype a class, and of each further prototype a class.
-    pub const fn bytes(len: usize, classes: usize) -> (usize, usize) {
-        let per_prototype = classes * OwnedTable::row_bytes(len);
-        (len * (size_of::<i16>() + size_of::<f32>()) + 2 * per_prototype, per_prototype)
-    }
-
     pub fn fit(
-        embeddings: Vec<Vec<i16>>,
+        mut embeddings: Vec<Vec<i16>>,
         folds: &Folds,
-        most_per_class: usize,
-        seed: u64,
+        recipe: &Recipe,
     ) -> Result<Self, Error> {
-        let (centre, points) = centred(embeddings);
-        let (fits, components, held_out) = fit_folds(&points, folds, folds.count + 1);
+        let centre = centre(&mut embeddings);
+        let fits = fit_folds(&embeddings, folds, folds.count + 1, 2 * most_components(folds));
+        drop(embeddings);
+        let (pls, best) = (&fits[folds.count], best_components(&fits, folds));
+        let components = best.as_ref().map_or(pls.components(), |best| best.components);
+        let held_out = best.as_ref().map(|best| best.held_out);
+        let sharpness = held_out.map_or(UNCALIBRATED, |held_out| held_out.sharpness);
 
-        let (pls, everything) = (&fits[folds.count], folds.training(folds.count));
-        let discriminant = Discriminant::fit(pls.predictions(components).as_ref(), &everything);
-        let (pls_weights, pls_offsets) = pls.coefficients(components);
-        let weights = product(discriminant.weights.as_ref(), pls_weights.as_ref());
-        let sharpness = f64::from(held_out.map_or(UNCALIBRATED, |held_out| held_out.sharpness));
-        let mut scores = OwnedTable::default();
-        for (class, row) in weights.row_iter().enumerate() {
-            let offset =
-                discriminant.weights.row(class) * &pls_offsets + discriminant.offsets[class];
-            scores.push_linear(
-                &row.iter().map(|weight| (weight * sharpness) as f32).collect::<Vec<_>>(),
-                (offset * sharpness) as f32,
-            );
-        }
+        let discriminant =
+            Discriminant::fit(pls.predictions(components).as_ref(), &folds.training(folds.count));
+        let (weights, offsets) = pls.coefficients(components);
+        let weights = product(discriminant.weights.as_ref(), weights.as_ref());
+        let offsets =
+            product(discriminant.weights.as_ref(), offsets.as_mat()).col(0) + &discriminant.offsets;
+        let scores = OwnedTable::linear(
+            (weights * f64::from(sharpness)).as_ref(),
+            &(offsets * f64::from(sharpness)),
+        );
 
-        // A prototype of under three frames is mostly their noise.
-        let per_class = (folds.classes.len() / (3 * folds.class_count))
-            .clamp(1, PROTOTYPES_PER_CLASS.min(most_per_class));
-        let typical = points.cluster_classes(&everything, per_class, seed)?.centres;
-        let mut prototypes = OwnedTable::default();
-        typical
-            .values
-            .chunks_exact(typical.width)
-            .for_each(|point| _ = prototypes.push_point(point));
-        let max_distance = threshold(held_out_distances(&points, folds, per_class, seed)?)
-            .unwrap_or_else(|| typical.distances_to(&typical).norm_max() / 2.0);
+        let signatures: Vec<_> = fits
+            .par_iter()
+            .enumerate()
+            .map(|(fold, pls)| Signatures::fit(pls, folds, fold, recipe))
+            .collect::<Result<_, _>>()?;
+        let distances = (0..folds.count).flat_map(|fold| {
+            folds.held_out(fold).zip(signatures[fold].distances(folds.held_out(fold)))
+        });
+        let remoteness: Vec<_> = distances
+            .zip(best.iter().flat_map(|best| &best.scored))
+            .map(|((row, distance), (_, scores))| Remoteness {
+                distance,
+                scores,
+                is_copy: folds.is_copy[row],
+            })
+            .collect();
+        let (lead_weight, max_distance) = calibrate(&remoteness, sharpness)
+            .unwrap_or_else(|| (0.0, signatures[folds.count].half_span()));
+        let (directions, prototypes) = signatures[folds.count].tables(pls);
         let findings = Findings {
             held_out,
             max_distance,
             components: Some(components),
             uncondensed_accuracy: None,
         };
-        Ok(Self { centre, scores, prototypes, findings })
+        Ok(Self { centre, scores, directions, prototypes, lead_weight, findings })
     }
 
     pub fn classifier<'a>(&'a self, coordinates: Coordinates<'a>) -> Classifier<'a> {
@@ -84,94 +86,76 @@ impl FittedCdl {
             coordinates,
             centre: Array::new(&self.centre),
             scores: self.scores.table(),
+            directions: self.directions.table(),
             prototypes: self.prototypes.table(),
+            lead_weight: self.lead_weight,
         })
     }
 }
 
 /// How CDL would do on these embeddings.
-pub fn try_out(embeddings: Vec<Vec<i16>>, folds: &Folds) -> Option<HeldOut> {
-    fit_folds(&centred(embeddings).1, folds, folds.count).2
+pub fn try_out(mut embeddings: Vec<Vec<i16>>, folds: &Folds) -> Option<HeldOut> {
+    centre(&mut embeddings);
+    let fits = fit_folds(&embeddings, folds, folds.count, most_components(folds));
+    best_components(&fits, folds).map(|best| best.held_out)
 }
 
-fn centred(embeddings: Vec<Vec<i16>>) -> (Vec<i16>, Points) {
+/// Moves the embeddings' mean to the origin, and returns it.
+fn centre(embeddings: &mut [Vec<i16>]) -> Vec<i16> {
     let mut sums = vec![0; embeddings[0].len()];
-    for embedding in &embeddings {
+    for embedding in &*embeddings {
         sums.iter_mut().zip(embedding).for_each(|(sum, &entry)| *sum += i64::from(entry));
     }
     let centre: Vec<_> = sums.iter().map(|sum| (sum / embeddings.len() as i64) as i16).collect();
-    let mut points =
-        Points { values: Vec::with_capacity(embeddings.len() * centre.len()), width: centre.len() };
-    for mut embedding in embeddings {
-        recentre(&mut embedding, centre.iter().copied());
-        points.values.extend(embedding.iter().map(|&entry| f32::from(entry) / EMBEDDING_UNIT));
-    }
-    (centre, points)
+    embeddings.iter_mut().for_each(|embedding| recentre(embedding, centre.iter().copied()));
+    centre
 }
 
-/// Fits the first `fits` folds, and finds the number of components that does best on held-out
-/// frames.
-fn fit_folds(points: &Points, folds: &Folds, fits: usize) -> (Vec<Pls>, usize, Option<HeldOut>) {
-    let (least, most) = (
-        folds.class_count - 1,
-        (6 * folds.class_count).clamp(60, 100).max(3 * folds.class_count / 2),
-    );
-    let weights: Vec<_> = (0..fits).map(|fold| folds.weights(fold)).collect();
-    let fits = Pls::fit(
-        points.matrix(),
-        &folds.classes,
-        folds.class_count,
-        &weights,
-        most.min(points.width),
-    );
+/// Those of a trial. The final fit can afford twice as many.
+fn most_components(folds: &Folds) -> usize {
+    (6 * folds.class_count).clamp(60, 100).max(3 * folds.class_count / 2)
+}
 
+fn fit_folds(embeddings: &[Vec<i16>], folds: &Folds, fits: usize, components: usize) -> Vec<Pls> {
+    let weights: Vec<_> = (0..fits).map(|fold| folds.weights(fold)).collect();
+    let components = components.min(embeddings[0].len());
+    Pls::fit(embeddings, &folds.classes, folds.class_count, &weights, components)
+}
+
+/// How the folds' fits did with some number of components.
+struct Outcome {
+    components: usize,
+    held_out: HeldOut,
+    /// Every held-out example, fold after fold.
+    scored: Vec<Scored>,
+}
+
+fn best_components(fits: &[Pls], folds: &Folds) -> Option<Outcome> {
     let found = fits.iter().map(Pls::components).max().unwrap_or(0);
     let grown = |&count: &usize| {
         (count < found).then(|| ((count as f32 * COMPONENT_GROWTH) as usize + 1).min(found))
     };
-    let counts: Vec<_> = std::iter::successors(Some(least.min(found)), grown).collect();
-    let assessed: Vec<_> = counts
-        .into_par_iter()
-        .filter_map(|components| {
-            let (mut scored, mut originals) = (Vec::new(), Vec::new());
-            for (fold, pls) in fits[..folds.count].iter().enumerate() {
-                let predictions = pls.predictions(components);
-                let discriminant = Discriminant::fit(predictions.as_ref(), &folds.training(fold));
-                for row in folds.held_out(fold) {
-                    let scores = discriminant.scores(predictions.row(row));
-                    originals.extend(
-                        (!folds.is_distorted[row]).then(|| best_of(&scores) == folds.classes[row]),
-                    );
-                    scored.push((folds.classes[row], scores));
-                }
+    let counts: Vec<_> =
+        std::iter::successors(Some(found.min(folds.class_count - 1)), grown).collect();
+    let outcome = |components: usize| {
+        let (mut scored, mut originals) = (Vec::new(), Vec::new());
+        for (fold, pls) in fits[..folds.count].iter().enumerate() {
+            let predictions = pls.predictions(components);
+            let discriminant = Discriminant::fit(predictions.as_ref(), &folds.training(fold));
+            for row in folds.held_out(fold) {
+                let scores = discriminant.scores(predictions.row(row));
+                originals
+                    .extend((!folds.is_copy[row]).then(|| best_of(&scores) == folds.classes[row]));
+                scored.push((folds.classes[row], scores));
             }
-            let accuracy =
-                originals.iter().filter(|&&right| right).count() as f32 / originals.len() as f32;
-            assess(&scored).map(|held_out| {
-                (components, HeldOut { accuracy, tested: originals.len(), ..held_out })
-            })
-        })
-        .collect();
-    let best = assessed.into_iter().min_by(|a, b| a.1.loss.total_cmp(&b.1.loss));
-    (fits, best.map_or(found, |best| best.0), best.map(|best| best.1))
-}
-
-/// From each held-out point to the nearest prototype made without it.
-fn held_out_distances(
-    points: &Points,
-    folds: &Folds,
-    per_class: usize,
-    seed: u64,
-) -> Result<Vec<f32>, Error> {
-    let mut nearest = Vec::new();
-    for fold in 0..folds.count {
-        let prototypes = points.cluster_classes(&folds.training(fold), per_class, seed)?.centres;
-        nearest.extend(
-            prototypes
-                .distances_to(&points.select(folds.held_out(fold)))
-                .col_iter()
-                .filter_map(|distances| distances.min()),
-        );
-    }
-    Ok(nearest)
+        }
+        let accuracy =
+            originals.iter().filter(|&&right| right).count() as f32 / originals.len() as f32;
+        let held_out = HeldOut { accuracy, tested: originals.len(), ..assess(&scored)? };
+        Some(Outcome { components, held_out, scored })
+    };
+    counts
+        .into_par_iter()
+        .filter_map(outcome)
+        .min_by(|a, b| a.held_out.loss.total_cmp(&b.held_out.loss))
 }

@@ -21,27 +21,12 @@ impl Discriminant {
     /// `members` lists each class's rows of `predictions`. Classes weigh the same.
     pub fn fit(predictions: MatRef<f32>, members: &[Vec<usize>]) -> Self {
         let classes = members.len();
-        let at = |row: usize, column: usize| f64::from(predictions[(row, column)]);
-        let means = Mat::from_fn(classes, classes, |class, column| {
-            members[class].iter().map(|&row| at(row, column)).sum::<f64>()
-                / members[class].len().max(1) as f64
-        });
-        let rows: Vec<_> = members
-            .iter()
-            .enumerate()
-            .flat_map(|(class, rows)| {
-                rows.iter().map(move |&row| (class, row, (classes * rows.len()) as f64))
-            })
-            .collect();
-        let deviations = Mat::from_fn(rows.len(), classes, |index, column| {
-            let (class, row, share) = rows[index];
-            (at(row, column) - means[(class, column)]) / share.sqrt()
-        });
-        let scatter = product(deviations.transpose(), deviations.as_ref());
+        let (means, scatter) = within_classes(predictions, members);
+        let examples: usize = members.iter().map(Vec::len).sum();
 
         // Few examples give a poor scatter, and predictions that fit them exactly give none.
         let typical = scatter.diagonal().column_vector().sum() / classes as f64;
-        let shrinkage = typical * classes as f64 / rows.len() as f64 + 1e-4;
+        let shrinkage = typical * classes as f64 / examples as f64 + 1e-4;
         let (values, vectors) = symmetric_eigen(scatter.as_ref())
             .unwrap_or_else(|| (Col::zeros(classes), Mat::identity(classes, classes)));
         let divided = Mat::from_fn(classes, classes, |row, column| {
@@ -71,4 +56,26 @@ impl Discriminant {
         };
         self.weights.row_iter().zip(self.offsets.iter()).map(|row| score(row) as f32).collect()
     }
+}
+
+/// Each class's mean, a row each, and the covariance about those means. Classes weigh the same.
+pub fn within_classes(points: MatRef<f32>, members: &[Vec<usize>]) -> (Mat<f64>, Mat<f64>) {
+    let (classes, width) = (members.len(), points.ncols());
+    let at = |row: usize, column: usize| f64::from(points[(row, column)]);
+    let means = Mat::from_fn(classes, width, |class, column| {
+        members[class].iter().map(|&row| at(row, column)).sum::<f64>()
+            / members[class].len().max(1) as f64
+    });
+    let rows: Vec<_> = members
+        .iter()
+        .enumerate()
+        .flat_map(|(class, rows)| {
+            rows.iter().map(move |&row| (class, row, (classes * rows.len()) as f64))
+        })
+        .collect();
+    let deviations = Mat::from_fn(rows.len(), width, |index, column| {
+        let (class, row, share) = rows[index];
+        (at(row, column) - means[(class, column)]) / share.sqrt()
+    });
+    (means, product(deviations.transpose(), deviations.as_ref()))
 }

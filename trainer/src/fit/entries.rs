@@ -1,6 +1,6 @@
 //! A gallery's matrices in their stored form, and searches among them.
 
-use covarium_core::classifier::Gallery;
+use covarium_core::classifier::{Effort, Gallery};
 use covarium_core::model::Array;
 use covarium_core::spd::{self, Matrix, Tolerance};
 use rayon::prelude::*;
@@ -34,6 +34,7 @@ pub struct Answer {
     pub guess: usize,
     pub scores: Vec<f32>,
     pub distance: f32,
+    pub visited: usize,
 }
 
 impl Entries {
@@ -69,7 +70,7 @@ impl Entries {
         Ok(entries)
     }
 
-    pub fn gallery(&self, sharpness: f32) -> Gallery<'_> {
+    pub fn gallery(&self, sharpness: f32, effort: Effort) -> Gallery<'_> {
         Gallery {
             whitener: Array::new(&self.whitener),
             factors: Array::new(&self.factors),
@@ -78,6 +79,7 @@ impl Entries {
             rounding: Array::new(&self.rounding),
             classes: Array::new(&self.classes),
             sharpness,
+            effort,
         }
     }
 
@@ -90,7 +92,8 @@ impl Entries {
         fold: usize,
         holds_them: bool,
     ) -> Vec<Answer> {
-        let (gallery, held_out) = (self.gallery(1.0), folds.held_out(fold).collect::<Vec<_>>());
+        let (gallery, held_out) =
+            (self.gallery(1.0, Effort::default()), folds.held_out(fold).collect::<Vec<_>>());
         let search = |&row: &usize| {
             let mut values = matrices[row].clone();
             let mut matrix = Matrix::new(&mut values);
@@ -107,6 +110,7 @@ impl Entries {
                 guess: self.classes[nearest.entry].into(),
                 scores,
                 distance: nearest.distance,
+                visited: nearest.visited,
             })
         };
         held_out

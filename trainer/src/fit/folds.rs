@@ -8,8 +8,8 @@ use rand_chacha::ChaCha8Rng;
 
 use crate::TrainingSet;
 
-/// Folds inside one training run.
-pub const INNER_FOLDS: usize = 5;
+/// Folds of the search's trials.
+pub const TRIAL_FOLDS: usize = 5;
 
 /// The least say that the pictures as they were given have, however many distorted copies there
 /// are.
@@ -21,7 +21,7 @@ pub struct Folds {
     pub count: usize,
     pub class_count: usize,
     pub classes: Vec<usize>,
-    pub is_distorted: Vec<bool>,
+    pub is_copy: Vec<bool>,
     /// `None` for the only group of a class, which is always trained on.
     pub of_example: Vec<Option<usize>>,
 }
@@ -47,9 +47,8 @@ impl Folds {
             }
         }
         let classes = set.examples.iter().map(|example| example.class).collect();
-        let is_distorted =
-            set.examples.iter().map(|example| example.distortion.is_some()).collect();
-        Self { count, class_count: set.labels.len(), classes, is_distorted, of_example }
+        let is_copy = set.examples.iter().map(|example| example.is_copy()).collect();
+        Self { count, class_count: set.labels.len(), classes, is_copy, of_example }
     }
 
     /// The examples that `fold` holds out. Past the last fold there are none.
@@ -76,16 +75,15 @@ impl Folds {
         let (members, mut weights) = (self.training(fold), vec![0.0; self.classes.len()]);
         let present = members.iter().filter(|members| !members.is_empty()).count();
         for members in members {
-            let distorted =
-                members.iter().filter(|&&index| self.is_distorted[index]).count() as f32;
+            let distorted = members.iter().filter(|&&index| self.is_copy[index]).count() as f32;
             let originals = members.len() as f32 - distorted;
             let original_share = if distorted == 0.0 {
                 1.0
             } else {
-                ORIGINAL_SHARE.max(originals / members.len() as f32)
+                (originals / members.len() as f32).clamp(ORIGINAL_SHARE, 0.5)
             };
             for index in members {
-                let share = if self.is_distorted[index] {
+                let share = if self.is_copy[index] {
                     (1.0 - original_share) / distorted
                 } else {
                     original_share / originals

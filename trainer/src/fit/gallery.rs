@@ -1,15 +1,15 @@
 //! Building an AIRM gallery, whole or condensed to a few prototypes a class.
 
-use covarium_core::classifier::Classifier;
+use covarium_core::classifier::{Classifier, Effort};
 
 use covarium_core::spd::{self, Matrix};
 use rayon::prelude::*;
 
-use super::calibration::{assess, threshold};
+use super::calibration::{KNOWN_SHARE, assess, threshold};
 use super::entries::{Answer, Entries};
 use super::folds::Folds;
 use super::refinement::refine;
-use super::table::OwnedTable;
+
 use super::whitener::Whitener;
 use super::{Findings, HeldOut};
 use crate::Error;
@@ -17,17 +17,11 @@ use crate::Error;
 #[derive(Clone, Debug)]
 pub struct FittedGallery {
     entries: Entries,
+    pub effort: Effort,
     pub findings: Findings,
 }
 
 impl FittedGallery {
-    /// The bytes of a classifier with one entry a class, and of each further entry a class.
-    pub const fn bytes(len: usize, classes: usize) -> (usize, usize) {
-        let per_entry = classes
-            * (OwnedTable::row_bytes(len) + len * size_of::<i16>() + 2 * size_of::<f32>() + 1);
-        (len * size_of::<f32>() + per_entry, per_entry)
-    }
-
     pub fn fit(
         matrices: &[Vec<f32>],
         folds: &Folds,
@@ -66,25 +60,32 @@ impl FittedGallery {
             (whole, whole_answers, None)
         };
 
-        let max_distance = match threshold(answers.iter().map(|answer| answer.distance).collect()) {
-            Some(distance) => distance,
-            None => whitener
-                .points(matrices)
-                .map(|points| points.distances_to(&points).norm_max() / 2.0)?,
-        };
+        let max_distance =
+            match threshold(answers.iter().map(|answer| answer.distance).collect(), KNOWN_SHARE) {
+                Some(distance) => distance,
+                None => whitener
+                    .points(matrices)
+                    .map(|points| points.distances_to(&points).norm_max() / 2.0)?,
+            };
         let findings = Findings {
             held_out: summarise(&answers),
             max_distance,
             components: None,
             uncondensed_accuracy,
         };
-        Ok(Self { entries, findings })
+        let visits = || answers.iter().map(|answer| answer.visited);
+        let effort = Effort {
+            mean: (visits().sum::<usize>() as f32 / answers.len() as f32).max(1.0),
+            most: visits().max().unwrap_or(1) as u16,
+        };
+        Ok(Self { entries, effort, findings })
     }
 
     pub fn classifier(&self) -> Classifier<'_> {
-        Classifier::AirmNearest(
-            self.entries.gallery(self.findings.held_out.map_or(1.0, |held_out| held_out.sharpness)),
-        )
+        Classifier::AirmNearest(self.entries.gallery(
+            self.findings.held_out.map_or(1.0, |held_out| held_out.sharpness),
+            self.effort,
+        ))
     }
 }
 

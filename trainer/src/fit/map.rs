@@ -91,7 +91,7 @@ pub struct FittedDescriptor {
 impl FittedDescriptor {
     /// Fits the recipe's map to a set's frames.
     pub fn fit(set: &TrainingSet, recipe: &Recipe) -> Result<Self, Error> {
-        Self::from_pool(&Pool::draw(&Observer::new(set, recipe.view), recipe.seed), recipe)
+        Self::from_pool(&Pool::draw(&Observer::new(set.clone(), recipe.view), recipe.seed), recipe)
     }
 
     pub(crate) fn from_pool(pool: &Pool, recipe: &Recipe) -> Result<Self, Error> {
@@ -154,15 +154,5 @@ impl FittedDescriptor {
             }),
         };
         Descriptor { map, keeps_mean: self.keeps_mean, regulariser: self.regulariser }
-    }
-
-    /// The bytes that the arrays take in a model.
-    pub(crate) fn bytes(&self) -> usize {
-        [&self.centres, &self.gains, &self.weights, &self.curve]
-            .map(|values| size_of_val(&values[..]))
-            .iter()
-            .sum::<usize>()
-            + size_of_val(&self.biases[..])
-            + size_of_val(&self.basis[..])
     }
 }

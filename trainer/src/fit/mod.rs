@@ -12,6 +12,7 @@ mod nystrom;
 pub mod pls;
 mod points;
 mod refinement;
+pub(crate) mod signature;
 mod table;
 mod whitener;
 

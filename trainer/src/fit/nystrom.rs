@@ -1,7 +1,7 @@
 //! Fitting a Nyström map, and putting its kernel into the device's form: a projection and a curve.
 
 use covarium_cluster::{Kernel, kmeans, nystrom_basis};
-use covarium_core::limits::MAX_LANDMARKS;
+
 use covarium_core::map::{Nystrom, Scaling};
 use faer::Mat;
 
@@ -70,10 +70,7 @@ pub(super) fn fit(
 
 /// In the scaled features' integer units.
 fn landmarks(fitted: &FittedDescriptor, pool: &Pool, recipe: &Recipe) -> Result<Mat<f32>, Error> {
-    let (count, limit) = (
-        recipe.landmarks.unwrap_or(3 * recipe.dim / 2).min(MAX_LANDMARKS),
-        f32::from(Nystrom::INPUT_LIMIT),
-    );
+    let (count, limit) = (recipe.landmark_count(), f32::from(Nystrom::INPUT_LIMIT));
     let scaled = Mat::from_fn(pool.0.nrows(), pool.0.ncols(), |row, feature| {
         let gain = f32::from(fitted.gains[feature]) / f32::from(Scaling::UNIT_GAIN);
         ((pool.0[(row, feature)] - f32::from(fitted.centres[feature])) * gain).clamp(-limit, limit)

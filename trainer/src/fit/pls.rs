@@ -28,10 +28,10 @@ pub struct Pls {
 }
 
 impl Pls {
-    /// Fits once for each list of weights, which sums to 1 over the rows of `points`. A fit stops
+    /// Fits once for each list of weights, which sums to 1 over the `points`. A fit stops
     /// short of `components` if the data run out.
-    pub fn fit(
-        points: MatRef<f32>,
+    pub fn fit<T: Copy + Into<f32> + Sync>(
+        points: &[Vec<T>],
         classes: &[usize],
         class_count: usize,
         weights: &[Vec<f32>],
@@ -46,7 +46,7 @@ impl Pls {
             if rotations.iter().all(Option::is_none) {
                 break;
             }
-            let together = Mat::from_fn(points.ncols(), fits.len(), |row, fit| {
+            let together = Mat::from_fn(points[0].len(), fits.len(), |row, fit| {
                 rotations[fit].as_ref().map_or(0.0, |rotation| rotation[row] as f32)
             });
             let shifts: Vec<_> = fits
@@ -91,11 +91,19 @@ impl Pls {
     /// The same predictions as `weights * point + offsets`.
     pub fn coefficients(&self, components: usize) -> (Mat<f64>, Col<f64>) {
         let used = components.min(self.components());
-        let weights = product(
-            self.class_loadings.subcols(0, used),
-            self.rotations.subcols(0, used).transpose(),
-        );
-        let offsets = &self.class_mean - times(weights.as_ref(), &self.point_mean);
+        let (weights, offsets) = self.functions(self.class_loadings.subcols(0, used));
+        (weights, offsets + &self.class_mean)
+    }
+
+    /// The points' first scores, or as many as there are: a row a point.
+    pub fn scores(&self, components: usize) -> MatRef<'_, f32> {
+        self.scores.subcols(0, components.min(self.components()))
+    }
+
+    /// `of_scores` times a point's first scores, as `weights * point + offsets`.
+    pub fn functions(&self, of_scores: MatRef<f64>) -> (Mat<f64>, Col<f64>) {
+        let weights = product(of_scores, self.rotations.subcols(0, of_scores.ncols()).transpose());
+        let offsets = -times(weights.as_ref(), &self.point_mean);
         (weights, offsets)
     }
 }
@@ -105,17 +113,21 @@ fn times(matrix: MatRef<f64>, vector: &Col<f64>) -> Col<f64> {
 }
 
 /// Every point's score along each rotation, and the weighted sum of the points times their scores.
-fn pass(
-    points: MatRef<f32>,
+fn pass<T: Copy + Into<f32> + Sync>(
+    points: &[Vec<T>],
     rotations: MatRef<f32>,
     shifts: &[f32],
     weights: &[Vec<f32>],
 ) -> (Mat<f32>, Mat<f32>) {
-    let rows = (SLICE_VALUES / points.ncols()).max(64);
-    let mut scores = Mat::zeros(points.nrows(), shifts.len());
-    let slices = points.par_row_chunks(rows).zip(scores.par_row_chunks_mut(rows)).enumerate();
+    let width = rotations.nrows();
+    let rows = (SLICE_VALUES / width).max(64);
+    let mut scores = Mat::zeros(points.len(), shifts.len());
+    let slices = points.par_chunks(rows).zip(scores.par_row_chunks_mut(rows)).enumerate();
     let spreads: Vec<_> = slices
-        .map(|(index, (points, mut scores))| {
+        .map_init(Vec::new, |values: &mut Vec<f32>, (index, (points, mut scores))| {
+            values.clear();
+            points.iter().for_each(|point| values.extend(point.iter().map(|&value| value.into())));
+            let points = MatRef::from_row_major_slice(values, points.len(), width);
             let raw = product(points, rotations);
             scores.copy_from(Mat::from_fn(raw.nrows(), raw.ncols(), |row, fit| {
                 raw[(row, fit)] - shifts[fit]
@@ -126,11 +138,10 @@ fn pass(
             product(points.transpose(), weighted.as_ref())
         })
         .collect();
-    let spread =
-        spreads.into_iter().fold(Mat::zeros(points.ncols(), shifts.len()), |mut sum, part| {
-            sum += part;
-            sum
-        });
+    let spread = spreads.into_iter().fold(Mat::zeros(width, shifts.len()), |mut sum, part| {
+        sum += part;
+        sum
+    });
     (scores, spread)
 }
 
@@ -144,14 +155,20 @@ struct Fitting {
 }
 
 impl Fitting {
-    fn new(points: MatRef<f32>, classes: &[usize], class_count: usize, weights: &[f32]) -> Self {
-        let width = points.ncols();
+    fn new<T: Copy + Into<f32>>(
+        points: &[Vec<T>],
+        classes: &[usize],
+        class_count: usize,
+        weights: &[f32],
+    ) -> Self {
+        let width = points[0].len();
         let (mut cross, mut class_mean) =
             (Mat::<f64>::zeros(width, class_count), Col::<f64>::zeros(class_count));
-        for ((point, &class), &weight) in points.row_iter().zip(classes).zip(weights) {
+        for ((point, &class), &weight) in points.iter().zip(classes).zip(weights) {
             class_mean[class] += f64::from(weight);
-            faer::zip!(cross.col_mut(class), point.transpose())
-                .for_each(|faer::unzip!(sum, value)| *sum += f64::from(weight) * f64::from(*value));
+            for (sum, &value) in cross.col_as_slice_mut(class).iter_mut().zip(point) {
+                *sum += f64::from(weight) * f64::from(value.into());
+            }
         }
         let point_mean = Col::from_fn(width, |row| cross.row(row).sum() / class_mean.sum());
         let negligible = EXHAUSTED * cross.squared_norm_l2();
@@ -161,7 +178,7 @@ impl Fitting {
             class_mean,
             rotations: Mat::zeros(width, 0),
             class_loadings: Mat::zeros(class_count, 0),
-            scores: Mat::zeros(points.nrows(), 0),
+            scores: Mat::zeros(points.len(), 0),
         };
         Self { pls, point_loadings: Mat::zeros(width, 0), cross, negligible, is_exhausted: false }
     }

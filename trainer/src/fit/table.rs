@@ -2,6 +2,7 @@
 
 use covarium_core::classifier::{EMBEDDING_UNIT, Table};
 use covarium_core::model::Array;
+use faer::{Col, MatRef};
 
 /// The contents of a [`Table`].
 #[derive(Clone, Debug, Default)]
@@ -12,17 +13,17 @@ pub struct OwnedTable {
 }
 
 impl OwnedTable {
-    /// Bytes that a row of `len` values takes in a model.
-    pub const fn row_bytes(len: usize) -> usize {
-        len + 2 * size_of::<f32>()
-    }
-
-    /// Adds the function `weights . x + offset`.
-    pub fn push_linear(&mut self, weights: &[f32], offset: f32) {
-        let (step, bytes) = round::<i8>(weights, i8::MAX.into());
-        self.bytes.extend(bytes);
-        self.scales.push(step / EMBEDDING_UNIT);
-        self.offsets.push(offset);
+    /// The functions `weights * x + offsets`, of an embedding in its own steps.
+    pub fn linear(weights: MatRef<f64>, offsets: &Col<f64>) -> Self {
+        let mut table = Self::default();
+        for (row, &offset) in weights.row_iter().zip(offsets.iter()) {
+            let row: Vec<_> = row.iter().map(|&weight| weight as f32).collect();
+            let (step, bytes) = round::<i8>(&row, i8::MAX.into());
+            table.bytes.extend(bytes);
+            table.scales.push(step);
+            table.offsets.push(offset as f32);
+        }
+        table
     }
 
     /// Adds a point, and returns how far rounding moved it.

@@ -52,9 +52,10 @@ fn run(
     sensor: &mut Sensor,
     results: &mut File,
 ) -> Option<()> {
-    let (model, camera) = (Model::load(flash).ok()?, sensor.camera());
+    // Borrowed where they are returned, these take no second copy on the stack.
+    let (Ok(model), camera) = (&Model::load(flash), sensor.camera()) else { return None };
     let workspace = memory.get_mut(..workspace_size(model.header(), &camera).ok()?)?;
-    let mut pipeline = Pipeline::new(&model, &camera, workspace).ok()?;
+    let Ok(pipeline) = &mut Pipeline::new(model, &camera, workspace) else { return None };
     loop {
         let start = clock::ticks();
         for _ in 0..camera.size().height {

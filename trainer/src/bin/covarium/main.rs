@@ -7,7 +7,10 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
-use covarium::{Error, Folder, ModelFile, Options, Progress, TrainingSet, parse_camera};
+use covarium::cost::Timing;
+use covarium::{
+    Error, Folder, ModelFile, Options, Progress, TrainingSet, parse_camera, parse_count,
+};
 use covarium_core::{Camera, Model};
 use rayon::prelude::*;
 
@@ -28,7 +31,7 @@ const EXAMPLE: &str = "\
 Example, with the pictures of each class in pictures/CLASS/:
   covarium train pictures -o model.cova
   covarium predict model.cova new.jpg
-  covarium inspect model.cova --camera rgb565be:320x240";
+  covarium inspect model.cova --camera rgb565be:320x240 --clock 80MHz --fps 15";
 
 #[derive(Subcommand)]
 enum Command {
@@ -68,14 +71,41 @@ enum Command {
         #[arg(required = true)]
         images: Vec<PathBuf>,
     },
-    /// Show a model's classes and the memory that it needs
+    /// Show a model's classes, the memory and cycles that it needs, and whether it keeps up
     Inspect {
         /// The model's file
         model: PathBuf,
         /// The camera, such as rgb565be:320x240 [default: one of the model's size]
         #[arg(long, value_name = "FORMAT:WxH", value_parser = parse_camera)]
         camera: Option<Camera>,
+        /// The processor's clock, such as 80MHz
+        #[arg(long, value_name = "HZ", requires = "fps", value_parser = parse_clock)]
+        clock: Option<f64>,
+        /// The camera's frames a second
+        #[arg(long, value_name = "N", requires = "clock", value_parser = within(0.001, 100_000.0))]
+        fps: Option<f64>,
+        /// The share of each frame's period in which the camera sends no rows
+        #[arg(long, value_name = "PERCENT", default_value_t = 0.0, requires = "clock", value_parser = within(0.0, 99.0))]
+        blanking: f64,
     },
+}
+
+fn parse_clock(text: &str) -> Result<f64, String> {
+    match parse_count(text)? {
+        ..10_000 => Err("the clock is in hertz: write 80MHz, for example".into()),
+        hertz => Ok(hertz as f64),
+    }
+}
+
+fn within(least: f64, most: f64) -> impl Fn(&str) -> Result<f64, String> + Clone {
+    move |text| {
+        let number = text
+            .trim_end_matches('%')
+            .parse()
+            .ok()
+            .filter(|number| (least..=most).contains(number));
+        number.ok_or(format!("expected a number from {least} to {most}"))
+    }
 }
 
 const PROGRESS: Progress = Progress::on_stderr();
@@ -109,7 +139,7 @@ fn run(command: Command, json: bool) -> Result<ExitCode, Error> {
                 &Training::new(
                     &trained,
                     set.count(),
-                    Summary::new(&Model::load(&trained.bytes)?, None)?,
+                    Summary::new(&Model::load(&trained.bytes)?, options.camera, None)?,
                 ),
                 json,
             )?;
@@ -131,8 +161,13 @@ fn run(command: Command, json: bool) -> Result<ExitCode, Error> {
         Command::Predict { model, images } => {
             return predict(&ModelFile::read(&model)?.model()?, &images, json);
         }
-        Command::Inspect { model, camera } => {
-            print(&Summary::new(&ModelFile::read(&model)?.model()?, camera)?, json)?
+        Command::Inspect { model, camera, clock, fps, blanking } => {
+            let timing = clock.zip(fps).map(|(clock, frame_rate)| Timing {
+                clock,
+                frame_rate,
+                blanking: blanking / 100.0,
+            });
+            print(&Summary::new(&ModelFile::read(&model)?.model()?, camera, timing)?, json)?
         }
     }
     Ok(ExitCode::SUCCESS)

@@ -3,8 +3,8 @@
 use std::borrow::Cow;
 use std::path::Path;
 
-use covarium::cost::{Cost, usual_format};
-use covarium::{CrossValidation, Error, Evaluation, Trained};
+use covarium::cost::{Cost, Pace, Timing, usual_camera};
+use covarium::{Alternative, CrossValidation, Error, Evaluation, Recipe, Trained};
 use covarium_core::{Camera, Model, Prediction};
 use serde::Serialize;
 
@@ -45,13 +45,19 @@ pub struct Summary<'m> {
     cost: Cost,
     #[serde(skip)]
     camera: String,
+    #[serde(flatten)]
+    pace: Option<Pace>,
 }
 
 impl<'m> Summary<'m> {
-    pub fn new(model: &Model<'m>, camera: Option<Camera>) -> Result<Self, Error> {
+    pub fn new(
+        model: &Model<'m>,
+        camera: Option<Camera>,
+        timing: Option<Timing>,
+    ) -> Result<Self, Error> {
         let header = model.header();
         let view = header.view;
-        let usual = Camera::new(usual_format(&view), view.size.width, view.size.height);
+        let used = camera.unwrap_or(usual_camera(&view));
         Ok(Self {
             labels: model.labels().collect(),
             width: view.size.width,
@@ -63,11 +69,12 @@ impl<'m> Summary<'m> {
             dim: header.descriptor.dim,
             classifier: header.classifier.kind.name(),
             references: header.classifier.references,
-            cost: Cost::new(model, &camera.unwrap_or(usual))?,
+            cost: Cost::new(model, &used)?,
+            pace: timing.map(|timing| Pace::new(model, &used, timing)).transpose()?,
             camera: match camera {
-                Some(camera) => format!("for that {} camera", camera.size()),
+                Some(camera) => format!("that {} camera", camera.size()),
                 None => format!(
-                    "for a {} {} camera; for others, see `inspect --camera`",
+                    "a {} {} camera; for another, give --camera",
                     view.size,
                     if view.colour { "rgb565be" } else { "grey8" }
                 ),
@@ -81,21 +88,82 @@ impl Report for Summary<'_> {
         let Self {
             width, height, features, samples, map, dim, classifier, references, camera, ..
         } = self;
-        let Cost { workspace_bytes, ram_bytes, model_bytes, flash_bytes, cargo_features } =
+        let Cost { workspace_bytes, ram_bytes, model_bytes, flash_bytes, cargo_features, .. } =
             &self.cost;
         let labels =
             self.labels.iter().map(|label| printable(label)).collect::<Vec<_>>().join(", ");
+        let (cycles, pace) = (cycles(&self.cost), self.pace.as_ref().map(pace).unwrap_or_default());
         let colour = if self.colour { "colour" } else { "grey" };
         format!(
             "Classes    {labels}\n\
              Frame      {width}x{height}, {colour}\n\
              Method     {features} features at {samples} pixels, map {map} (D = {dim}), {classifier} with {references} references\n\
-             Workspace  {workspace_bytes} bytes {camera}\n\
+             Costs are  for {camera}\n\
+             Cycles     {cycles}\n\
+             Workspace  {workspace_bytes} bytes\n\
              RAM        {ram_bytes} bytes at most, with the stack\n\
              Model      {model_bytes} bytes\n\
-             Flash      {flash_bytes} bytes at most, with the library on a Cortex-M4 and its features {cargo_features:?}"
+             Flash      {flash_bytes} bytes at most, with the library on a Cortex-M4 and its features {cargo_features:?}\
+             {pace}"
         )
     }
+}
+
+fn millions(cycles: u64) -> String {
+    format!("{:.2} M", cycles as f64 / 1e6)
+}
+
+fn cycles(cost: &Cost) -> String {
+    let typical = format!(
+        "{} a frame, estimated for a Cortex-M4F without wait states",
+        millions(cost.cycles)
+    );
+    match cost.exhaustive_cycles {
+        None => typical,
+        Some(exhaustive) => format!(
+            "{typical}\n           The search varies: {} at worst in training, and never over {}",
+            millions(cost.worst_cycles),
+            millions(exhaustive)
+        ),
+    }
+}
+
+fn pace(pace: &Pace) -> String {
+    let Pace { max_fps, buffered_rows, buffered_bytes, .. } = pace;
+    let (verdict, how) =
+        if pace.keeps_up { ("keeps up", "") } else { ("does NOT keep up", ", skipping frames") };
+    format!(
+        "\nPace       {verdict}: {:.0}% of the processor, and {max_fps:.1} frames a second at most\n\
+         Buffer     {buffered_rows} rows, or {buffered_bytes} bytes besides the RAM above{how}",
+        100.0 * pace.load
+    )
+}
+
+/// A size of model that the search tried.
+#[derive(Serialize)]
+struct Tried {
+    chosen: bool,
+    dim: usize,
+    samples: usize,
+    accuracy: f32,
+    cycles: u64,
+    ram_bytes: usize,
+    flash_bytes: usize,
+}
+
+fn trade_off(tried: &[Tried]) -> String {
+    let mut text = String::from(
+        "Sizes tried, in quick trials that are good only for comparing them:\n   \
+         D  samples    cycles     RAM    flash  accuracy\n",
+    );
+    for Tried { chosen, dim, samples, accuracy, cycles, ram_bytes, flash_bytes } in tried {
+        let (cycles, accuracy, mark) =
+            (millions(*cycles), percent(*accuracy), if *chosen { "  chosen" } else { "" });
+        text += &format!(
+            "{dim:4} {samples:8} {cycles:>9} {ram_bytes:7} {flash_bytes:8} {accuracy:>9}{mark}\n"
+        );
+    }
+    if tried.len() > 1 { text + "\n" } else { String::new() }
 }
 
 #[derive(Serialize)]
@@ -108,6 +176,8 @@ pub struct Training<'m> {
     bandwidth: f32,
     regulariser: f32,
     components: Option<usize>,
+    mirrors: bool,
+    trade_off: Vec<Tried>,
     #[serde(flatten)]
     summary: Summary<'m>,
 }
@@ -115,6 +185,16 @@ pub struct Training<'m> {
 impl<'m> Training<'m> {
     pub fn new(trained: &Trained, images: usize, summary: Summary<'m>) -> Self {
         let Trained { accuracy, tested, uncondensed_accuracy, components, recipe, .. } = *trained;
+        let shape = |recipe: &Recipe| (recipe.dim, recipe.view.samples);
+        let tried = |other: &Alternative| Tried {
+            chosen: shape(&other.recipe) == shape(&recipe),
+            dim: other.recipe.dim,
+            samples: other.recipe.view.samples.area(),
+            accuracy: other.accuracy,
+            cycles: other.cost.cycles,
+            ram_bytes: other.cost.ram_bytes,
+            flash_bytes: other.cost.flash_bytes,
+        };
         Self {
             accuracy,
             uncondensed_accuracy,
@@ -123,6 +203,8 @@ impl<'m> Training<'m> {
             bandwidth: recipe.bandwidth,
             regulariser: recipe.regulariser,
             components,
+            mirrors: recipe.mirrors,
+            trade_off: trained.trade_off.iter().map(tried).collect(),
             summary,
         }
     }
@@ -142,7 +224,12 @@ impl Report for Training<'_> {
                 percent(whole)
             )
         });
-        format!("Accuracy   {accuracy}{}\n{}", condensed.unwrap_or_default(), self.summary.text())
+        format!(
+            "{}Accuracy   {accuracy}{}\n{}",
+            trade_off(&self.trade_off),
+            condensed.unwrap_or_default(),
+            self.summary.text()
+        )
     }
 }
 

@@ -6,9 +6,18 @@
 
 #![allow(unsafe_code, reason = "stable Rust reaches SMLAD only through assembly")]
 
+mod features;
+mod pixels;
+
 use core::arch::asm;
 
+pub use features::{differentiate, integrate, invariants};
+pub use pixels::{add_down_565, brightness_565, brightness_rgb, sum_across_rgb};
+
+pub use super::portable::*;
 use super::{CURVE_LEN, CURVE_SHIFT, Couple, Curve, Lane, MAX_PAIRS, PairLane, Tile, portable};
+use crate::Part;
+use crate::slices::Slice;
 
 /// One step of a tile: r4 to r11 gain the products of two words at `r0 + .La` with four words at
 /// `r1 + .Lb`. In both places, the words are `.Lgap` bytes apart.
@@ -40,7 +49,7 @@ const STEP_BYTES: usize = 14 * 4;
 /// The loop over input pairs is unrolled from the last to the first, and entered part of the way
 /// through, as no register is left to count with.
 macro_rules! project_couple {
-    ($name:ident, $place:literal) => {
+    ($name:ident, $place:literal, $shift:expr, $len:expr) => {
         #[inline(never)]
         unsafe fn $name(
             couple: *const Couple,
@@ -99,8 +108,8 @@ macro_rules! project_couple {
                     "add sp, #16",
                     "pop {{r4-r11, lr}}",
                     pairs = const MAX_PAIRS,
-                    shift = const CURVE_SHIFT,
-                    bits = const CURVE_LEN.ilog2(),
+                    shift = const $shift,
+                    bits = const $len.ilog2(),
                     inout("r0") couple => _,
                     inout("r1") inputs => _,
                     inout("r2") outputs => _,
@@ -113,24 +122,33 @@ macro_rules! project_couple {
     };
 }
 
-project_couple!(project_periodic, "ubfx \\sum, \\sum, #{shift}, #{bits}");
-project_couple!(project_clamped, "usat \\sum, #{bits}, \\sum, asr #{shift}");
+project_couple!(project_periodic, "ubfx \\sum, \\sum, #{shift}, #{bits}", 8, super::PERIOD_LEN);
+project_couple!(
+    project_clamped,
+    "usat \\sum, #{bits}, \\sum, asr #{shift}",
+    CURVE_SHIFT,
+    CURVE_LEN
+);
 
 /// The arguments of a projection that do not fit in registers.
 #[repr(C)]
-struct Job<'a> {
-    table: &'a [i16; CURVE_LEN],
+struct Job {
+    table: *const i16,
     code_bytes: usize,
 }
 
 #[inline(always)]
 pub fn project(inputs: &[PairLane], couples: &[Couple], curve: Curve, outputs: &mut [[Lane; 2]]) {
-    let job = Job { table: curve.table, code_bytes: inputs.len().min(MAX_PAIRS) * STEP_BYTES };
-    let kernel = if curve.periodic { project_periodic } else { project_clamped };
-    for (couple, outputs) in couples.chunks_exact(inputs.len() + 1).zip(outputs) {
+    let (is_clamped, table) = match curve {
+        Curve::Periodic(table) => (false, table.as_ptr()),
+        Curve::Clamped(table) => (Part::Nystrom.is_built(), table.as_ptr()),
+    };
+    let kernel = if is_clamped { project_clamped } else { project_periodic };
+    let job = Job { table, code_bytes: inputs.len().min(MAX_PAIRS) * STEP_BYTES };
+    for (couple, outputs) in couples.pieces(inputs.len() + 1).zip(outputs) {
         // SAFETY: the kernel runs at most one step per input, each reading that input and its word
-        // of
-        // `couple`. It indexes the table with ten bits, and writes only `outputs`.
+        // of `couple`. It indexes the table with no more bits than that has, and writes only
+        // `outputs`.
         unsafe { kernel(couple.as_ptr(), inputs.as_ptr(), outputs, &job) };
     }
 }
@@ -178,9 +196,10 @@ pub fn add_products(pair: &[Lane; 2], groups: &[[Lane; 4]], tiles: &mut [Tile]) 
     }
 }
 
+#[inline(always)]
 pub fn dot_bytes(values: &[i16], row: &[i8]) -> i32 {
     let whole = values.len().min(row.len()) / 16 * 16;
-    let mut sum = portable::dot_bytes(&values[whole..], &row[whole..]);
+    let mut sum = portable::dot_bytes(values.part(whole..), row.part(whole..));
     if whole > 0 {
         // SAFETY: reads the first `whole` elements of both slices, sixteen a turn. LDR takes any
         // alignment on these cores.
@@ -215,34 +234,4 @@ pub fn dot_bytes(values: &[i16], row: &[i8]) -> i32 {
         }
     }
     sum
-}
-
-/// Left to itself, the compiler loads a sample's sixteen corners first and spills most of them.
-#[inline(always)]
-pub fn boxes_in_row<const BOX: usize>(row: &[u16], start: usize) -> Option<[i32; 3]> {
-    let edges = row.get(start..start + 3 * BOX + 1)?;
-    let (middle, difference, total);
-    // SAFETY: reads four entries of `edges`, the last being its last.
-    unsafe {
-        asm!(
-            "ldrh {inner}, [{edges}, #2 * {size}]",
-            "ldrh {middle}, [{edges}, #4 * {size}]",
-            "ldrh {total}, [{edges}, #6 * {size}]",
-            "ldrh {edges}, [{edges}]",
-            "sub {total}, {total}, {edges}",
-            "sub {middle}, {middle}, {inner}",
-            // The first box is `inner - edges`; the last is what it and the middle one leave of the
-            // total.
-            "sub {inner}, {inner}, {edges}",
-            "sub {edges}, {total}, {middle}",
-            "sub {edges}, {edges}, {inner}, lsl #1",
-            size = const BOX,
-            edges = inout(reg) edges.as_ptr() as i32 => difference,
-            inner = out(reg) _,
-            middle = out(reg) middle,
-            total = out(reg) total,
-            options(readonly, nostack, preserves_flags),
-        );
-    }
-    Some([middle, difference, total])
 }

@@ -1,0 +1,260 @@
+//! Brightness and shrinking. RGB565 goes two pixels to a word, as its fields are narrow enough not
+//! to carry. `LDR` and `STR` take any alignment on these cores.
+
+use core::arch::asm;
+
+use crate::kernels::portable::{self, BRIGHTNESS, BRIGHTNESS_565};
+use crate::kernels::{EMPTY_SUM, FULL_WEIGHT, Sums, Taps};
+use crate::slices::Slice;
+
+/// Splits the two pixels in a register into their fields: red in r4, green in r5, blue in itself.
+/// r10 and r11 hold the masks.
+macro_rules! fields {
+    ($word:literal) => {
+        concat!(
+            ".if \\swap\n",
+            "rev16 ",
+            $word,
+            ", ",
+            $word,
+            "\n",
+            ".endif\n",
+            "and r4, r10, ",
+            $word,
+            ", lsr #11\n",
+            "and r5, r11, ",
+            $word,
+            ", lsr #5\n",
+            "and ",
+            $word,
+            ", r10\n",
+        )
+    };
+}
+
+#[inline(never)]
+pub fn brightness_rgb(pixels: &[[u8; 3]], levels: &mut [u8]) {
+    let whole = pixels.len().min(levels.len()) / 4 * 4;
+    portable::brightness_rgb(pixels.part(whole..), levels.part_mut(whole..));
+    if whole == 0 {
+        return;
+    }
+    // SAFETY: goes through the first `whole` elements of both slices, four a turn.
+    unsafe {
+        asm!(
+            "2:",
+            ".rept 4",
+            "ldrb {b}, [{pixels}, #1]",
+            "ldrb {c}, [{pixels}, #2]",
+            "ldrb {a}, [{pixels}], #3",
+            "smlabb {a}, {a}, {red_green}, {half}",
+            "smlabt {a}, {b}, {red_green}, {a}",
+            "smlabb {a}, {c}, {blue}, {a}",
+            "lsrs {a}, #8",
+            "strb {a}, [{levels}], #1",
+            ".endr",
+            "subs {left}, #4",
+            "bne 2b",
+            pixels = inout(reg) pixels.as_ptr() => _,
+            levels = inout(reg) levels.as_mut_ptr() => _,
+            left = inout(reg) whole => _,
+            red_green = in(reg) BRIGHTNESS[0] | BRIGHTNESS[1] << 16,
+            blue = in(reg) BRIGHTNESS[2],
+            half = in(reg) 128,
+            a = out(reg) _,
+            b = out(reg) _,
+            c = out(reg) _,
+            options(nostack),
+        );
+    }
+}
+
+#[inline(never)]
+pub fn brightness_565(pixels: &[[u8; 2]], is_big_endian: bool, levels: &mut [u8]) {
+    let whole = pixels.len().min(levels.len()) / 4 * 4;
+    if whole < pixels.len() {
+        portable::brightness_565(pixels.part(whole..), is_big_endian, levels.part_mut(whole..));
+    }
+    if whole == 0 {
+        return;
+    }
+    // SAFETY: goes through the first `whole` elements of both slices, four a turn, and restores the
+    // saved registers.
+    unsafe {
+        asm!(
+            "push {{r4-r11, lr}}",
+            "cmp r3, #0",
+            "mov r10, #0x001F001F",
+            "mov r11, #0x003F003F",
+            "mov r7, #{red}",
+            "mov r8, #{green}",
+            "mov r9, #{blue}",
+            "mov lr, #0x00800080",
+            "bne 4f",
+            ".irp swap, 0, 1",
+            "2:",
+            "ldr r3, [r0], #4",
+            "ldr r6, [r0], #4",
+            ".irp word, r3, r6",
+            fields!("\\word"),
+            "mla \\word, \\word, r9, lr",
+            "mla \\word, r5, r8, \\word",
+            "mla \\word, r4, r7, \\word",
+            ".endr",
+            // Each half's high byte is a level.
+            "pkhbt r4, r3, r6, lsl #16",
+            "pkhtb r5, r6, r3, asr #16",
+            "uxtb16 r4, r4, ror #8",
+            "bic r5, #0x00FF00FF",
+            "orr r4, r5",
+            "str r4, [r1], #4",
+            "subs r2, #4",
+            "bne 2b",
+            "b 5f",
+            "4:",
+            ".endr",
+            "5:",
+            "pop {{r4-r11, lr}}",
+            red = const BRIGHTNESS_565[0],
+            green = const BRIGHTNESS_565[1],
+            blue = const BRIGHTNESS_565[2],
+            inout("r0") pixels.as_ptr() => _,
+            inout("r1") levels.as_mut_ptr() => _,
+            inout("r2") whole => _,
+            inout("r3") u32::from(is_big_endian) => _,
+        );
+    }
+}
+
+#[inline(never)]
+pub fn add_down_565(
+    pixels: &[[u8; 2]],
+    is_big_endian: bool,
+    weight: u16,
+    starts: bool,
+    sums: &mut [Sums<3>],
+) {
+    let eights = (pixels.len() / 8).min(sums.len() / 4);
+    if 8 * eights < pixels.len() {
+        let (pixels, sums) = (pixels.part(8 * eights..), sums.part_mut(4 * eights..));
+        portable::add_down_565(pixels, is_big_endian, weight, starts, sums);
+    }
+    if eights == 0 {
+        return;
+    }
+    // SAFETY: goes through eight pixels and four sums `eights` times, and restores the saved
+    // registers.
+    unsafe {
+        asm!(
+            "push {{r4-r11, lr}}",
+            "mov r10, #0x001F001F",
+            "mov r11, #0x003F003F",
+            ".irp sum, r7, r8, r9", "mov \\sum, #{empty}", ".endr",
+            // There is a loop for each byte order, with the old sums and without.
+            ".irp swap, 0, 1",
+            ".irp starts, 0, 1",
+            "cmp r12, #2 * \\swap + \\starts",
+            "bne 3f",
+            "2:",
+            ".rept 4",
+            "ldr r6, [r0], #4",
+            ".if !\\starts", "ldr r7, [r1]", "ldr r8, [r1, #4]", "ldr r9, [r1, #8]", ".endif",
+            fields!("r6"),
+            "mla r4, r4, r3, r7",
+            "mla r5, r5, r3, r8",
+            "mla r6, r6, r3, r9",
+            "str r5, [r1, #4]",
+            "str r6, [r1, #8]",
+            "str r4, [r1], #12",
+            ".endr",
+            "subs r2, #1",
+            "bne 2b",
+            "3:",
+            ".endr",
+            ".endr",
+            "pop {{r4-r11, lr}}",
+            empty = const EMPTY_SUM as u16 as u32 * 0x1_0001,
+            inout("r0") pixels.as_ptr() => _,
+            inout("r1") sums.as_mut_ptr() => _,
+            inout("r2") eights => _,
+            in("r3") u32::from(weight),
+            in("r12") 2 * u32::from(is_big_endian) + u32::from(starts),
+        );
+    }
+}
+
+/// Wider cells spread the cost of the portable kernel over more of the sensor's pixels.
+#[inline(always)]
+pub fn sum_across_rgb(sums: &[Sums<3>], taps: Taps, gains: [u32; 2], outputs: &mut [[u8; 3]]) {
+    match taps.pairs {
+        2 => sum_pairs::<2>(sums, taps.words, gains, outputs),
+        3 => sum_pairs::<3>(sums, taps.words, gains, outputs),
+        _ => portable::sum_across_rgb(sums, taps, gains, outputs),
+    }
+}
+
+#[inline(never)]
+fn sum_pairs<const PAIRS: usize>(
+    sums: &[Sums<3>],
+    taps: &[[u16; 2]],
+    gains: [u32; 2],
+    outputs: &mut [[u8; 3]],
+) {
+    let cells = outputs.len().min(taps.len() / (1 + PAIRS));
+    let (Some(last), 1..) = (sums.len().checked_sub(PAIRS), cells) else { return };
+    let job = [gains[0] << 8, gains[1] << 8, last as u32];
+    // SAFETY: goes through `cells` outputs and their taps, and stops at a first pair past `last`.
+    // The saved registers are restored.
+    unsafe {
+        asm!(
+            "push {{r4-r11, lr}}",
+            "ldm r12, {{r10, r11, r12}}",
+            // The stack holds the sums, and what undoes their empty value.
+            "mov r4, #{bias}",
+            "push {{r0, r4}}",
+            "2:",
+            "ldrh r0, [r1], #4",
+            "ldr r7, [sp]",
+            "ldr r6, [sp, #4]",
+            "cmp r0, r12",
+            "bhi 3f",
+            "add r0, r0, r0, lsl #1",
+            "add r0, r7, r0, lsl #2",
+            ".set .Lat, 0",
+            ".rept {pairs}",
+            "ldr lr, [r1], #4",
+            "ldr r7, [r0, #.Lat]",
+            "ldr r8, [r0, #.Lat + 4]",
+            "ldr r9, [r0, #.Lat + 8]",
+            ".if .Lat",
+            "smlad r4, r7, lr, r4",
+            "smlad r5, r8, lr, r5",
+            ".else",
+            "smlad r4, r7, lr, r6",
+            "smlad r5, r8, lr, r6",
+            ".endif",
+            "smlad r6, r9, lr, r6",
+            ".set .Lat, .Lat + 12",
+            ".endr",
+            // The gains are scaled so that the rounded high word of each product is a level.
+            "smmulr r4, r4, r10",
+            "smmulr r5, r5, r11",
+            "smmulr r6, r6, r10",
+            "strb r5, [r2, #1]",
+            "strb r6, [r2, #2]",
+            "strb r4, [r2], #3",
+            "subs r3, #1",
+            "bne 2b",
+            "3:",
+            "add sp, #8",
+            "pop {{r4-r11, lr}}",
+            pairs = const PAIRS,
+            bias = const -(EMPTY_SUM as i32) * FULL_WEIGHT as i32,
+            inout("r0") sums.as_ptr() => _,
+            inout("r1") taps.as_ptr() => _,
+            inout("r2") outputs.as_mut_ptr() => _,
+            inout("r3") cells => _,
+            inout("r12") &job => _,
+        );
+    }
+}

@@ -1,0 +1,107 @@
+//! Brightness and shrinking.
+
+use crate::kernels::{EMPTY_SUM, FULL_WEIGHT, Sums, Taps, unrolled};
+use crate::slices::Slice;
+
+/// BT.601's shares of red, green and blue, in 1/256 levels: for bytes, and for RGB565's fields.
+pub const BRIGHTNESS: [u32; 3] = [77, 150, 29];
+pub const BRIGHTNESS_565: [u32; 3] = [631, 608, 238];
+
+#[inline(always)]
+pub const fn weighted_level([red, green, blue]: [u8; 3], shares: [u32; 3]) -> u8 {
+    ((shares[0] * red as u32 + shares[1] * green as u32 + shares[2] * blue as u32 + 128) >> 8) as u8
+}
+
+/// The red, green and blue fields of an RGB565 pixel.
+#[inline(always)]
+pub fn fields_565(pixel: [u8; 2], is_big_endian: bool) -> [u8; 3] {
+    let twice = u32::from(u16::from_le_bytes(pixel)) * 0x1_0001;
+    let word = twice >> (8 * u32::from(is_big_endian));
+    [(word >> 11) as u8 & 31, (word >> 5) as u8 & 63, word as u8 & 31]
+}
+
+#[inline(always)]
+pub fn brightness_rgb(pixels: &[[u8; 3]], levels: &mut [u8]) {
+    levels
+        .iter_mut()
+        .zip(pixels)
+        .for_each(|(level, &pixel)| *level = weighted_level(pixel, BRIGHTNESS));
+}
+
+#[inline(never)]
+pub fn brightness_565(pixels: &[[u8; 2]], is_big_endian: bool, levels: &mut [u8]) {
+    for (level, &pixel) in levels.iter_mut().zip(pixels) {
+        *level = weighted_level(fields_565(pixel, is_big_endian), BRIGHTNESS_565);
+    }
+}
+
+/// Adds `weight` times each pixel's channels to its column's sums, which `starts` empties first.
+#[inline(always)]
+pub fn add_down<T: Copy, const CHANNELS: usize>(
+    pixels: &[T],
+    channels: impl Fn(T) -> [u8; CHANNELS],
+    weight: u16,
+    starts: bool,
+    sums: &mut [Sums<CHANNELS>],
+) {
+    let add = |sums: &mut Sums<CHANNELS>, pair: [T; 2]| {
+        let [first, second] = [channels(pair[0]), channels(pair[1])];
+        unrolled!(channel < CHANNELS => {
+            let [a, b] = if starts { [EMPTY_SUM; 2] } else { sums[channel] };
+            let with = |sum: i16, level: u8| sum.wrapping_add_unsigned(u16::from(level) * weight);
+            sums[channel] = [with(a, first[channel]), with(b, second[channel])];
+        });
+    };
+    let (pairs, odd) = pixels.as_chunks();
+    sums.iter_mut().zip(pairs).for_each(|(sums, &pair)| add(sums, pair));
+    if let (Some(sums), &[pixel]) = (sums.get_mut(pairs.len()), odd) {
+        add(sums, [pixel; 2]);
+    }
+}
+
+#[inline(never)]
+pub fn add_down_565(
+    pixels: &[[u8; 2]],
+    is_big_endian: bool,
+    weight: u16,
+    starts: bool,
+    sums: &mut [Sums<3>],
+) {
+    add_down(
+        pixels,
+        #[inline(always)]
+        |pixel| fields_565(pixel, is_big_endian),
+        weight,
+        starts,
+        sums,
+    );
+}
+
+/// Sets each output to its cell's weighted sum of columns. `gains` bring each channel to 1/256
+/// levels.
+#[inline(never)]
+pub fn sum_across<const CHANNELS: usize>(
+    sums: &[Sums<CHANNELS>],
+    taps: Taps,
+    gains: [u32; CHANNELS],
+    outputs: &mut [[u8; CHANNELS]],
+) {
+    for (output, taps) in outputs.iter_mut().zip(taps.words.pieces(1 + taps.pairs)) {
+        let mut totals = [-i32::from(EMPTY_SUM) * FULL_WEIGHT as i32; CHANNELS];
+        for (sums, weights) in sums.part(taps.at(0)[0].into()..).iter().zip(taps.part(1..)) {
+            unrolled!(channel < CHANNELS => {
+                totals[channel] += i32::from(sums[channel][0]) * i32::from(weights[0])
+                    + i32::from(sums[channel][1]) * i32::from(weights[1]);
+            });
+        }
+        unrolled!(channel < CHANNELS => {
+            output[channel] = ((totals[channel] as u32 * gains[channel] + (1 << 23)) >> 24) as u8;
+        });
+    }
+}
+
+/// Red and blue share the first gain.
+#[inline(always)]
+pub fn sum_across_rgb(sums: &[Sums<3>], taps: Taps, gains: [u32; 2], outputs: &mut [[u8; 3]]) {
+    sum_across(sums, taps, [gains[0], gains[1], gains[0]], outputs);
+}

@@ -1,0 +1,58 @@
+//! A row of pixels, in one of the layouts that need no decoding.
+
+use super::format::expand_fields;
+use crate::kernels;
+use crate::slices::Slice;
+
+/// A row of pixels. RGB565 stays packed, as only its brightness and a few samples are ever needed.
+#[derive(Clone, Copy, Debug)]
+pub enum Row<'a> {
+    /// Levels of brightness.
+    Grey(&'a [u8]),
+    /// Red, green and blue.
+    Rgb(&'a [[u8; 3]]),
+    /// RGB565.
+    Rgb565 {
+        /// The pixels.
+        words: &'a [[u8; 2]],
+        /// Whether the high byte of each is first.
+        is_big_endian: bool,
+    },
+}
+
+impl<'a> Row<'a> {
+    /// Of a byte a pixel, or three in colour.
+    pub fn new(bytes: &'a [u8], colour: bool) -> Self {
+        if colour { Self::Rgb(bytes.as_chunks().0) } else { Self::Grey(bytes) }
+    }
+
+    /// Writes the pixels at `columns`, as [`new`](Self::new) takes them.
+    #[inline(never)]
+    pub fn pick(self, columns: &[u16], picked: &mut [u8]) {
+        let columns = columns.iter().map(|&column| usize::from(column));
+        match self {
+            Self::Grey(levels) => {
+                picked.iter_mut().zip(columns).for_each(|(picked, at)| *picked = levels.at(at))
+            }
+            Self::Rgb(pixels) => {
+                let picked = picked.as_chunks_mut().0.iter_mut();
+                picked.zip(columns).for_each(|(picked, at)| *picked = pixels.at(at));
+            }
+            Self::Rgb565 { words, is_big_endian } => {
+                for (picked, at) in picked.as_chunks_mut().0.iter_mut().zip(columns) {
+                    *picked = expand_fields(kernels::fields_565(words.at(at), is_big_endian));
+                }
+            }
+        }
+    }
+
+    pub(crate) fn brightness(self, levels: &mut [u8]) {
+        match self {
+            Self::Grey(own) => levels.copy_in(own),
+            Self::Rgb(pixels) => kernels::brightness_rgb(pixels, levels),
+            Self::Rgb565 { words, is_big_endian } => {
+                kernels::brightness_565(words, is_big_endian, levels)
+            }
+        }
+    }
+}

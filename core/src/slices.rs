@@ -1,0 +1,106 @@
+//! Slicing that cannot panic.
+//!
+//! Loading a model proves every index on the way of a frame to be in range, but the compiler cannot
+//! see that, and would link in a panic for each. These give nothing, or zero, instead. Builds with
+//! debug assertions, as tests are, still stop at a bad index.
+
+use core::slice::{ChunksExact, ChunksExactMut, SliceIndex};
+
+/// What stands in for something that is always there.
+#[inline(always)]
+#[track_caller]
+pub fn certain<T: Default>(found: Option<T>) -> T {
+    debug_assert!(found.is_some(), "out of range");
+    found.unwrap_or_default()
+}
+
+pub trait Slice<T> {
+    /// `&self[range]`.
+    fn part(&self, range: impl SliceIndex<[T], Output = [T]>) -> &[T];
+    fn part_mut(&mut self, range: impl SliceIndex<[T], Output = [T]>) -> &mut [T];
+    /// `split_at`.
+    fn cut(&self, middle: usize) -> (&[T], &[T]);
+    fn cut_mut(&mut self, middle: usize) -> (&mut [T], &mut [T]);
+    /// `chunks_exact`.
+    fn pieces(&self, len: usize) -> ChunksExact<'_, T>;
+    fn pieces_mut(&mut self, len: usize) -> ChunksExactMut<'_, T>;
+    /// `self[index]`.
+    fn at(&self, index: usize) -> T
+    where
+        T: Copy + Default;
+    /// `self[index] = value`.
+    fn put(&mut self, index: usize, value: T);
+    /// `swap`.
+    fn exchange(&mut self, a: usize, b: usize);
+    /// `self[..source.len()].copy_from_slice(source)`.
+    fn copy_in(&mut self, source: &[T])
+    where
+        T: Copy;
+}
+
+impl<T> Slice<T> for [T] {
+    #[inline(always)]
+    fn part(&self, range: impl SliceIndex<[T], Output = [T]>) -> &[T] {
+        certain(self.get(range))
+    }
+
+    #[inline(always)]
+    fn part_mut(&mut self, range: impl SliceIndex<[T], Output = [T]>) -> &mut [T] {
+        certain(self.get_mut(range))
+    }
+
+    #[inline(always)]
+    fn cut(&self, middle: usize) -> (&[T], &[T]) {
+        debug_assert!(middle <= self.len(), "out of range");
+        self.split_at(middle.min(self.len()))
+    }
+
+    #[inline(always)]
+    fn cut_mut(&mut self, middle: usize) -> (&mut [T], &mut [T]) {
+        debug_assert!(middle <= self.len(), "out of range");
+        self.split_at_mut(middle.min(self.len()))
+    }
+
+    #[inline(always)]
+    fn pieces(&self, len: usize) -> ChunksExact<'_, T> {
+        self.chunks_exact(divisor(len))
+    }
+
+    #[inline(always)]
+    fn pieces_mut(&mut self, len: usize) -> ChunksExactMut<'_, T> {
+        self.chunks_exact_mut(divisor(len))
+    }
+
+    #[inline(always)]
+    fn at(&self, index: usize) -> T
+    where
+        T: Copy + Default,
+    {
+        certain(self.get(index).copied())
+    }
+
+    #[inline(always)]
+    fn put(&mut self, index: usize, value: T) {
+        certain(self.get_mut(index).map(|entry| *entry = value))
+    }
+
+    #[inline(always)]
+    fn exchange(&mut self, a: usize, b: usize) {
+        certain((a.max(b) < self.len()).then(|| self.swap(a, b)))
+    }
+
+    #[inline(always)]
+    fn copy_in(&mut self, source: &[T])
+    where
+        T: Copy,
+    {
+        certain(self.get_mut(..source.len()).map(|target| target.copy_from_slice(source)))
+    }
+}
+
+/// A number that is never zero, in a form that shows it.
+#[inline(always)]
+pub const fn divisor(number: usize) -> usize {
+    debug_assert!(number > 0, "division by zero");
+    if number == 0 { 1 } else { number }
+}

@@ -1,0 +1,99 @@
+//! What a model costs on a Cortex-M4F, with the library built at `opt-level = "s"`.
+//!
+//! The constants here are measured, and tests under QEMU hold the firmware to them.
+
+mod cycles;
+mod dimensions;
+mod pace;
+
+use covarium_core::classifier::ClassifierKind;
+use covarium_core::pixels::Framer;
+use covarium_core::{Camera, Model, Part, PixelFormat, View, workspace_size};
+
+use crate::Error;
+use cycles::Work;
+pub use dimensions::Dimensions;
+pub use pace::{Pace, Timing};
+
+/// Stack that loading a model and classifying take, rounded up.
+pub const STACK: usize = 2400;
+
+/// Flash that the library takes with only these optional parts, rounded up.
+pub fn library_flash(parts: impl Iterator<Item = Part>) -> usize {
+    let of_part = |part| match part {
+        Part::Oriented => 900,
+        Part::Gabor => 6200,
+        Part::Plain => 1000,
+        Part::Nystrom => 4600,
+        Part::Logarithm => 2700,
+        Part::Airm => 4900,
+        Part::Yuv => 600,
+        Part::Raw => 2600,
+        Part::Shrink => 3000,
+    };
+    33_000 + parts.map(of_part).sum::<usize>()
+}
+
+/// What a model needs with a camera. Sizes are in bytes.
+#[derive(Clone, Debug, serde::Serialize)]
+pub struct Cost {
+    /// Estimated cycles from the camera's bytes to the label. For a gallery, of a typical frame.
+    pub cycles: u64,
+    /// The same, or for a gallery those of the dearest held-out training frame.
+    pub worst_cycles: u64,
+    /// For a gallery, those of a frame so strange that every entry has to be tried.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub exhaustive_cycles: Option<u64>,
+    /// Exactly what the pipeline must be given.
+    pub workspace_bytes: usize,
+    /// The workspace and [`STACK`].
+    pub ram_bytes: usize,
+    /// The model's file.
+    pub model_bytes: usize,
+    /// The model and [`library_flash`].
+    pub flash_bytes: usize,
+    /// The Cargo features of `covarium-core` that must be on.
+    pub cargo_features: Vec<&'static str>,
+}
+
+impl Cost {
+    /// Fails if the camera does not suit the model.
+    pub fn new(model: &Model, camera: &Camera) -> Result<Self, Error> {
+        Self::with_model_bytes(&Dimensions::of(model), camera, model.stored_len())
+    }
+
+    /// The same before there is a model. Its bytes may come out a little fewer.
+    pub fn planned(dimensions: &Dimensions, camera: &Camera) -> Result<Self, Error> {
+        Self::with_model_bytes(dimensions, camera, dimensions.model_bytes())
+    }
+
+    fn with_model_bytes(
+        dimensions: &Dimensions,
+        camera: &Camera,
+        model_bytes: usize,
+    ) -> Result<Self, Error> {
+        let Dimensions { header, effort, .. } = dimensions;
+        let (workspace_bytes, work) =
+            (workspace_size(header, camera)?, Work::new(dimensions, camera)?);
+        let framer = Framer::new(&header.view, camera)?;
+        let parts = || dimensions.parts().chain(framer.parts());
+        let is_gallery = header.classifier.kind == ClassifierKind::AirmNearest;
+        Ok(Self {
+            cycles: work.total(effort.mean.into()),
+            worst_cycles: work.total(effort.most.into()),
+            exhaustive_cycles: is_gallery.then(|| work.total(header.classifier.references as f64)),
+            workspace_bytes,
+            ram_bytes: workspace_bytes + STACK,
+            model_bytes,
+            flash_bytes: model_bytes + library_flash(parts()),
+            cargo_features: parts().map(Part::feature).collect(),
+        })
+    }
+}
+
+/// The camera for which costs are given unless one is named: of the model's size, and RGB565 or,
+/// for a grey model, grey.
+pub const fn usual_camera(view: &View) -> Camera {
+    let format = if view.colour { PixelFormat::Rgb565Be } else { PixelFormat::Grey8 };
+    Camera::new(format, view.size.width, view.size.height)
+}
