@@ -6,7 +6,7 @@
 use crate::descriptor::Stream;
 use crate::features::Extractor;
 use crate::memory::{self, Span, larger};
-use crate::pixels::{Framer, Row};
+use crate::pixels::{Framer, Framing, Row};
 use crate::slices::Slice;
 use crate::spd::Matrix;
 use crate::{Camera, FrameError, Header, Model, Prediction, SetupError};
@@ -26,8 +26,8 @@ use crate::{Camera, FrameError, Header, Model, Prediction, SetupError};
 /// };
 /// ```
 pub const fn workspace_size(header: &Header, camera: &Camera) -> Result<usize, SetupError> {
-    match Stages::new(header, camera) {
-        Ok(stages) => Ok(memory::bytes_for(stages.words)),
+    match Framing::new(&header.view, camera) {
+        Ok(framing) => Ok(memory::bytes_for(Stages::words(header, camera, &framing))),
         Err(error) => Err(error),
     }
 }
@@ -39,31 +39,28 @@ struct Stages {
     stream: Stream,
     matrix: Span<f32>,
     scores: Span<f32>,
-    words: usize,
 }
 
 impl Stages {
-    const fn new(header: &Header, camera: &Camera) -> Result<Self, SetupError> {
-        let framer = match Framer::new(&header.view, camera) {
-            Ok(framer) => framer,
-            Err(error) => return Err(error),
-        };
-        let extractor = Extractor::new(&header.view, camera.orientation());
-        let stream = Stream::new(&header.descriptor, header.view.samples.area());
-        let order = header.descriptor.order();
-        let (matrix, scores) = (Span::new(order * order), Span::new(header.classifier.classes));
+    #[inline(always)]
+    const fn new(header: &Header, camera: &Camera, framing: &Framing) -> Self {
+        Self {
+            framer: Framer::with_framing(framing, &header.view, camera),
+            extractor: Extractor::new(&header.view, camera.orientation()),
+            stream: Stream::new(&header.descriptor, header.view.samples.area()),
+            matrix: Span::new(header.descriptor.order().pow(2)),
+            scores: Span::new(header.classifier.classes),
+        }
+    }
 
+    #[inline(never)]
+    const fn words(header: &Header, camera: &Camera, framing: &Framing) -> usize {
+        let Self { framer, extractor, stream, matrix, scores } =
+            &Self::new(header, camera, framing);
+        let classifying = scores.words() + header.classifier.words(header.descriptor.order());
         let streaming = framer.words() + extractor.words() + stream.streaming_words();
-        let finishing = matrix.words()
-            + larger(stream.finishing_words(), scores.words() + header.classifier.words(order));
-        Ok(Self {
-            framer,
-            extractor,
-            stream,
-            matrix,
-            scores,
-            words: stream.sum_words() + larger(streaming, finishing),
-        })
+        let finishing = matrix.words() + larger(stream.finishing_words(), classifying);
+        stream.sum_words() + larger(streaming, finishing)
     }
 }
 
@@ -76,8 +73,7 @@ impl Stages {
 pub struct Pipeline<'m, 'w> {
     model: Model<'m>,
     stages: Stages,
-    sums: &'w mut [u64],
-    shared: &'w mut [u64],
+    memory: &'w mut [u64],
 }
 
 impl<'m, 'w> Pipeline<'m, 'w> {
@@ -89,10 +85,20 @@ impl<'m, 'w> Pipeline<'m, 'w> {
         camera: &Camera,
         workspace: &'w mut [u8],
     ) -> Result<Self, SetupError> {
-        let stages = Stages::new(model.header(), camera)?;
-        let (sums, shared) =
-            memory::align(workspace, stages.words)?.cut_mut(stages.stream.sum_words());
-        Ok(Self { model: *model, stages, sums, shared })
+        let framing = Framing::new(&model.header().view, camera)?;
+        let memory = memory::align(workspace, Stages::words(model.header(), camera, &framing))?;
+        Ok(Self::assemble(model, camera, &framing, memory))
+    }
+
+    /// Apart from the checks, so that its stack does not add to theirs.
+    #[inline(never)]
+    fn assemble(
+        model: &Model<'m>,
+        camera: &Camera,
+        framing: &Framing,
+        memory: &'w mut [u64],
+    ) -> Self {
+        Self { model: *model, stages: Stages::new(model.header(), camera, framing), memory }
     }
 
     /// Takes the frame's next row, with or without the padding of its stride. Rows outside the
@@ -108,12 +114,13 @@ impl<'m, 'w> Pipeline<'m, 'w> {
 
     fn push(&mut self, into_framer: FramerInput, bytes: &[u8]) -> Result<(), FrameError> {
         let Stages { framer, extractor, stream, .. } = &mut self.stages;
-        let (for_framer, rest) = self.shared.cut_mut(framer.words());
+        let (sums, shared) = self.memory.cut_mut(stream.sum_words());
+        let (for_framer, rest) = shared.cut_mut(framer.words());
         let (for_extractor, for_stream) = rest.cut_mut(extractor.words());
         let map = &self.model.body().descriptor.map;
         into_framer(framer, for_framer, bytes, &mut |row| {
             extractor.push_row(for_extractor, row, &mut |block, count| {
-                stream.add(map, self.sums, for_stream, block, count)
+                stream.add(map, sums, for_stream, block, count)
             });
         })
     }
@@ -126,10 +133,11 @@ impl<'m, 'w> Pipeline<'m, 'w> {
         extractor.restart();
         framer.end().inspect_err(|_| stream.restart())?;
 
-        let (body, mut memory) = (self.model.body(), &mut *self.shared);
+        let (body, (sums, mut memory)) =
+            (self.model.body(), self.memory.cut_mut(stream.sum_words()));
         let mut matrix =
             Matrix::with_order(matrix.take(&mut memory), self.model.header().descriptor.order());
-        stream.finish(&body.descriptor, self.sums, memory, &mut matrix);
+        stream.finish(&body.descriptor, sums, memory, &mut matrix);
         let scores = scores.take(&mut memory);
         let verdict = body.classifier.classify(&mut matrix, memory, scores);
         Ok(Prediction::new(&self.model, verdict, scores, contrast))

@@ -1,6 +1,5 @@
 //! A camera for QEMU. It delivers a row at a time into one buffer, as DMA would, from the host's
-//! file
-//! `frames.bin`: three 16-bit words (1 for RGB565 or 0 for grey, width, height), then the frames.
+//! file `frames.bin`: three 16-bit words (the format's number, width, height), then the frames.
 
 use covarium_core::{Camera, PixelFormat};
 use semihosting::fs::File;
@@ -18,12 +17,9 @@ impl Sensor {
     pub fn start() -> io::Result<Self> {
         let (mut frames, mut mode) = (File::open(c"frames.bin")?, [[0; 2]; 3]);
         frames.read_exact(mode.as_flattened_mut())?;
-        let [colour, width, height] = mode.map(u16::from_le_bytes);
-        let camera = Camera::new(
-            if colour == 1 { PixelFormat::Rgb565Be } else { PixelFormat::Grey8 },
-            width,
-            height,
-        );
+        let [format, width, height] = mode.map(u16::from_le_bytes);
+        let format = PixelFormat::KINDS.get(usize::from(format)).ok_or(io::ErrorKind::InvalidData)?;
+        let camera = Camera::new(*format, width, height);
         if camera.row_bytes() > MAX_ROW {
             Err(io::ErrorKind::InvalidData.into())
         } else {

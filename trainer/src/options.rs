@@ -5,7 +5,7 @@ use covarium_core::classifier::ClassifierKind;
 use covarium_core::features::FeatureSet;
 use covarium_core::limits::{MAX_DIM, MAX_LANDMARKS, MAX_SIDE, MIN_SIDE};
 use covarium_core::map::MapKind;
-use covarium_core::pixels::{BayerPattern, YuvRange};
+
 use covarium_core::{Camera, PixelFormat, Size};
 
 use crate::Error;
@@ -230,29 +230,14 @@ fn parse_quantity(text: &str, thousand: f64, units: &[&str]) -> Option<usize> {
         .then_some(value.round() as usize)
 }
 
-/// The pattern, range and depth of a format do not change the workspace, so one of each stands
-/// here.
-const FORMATS: [(&str, PixelFormat); 10] = [
-    ("grey8", PixelFormat::Grey8),
-    ("grey16", PixelFormat::Grey16Le { bits: 16 }),
-    ("rgb565le", PixelFormat::Rgb565Le),
-    ("rgb565be", PixelFormat::Rgb565Be),
-    ("rgb888", PixelFormat::Rgb888),
-    ("bgr888", PixelFormat::Bgr888),
-    ("yuyv", PixelFormat::Yuyv(YuvRange::Full)),
-    ("uyvy", PixelFormat::Uyvy(YuvRange::Full)),
-    ("bayer8", PixelFormat::Bayer8(BayerPattern::Rggb)),
-    ("bayer16", PixelFormat::Bayer16Le { pattern: BayerPattern::Rggb, bits: 16 }),
-];
-
-/// Parses a camera such as `rgb565be:320x240`.
+/// Parses a camera such as `rgb565be:320x240`. A format's pattern, range and depth do not change
+/// its costs, and so are not asked for.
 pub fn parse_camera(text: &str) -> Result<Camera, String> {
-    let expected =
-        || format!("expected FORMAT:WxH, with one of {}", FORMATS.map(|(name, _)| name).join(", "));
-    let (format, size) = text.split_once(':').ok_or_else(expected)?;
-    let (_, format) = FORMATS
-        .into_iter()
-        .find(|(name, _)| name.eq_ignore_ascii_case(format))
-        .ok_or_else(expected)?;
+    let names = PixelFormat::KINDS.map(PixelFormat::name).join(", ");
+    let expected = || format!("expected FORMAT:WxH, with one of {names}");
+    let (name, size) = text.split_once(':').ok_or_else(expected)?;
+    let format =
+        PixelFormat::KINDS.into_iter().find(|format| format.name().eq_ignore_ascii_case(name));
+    let format = format.ok_or_else(expected)?;
     parse_size(size).map(|size| Camera::new(format, size.width, size.height))
 }

@@ -88,11 +88,8 @@ fn fit_recipe(
 ) -> Result<Trained, Error> {
     let copies = DISTORTED_FRAMES.max(set.count() / 2).min(MOST_COPIES * set.count());
     let copies = copies.min(DISTORTED_VALUES / spd::triangle_len(recipe.dim + 1));
-    let fold_count = if set.count() < MANY_FRAMES && recipe.can_copy() {
-        crate::fit::signature::env("FOLDS", 10.0) as usize
-    } else {
-        TRIAL_FOLDS
-    };
+    let fold_count =
+        if set.count() < MANY_FRAMES && recipe.can_copy() { 2 * TRIAL_FOLDS } else { TRIAL_FOLDS };
     let observer = Observer::new(set.with_copies(&recipe, copies, recipe.seed), recipe.view);
     let fitted = FittedDescriptor::from_pool(&Pool::draw(&observer, recipe.seed), &recipe)?;
     let folds = Folds::new(&observer.set, fold_count, recipe.seed);

@@ -102,12 +102,12 @@ pub(crate) const ONE_FRAME_INPUTS: &str = "ONE_FRAME_INPUTS";
 
 pub(crate) fn one_frame_inputs(model: &[u8], frames: &Frames) -> Result<TempDir> {
     let (inputs, format, size) =
-        (tempfile::tempdir()?, frames.camera.format(), frames.camera.size());
+        (tempfile::tempdir()?, frames.format_number(), frames.camera.size());
     fs::write(inputs.path().join("model"), model)?;
     fs::write(inputs.path().join("frame"), frames.frames.first().context("there is no frame")?)?;
     fs::write(
         inputs.path().join("camera.rs"),
-        format!("Camera::new(PixelFormat::{format:?}, {}, {})", size.width, size.height),
+        format!("Camera::new(PixelFormat::KINDS[{format}], {}, {})", size.width, size.height),
     )?;
     Ok(inputs)
 }

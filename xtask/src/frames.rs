@@ -5,55 +5,81 @@ use std::path::Path;
 use anyhow::Result;
 use covarium::Picture;
 use covarium::cost::usual_camera;
-use covarium_core::pixels::pack_565;
-use covarium_core::{Camera, Size, View};
+use covarium_core::pixels::{Framer, brightness, pack_565};
+use covarium_core::{Camera, Part, PixelFormat, View};
 use rayon::prelude::*;
 
 /// Frames of one camera.
 #[derive(Clone, Debug)]
 pub struct Frames {
-    /// RGB565 for a colour model, and otherwise grey.
+    /// Its format is one of [`PixelFormat::KINDS`].
     pub camera: Camera,
     /// Each frame's bytes.
     pub frames: Vec<Vec<u8>>,
 }
 
 impl Frames {
-    /// Shows the pictures to a camera of size `sensor`, or else of the model's size.
+    /// Shows the pictures to a camera, or else to the view's [usual one](usual_camera).
     pub fn capture(
         pictures: &[impl AsRef<Path> + Sync],
         view: &View,
-        sensor: Option<Size>,
+        camera: Option<Camera>,
     ) -> Result<Self> {
-        let view = View { size: sensor.unwrap_or(view.size), ..*view };
-        let pixels: Result<Vec<_>, covarium::Error> =
-            pictures.par_iter().map(|path| Picture::open(path.as_ref())?.frame(&view)).collect();
-        Ok(Self::from_pixels(pixels?, &view))
+        let camera = camera.unwrap_or(usual_camera(view));
+        Framer::new(view, &camera)?;
+        let view = View { size: camera.size(), colour: camera.format().has_colour(), ..*view };
+        let capture = |path: &_| {
+            let frame = Picture::open(AsRef::as_ref(path))?.frame(&view)?;
+            let grey = || frame.iter().map(|&level| [level; 3]).collect();
+            Ok(encode(&if view.colour { frame.as_chunks().0.to_vec() } else { grey() }, &camera))
+        };
+        Ok(Self { camera, frames: pictures.par_iter().map(capture).collect::<Result<_>>()? })
     }
 
-    /// From grey or RGB frames of the view's size.
-    pub fn from_pixels(mut frames: Vec<Vec<u8>>, view: &View) -> Self {
-        if view.colour {
-            frames.iter_mut().for_each(|frame| {
-                *frame = frame.as_chunks().0.iter().flat_map(to_rgb565).collect()
-            });
-        }
-        Self { camera: usual_camera(view), frames }
+    /// The format's place in [`PixelFormat::KINDS`].
+    pub(crate) fn format_number(&self) -> u16 {
+        PixelFormat::KINDS.iter().take_while(|&&kind| kind != self.camera.format()).count() as u16
     }
 
     /// The file that the firmware's camera reads.
     pub(crate) fn file(&self) -> Vec<u8> {
-        let mode = [
-            self.camera.format().has_colour().into(),
-            self.camera.size().width,
-            self.camera.size().height,
-        ];
+        let mode = [self.format_number(), self.camera.size().width, self.camera.size().height];
         [mode.map(u16::to_le_bytes).concat(), self.frames.concat()].concat()
     }
 }
 
-fn to_rgb565(pixel: &[u8; 3]) -> [u8; 2] {
-    pack_565(*pixel).to_be_bytes()
+/// What a camera of one of [`PixelFormat::KINDS`] makes of a scene of its size.
+pub fn encode(scene: &[[u8; 3]], camera: &Camera) -> Vec<u8> {
+    let (width, mut bytes) = (usize::from(camera.size().width), Vec::new());
+    for (y, row) in scene.chunks(width).enumerate() {
+        // YUV rows are padded to whole pairs.
+        let padding =
+            row.last().filter(|_| camera.format().part() == Some(Part::Yuv) && width % 2 == 1);
+        for (x, &pixel) in row.iter().chain(padding).enumerate() {
+            let (level, site) = (brightness(pixel), pixel[x % 2 + y % 2]);
+            let (channel, span) = [(2, 1.772), (0, 1.402)][x % 2];
+            let tint = (128.5 + (f32::from(pixel[channel]) - f32::from(level)) / span) as u8;
+            match camera.format() {
+                PixelFormat::Grey16Le { .. } => bytes.extend(light(level).to_le_bytes()),
+                PixelFormat::Grey16Be { .. } => bytes.extend(light(level).to_be_bytes()),
+                PixelFormat::Rgb565Le => bytes.extend(pack_565(pixel).to_le_bytes()),
+                PixelFormat::Rgb565Be => bytes.extend(pack_565(pixel).to_be_bytes()),
+                PixelFormat::Rgb888 => bytes.extend(pixel),
+                PixelFormat::Bgr888 => bytes.extend(pixel.iter().rev()),
+                PixelFormat::Yuyv(_) => bytes.extend([level, tint]),
+                PixelFormat::Uyvy(_) => bytes.extend([tint, level]),
+                PixelFormat::Bayer8(_) => bytes.push(light(site).to_be_bytes()[0]),
+                PixelFormat::Bayer16Le { .. } => bytes.extend(light(site).to_le_bytes()),
+                _ => bytes.push(level),
+            }
+        }
+    }
+    bytes
+}
+
+/// Roughly the linear light behind a picture's level.
+fn light(level: u8) -> u16 {
+    (65_535.0 * (f32::from(level) / 255.0).powf(2.2)) as u16
 }
 
 /// At most `limit` items, spread evenly so that every class has its share.

@@ -6,8 +6,8 @@ use std::process::ExitCode;
 
 use anyhow::{Result, ensure};
 use clap::Parser;
-use covarium::{Folder, ModelFile, parse_size};
-use covarium_core::Size;
+use covarium::{Folder, ModelFile, parse_camera};
+use covarium_core::Camera;
 use xtask::bench::{self, Section};
 use xtask::cores::Core;
 use xtask::firmware::Build;
@@ -38,9 +38,9 @@ enum Task {
         /// Where to write the image
         #[arg(short, long, value_name = "ELF")]
         output: PathBuf,
-        /// The camera's size [default: the model's]
-        #[arg(long, value_name = "WxH", value_parser = parse_size)]
-        sensor: Option<Size>,
+        /// The camera, such as rgb565be:320x240 [default: one of the model's size]
+        #[arg(long, value_name = "FORMAT:WxH", value_parser = parse_camera)]
+        camera: Option<Camera>,
     },
 }
 
@@ -55,9 +55,9 @@ struct Qemu {
     /// Use at most this many pictures, spread over the classes
     #[arg(long, value_name = "N")]
     limit: Option<NonZeroUsize>,
-    /// The camera's size [default: the model's]
-    #[arg(long, value_name = "WxH", value_parser = parse_size)]
-    sensor: Option<Size>,
+    /// The camera, such as rgb565be:320x240 [default: one of the model's size]
+    #[arg(long, value_name = "FORMAT:WxH", value_parser = parse_camera)]
+    camera: Option<Camera>,
     /// Also estimate Cortex-M4 cycles, by function; this is slow, so give a limit
     #[arg(long)]
     cycles: bool,
@@ -73,8 +73,8 @@ fn main() -> ExitCode {
         Task::Bench { .. } if cfg!(debug_assertions) => rerun_optimised(),
         Task::Bench { sections } => bench::run(&sections),
         Task::Qemu(task) => qemu(&task),
-        Task::Firmware { model, image, output, sensor } => {
-            one_frame(&model, &image, &output, sensor)
+        Task::Firmware { model, image, output, camera } => {
+            one_frame(&model, &image, &output, camera)
         }
     };
     done.inspect_err(|error| eprintln!("error: {error:#}"))
@@ -94,7 +94,7 @@ fn qemu(task: &Qemu) -> Result<()> {
     let frames = Frames::capture(
         &pictures.iter().map(|(path, _)| path).collect::<Vec<_>>(),
         &model.header().view,
-        task.sensor,
+        task.camera,
     )?;
     setup::ensure(&[task.build.core])?;
     let measurement = emulator::measure(&task.build, file.bytes(), &frames, 0, task.cycles)?;
@@ -111,7 +111,7 @@ fn qemu(task: &Qemu) -> Result<()> {
     } else {
         println!("Accuracy          {:.1}%\n{measurement}", 100.0 * accuracy);
         for (function, cycles) in
-            measurement.profile.iter().flat_map(|profile| profile.functions.iter().take(20))
+            measurement.profile.iter().flat_map(|profile| profile.functions.iter().take(25))
         {
             println!("{cycles:>16}  {function}");
         }
@@ -120,11 +120,11 @@ fn qemu(task: &Qemu) -> Result<()> {
     Ok(())
 }
 
-fn one_frame(model: &Path, image: &Path, output: &Path, sensor: Option<Size>) -> Result<()> {
+fn one_frame(model: &Path, image: &Path, output: &Path, camera: Option<Camera>) -> Result<()> {
     let file = ModelFile::read(model)?;
     let header = *file.model()?.header();
-    let frames = Frames::capture(&[image], &header.view, sensor)?;
-    covarium_core::workspace_size(&header, &frames.camera)?;
+    let frames = Frames::capture(&[image], &header.view, camera)?;
+
     setup::ensure(&[Core::M4])?;
     Build::from(Core::M4).one_frame(file.bytes(), &frames, output)
 }

@@ -21,7 +21,6 @@ pub struct Profile {
     /// The mean over the frames.
     pub mean_cycles: u64,
     /// That mean by function, dearest first.
-    #[serde(skip)]
     pub functions: Vec<(String, u64)>,
 }
 

@@ -24,6 +24,7 @@ pub struct Stream {
 }
 
 impl Stream {
+    #[inline(never)]
     pub const fn new(shape: &DescriptorShape, observations: usize) -> Self {
         let moments = Moments::new(shape.lanes, shape.map.amplitude(), observations);
         Self {

@@ -73,6 +73,7 @@ impl Progress {
 
 impl Extractor {
     /// For rows of a [valid](View::is_valid) view, from a camera mounted as `orientation` says.
+    #[inline(never)]
     pub const fn new(view: &View, orientation: Orientation) -> Self {
         let (size, samples) = (orientation.turn(view.size), orientation.turn(view.samples));
         let grid = Grid {

@@ -39,6 +39,30 @@ pub struct Body<'a> {
     pub novelty: Novelty,
 }
 
+impl Body<'_> {
+    /// Checks every size and range, and returns the dimensions.
+    #[inline(never)]
+    fn check(&self, view: View) -> Result<Header, ModelError> {
+        let classes = labels(self.labels).count();
+        let header = Header {
+            view,
+            descriptor: self.descriptor.shape(),
+            classifier: self.classifier.shape(classes),
+        };
+        header.check()?;
+        require_built(view.features.part())?;
+        require_built(self.classifier.part())?;
+        require(
+            labels(self.labels).all(|label| (1..=MAX_LABEL_BYTES).contains(&label.len())),
+            "list of labels",
+        )?;
+        self.descriptor.check()?;
+        self.classifier.check(header.descriptor.order(), classes)?;
+        self.novelty.check()?;
+        Ok(header)
+    }
+}
+
 /// A checked model, borrowing its bytes.
 #[derive(Clone, Copy, Debug)]
 pub struct Model<'a> {
@@ -53,33 +77,14 @@ impl<'a> Model<'a> {
     pub fn load(region: &'a [u8]) -> Result<Self, ModelError> {
         let bytes = header::intact(region)?;
         let header = Header::parse(bytes)?;
-        let Ok((body, [])) = postcard::take_from_bytes(bytes.part(HEADER_BYTES..)) else {
-            return Err(ModelError::Invalid { part: "body" });
-        };
-        let model = Self::new(header.view, body)?;
-        require(model.header == header, "header")?;
-        Ok(model)
+        let body = parse(bytes.part(HEADER_BYTES..)).ok_or(ModelError::Invalid { part: "body" })?;
+        require(body.check(header.view)? == header, "header")?;
+        Ok(Self { header, body })
     }
 
     /// Checks a model that a trainer has put together.
     pub fn new(view: View, body: Body<'a>) -> Result<Self, ModelError> {
-        let classes = labels(body.labels).count();
-        let header = Header {
-            view,
-            descriptor: body.descriptor.shape(),
-            classifier: body.classifier.shape(classes),
-        };
-        header.check()?;
-        require_built(view.features.part())?;
-        require_built(body.classifier.part())?;
-        require(
-            labels(body.labels).all(|label| (1..=MAX_LABEL_BYTES).contains(&label.len())),
-            "list of labels",
-        )?;
-        body.descriptor.check()?;
-        body.classifier.check(header.descriptor.order(), classes)?;
-        body.novelty.check()?;
-        Ok(Self { header, body })
+        Ok(Self { header: body.check(view)?, body })
     }
 
     /// The model's dimensions.
@@ -120,6 +125,12 @@ impl<'a> Model<'a> {
         self.header.write(bytes);
         Ok(())
     }
+}
+
+/// Not inlined, so that its stack is free again before the checks take theirs.
+#[inline(never)]
+fn parse(body: &[u8]) -> Option<Body<'_>> {
+    postcard::take_from_bytes(body).ok().filter(|(_, rest)| rest.is_empty()).map(|(body, _)| body)
 }
 
 #[allow(clippy::manual_pattern_char_comparison, reason = "a char pattern links in memchr")]

@@ -53,7 +53,8 @@ pub(super) fn interpolate([above, middle, below]: [&[u8]; 3], sites: [usize; 2],
         } else {
             [own, across + down, beside(above) + beside(below)]
         };
-        let [this_row, green, other_rows] = quadrupled.map(|sum| ((sum + 2) / 4) as u8);
+        let level = |at: usize| ((quadrupled[at] + 2) / 4) as u8;
+        let [this_row, green, other_rows] = [level(0), level(1), level(2)];
         line.set(
             x,
             if row_has_red { [this_row, green, other_rows] } else { [other_rows, green, this_row] },

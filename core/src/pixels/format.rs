@@ -4,7 +4,7 @@ use super::Row;
 use super::bayer::BayerPattern;
 use super::tone::Developer;
 use crate::Part;
-use crate::kernels::{BRIGHTNESS, fields_565, weighted_level};
+use crate::kernels::{BRIGHTNESS, fields_565, unrolled, weighted_level};
 use crate::slices::Slice;
 
 /// How a camera lays out its pixels.
@@ -51,6 +51,38 @@ pub enum YuvRange {
 }
 
 impl PixelFormat {
+    /// One format of each kind.
+    pub const KINDS: [Self; 11] = [
+        Self::Grey8,
+        Self::Grey16Le { bits: 16 },
+        Self::Grey16Be { bits: 16 },
+        Self::Rgb565Le,
+        Self::Rgb565Be,
+        Self::Rgb888,
+        Self::Bgr888,
+        Self::Yuyv(YuvRange::Full),
+        Self::Uyvy(YuvRange::Full),
+        Self::Bayer8(BayerPattern::Rggb),
+        Self::Bayer16Le { pattern: BayerPattern::Rggb, bits: 16 },
+    ];
+
+    /// The name of its kind, as the trainer takes it.
+    pub const fn name(self) -> &'static str {
+        match self {
+            Self::Grey8 => "grey8",
+            Self::Grey16Le { .. } => "grey16le",
+            Self::Grey16Be { .. } => "grey16be",
+            Self::Rgb565Le => "rgb565le",
+            Self::Rgb565Be => "rgb565be",
+            Self::Rgb888 => "rgb888",
+            Self::Bgr888 => "bgr888",
+            Self::Yuyv(_) => "yuyv",
+            Self::Uyvy(_) => "uyvy",
+            Self::Bayer8(_) => "bayer8",
+            Self::Bayer16Le { .. } => "bayer16le",
+        }
+    }
+
     /// Whether the format has colour.
     pub const fn has_colour(self) -> bool {
         !matches!(self, Self::Grey8 | Self::Grey16Le { .. } | Self::Grey16Be { .. })
@@ -213,6 +245,9 @@ fn decode_yuv(bytes: &[u8], range: YuvRange, first_y: usize, line: Line) {
     for (out, pair) in pairs.iter_mut().zip(bytes.as_chunks::<4>().0) {
         let (u, v) = (i32::from(pair[1 - first_y]) - 128, i32::from(pair[3 - first_y]) - 128);
         let tint = [v_red * v, -u_green * u - v_green * v, u_blue * u];
-        *out = [pair[first_y], pair[first_y + 2]].map(|y| tint.map(|tint| level(luma(y) + tint)));
+        unrolled!(half < 2 => {
+        let luma = luma(pair[first_y + 2 * half]);
+        out[half] = [level(luma + tint[0]), level(luma + tint[1]), level(luma + tint[2])];
+        });
     }
 }

@@ -7,15 +7,15 @@
 use core::ops::Range;
 
 use super::{Camera, SetupError};
-use crate::Size;
 use crate::kernels::FULL_WEIGHT;
 use crate::slices::divisor;
+use crate::{Part, Size, View};
 
 const MAX_CELL: u32 = 1 << 12;
 
 /// Where the cells lie along one of the sensor's axes.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Extent {
+pub(crate) struct Extent {
     /// The first sensor pixel that a cell touches.
     pub first: usize,
     /// Sensor pixels that cells touch.
@@ -28,7 +28,7 @@ pub(super) struct Extent {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Framing {
+pub(crate) struct Framing {
     /// Units in a sensor pixel, as a power of two.
     pub pixel_bits: u32,
     /// Units in a cell.
@@ -38,8 +38,16 @@ pub(super) struct Framing {
 }
 
 impl Framing {
-    pub const fn new(camera: &Camera, model: Size) -> Result<Self, SetupError> {
-        let (window, turn) = (camera.window, camera.orientation);
+    /// Checks that the camera can serve the view.
+    #[inline(never)]
+    pub const fn new(view: &View, camera: &Camera) -> Result<Self, SetupError> {
+        if let Err(error) = camera.check() {
+            return Err(error);
+        }
+        if view.colour && !camera.format.has_colour() {
+            return Err(SetupError::ColourNeeded);
+        }
+        let (window, turn, model) = (camera.window, camera.orientation, view.size);
         let (available, cells) = (Size::new(window.width, window.height), turn.turn(model));
         if !available.covers(cells) {
             return Err(SetupError::WindowTooSmall { needed: model, window: turn.turn(available) });
@@ -59,6 +67,9 @@ impl Framing {
             framing.centre(window.left, window.width, cells.width, turn.reverses_columns());
         framing.rows =
             framing.centre(window.top, window.height, cells.height, turn.reverses_rows());
+        if framing.shrinks() && !Part::Shrink.is_built() {
+            return Err(SetupError::LeftOut(Part::Shrink));
+        }
         Ok(framing)
     }
 

@@ -25,7 +25,7 @@ pub use tone::Tone;
 use crate::slices::Slice;
 use crate::{Part, View};
 use decode::Decoder;
-use framing::Framing;
+pub(crate) use framing::Framing;
 use rows::Rows;
 
 /// This stage by itself, for trainers and for looking at what a model sees. Firmware uses a
@@ -41,22 +41,17 @@ pub struct Framer {
 impl Framer {
     /// Checks that the camera can serve a [valid](View::is_valid) view.
     pub const fn new(view: &View, camera: &Camera) -> Result<Self, SetupError> {
-        if let Err(error) = camera.check() {
-            return Err(error);
-        }
-        if view.colour && !camera.format.has_colour() {
-            return Err(SetupError::ColourNeeded);
-        }
-        match Framing::new(camera, view.size) {
-            Ok(framing) if framing.shrinks() && !Part::Shrink.is_built() => {
-                Err(SetupError::LeftOut(Part::Shrink))
-            }
-            Ok(framing) => {
-                let decoder = Decoder::new(camera, framing, view.colour);
-                Ok(Self { rows: Rows::new(camera, decoder.wanted_bytes()), decoder })
-            }
+        match Framing::new(view, camera) {
+            Ok(framing) => Ok(Self::with_framing(&framing, view, camera)),
             Err(error) => Err(error),
         }
+    }
+
+    /// Cannot fail, and so is built where it is to stay, with no copy on the stack.
+    #[inline(never)]
+    pub(crate) const fn with_framing(framing: &Framing, view: &View, camera: &Camera) -> Self {
+        let decoder = Decoder::new(camera, *framing, view.colour);
+        Self { rows: Rows::new(camera, decoder.wanted_bytes()), decoder }
     }
 
     /// The memory that this stage needs.

@@ -96,35 +96,26 @@ impl Shrinker {
             }
         }
         let taps = Taps { words, pairs: self.pairs };
-        let gains = match pixels {
-            Row::Grey(_) => {
-                kernels::sum_across(
-                    sums.as_chunks().0,
-                    taps,
-                    [gain(255)],
-                    output.as_chunks_mut().0,
-                );
-                return Row::Grey(output);
-            }
-            Row::Rgb(_) => [gain(255); 2],
-            Row::Rgb565 { .. } => [gain(31), gain(63)],
+        let gains = if matches!(pixels, Row::Rgb565 { .. }) {
+            [gain(31), gain(63)]
+        } else {
+            [gain(255); 2]
         };
-        kernels::sum_across_rgb(sums.as_chunks().0, taps, gains, output.as_chunks_mut().0);
-        Row::new(output, true)
+        let colour = !matches!(pixels, Row::Grey(_));
+        if colour {
+            kernels::sum_across::<3>(sums.as_chunks().0, taps, gains, output.as_chunks_mut().0);
+        } else {
+            kernels::sum_across::<1>(sums.as_chunks().0, taps, gains, output.as_chunks_mut().0);
+        }
+        Row::new(output, colour)
     }
 }
 
 #[inline(always)]
 fn add_down(pixels: Row, weight: u16, starts: bool, sums: &mut [[i16; 2]]) {
     match pixels {
-        Row::Grey(levels) => kernels::vectorised(
-            #[inline(always)]
-            || kernels::add_down(levels, |level| [level], weight, starts, sums.as_chunks_mut().0),
-        ),
-        Row::Rgb(pixels) => kernels::vectorised(
-            #[inline(always)]
-            || kernels::add_down(pixels, |pixel| pixel, weight, starts, sums.as_chunks_mut().0),
-        ),
+        Row::Grey(levels) => kernels::add_down_grey(levels, weight, starts, sums.as_chunks_mut().0),
+        Row::Rgb(pixels) => kernels::add_down_rgb(pixels, weight, starts, sums.as_chunks_mut().0),
         Row::Rgb565 { words, is_big_endian } => {
             kernels::add_down_565(words, is_big_endian, weight, starts, sums.as_chunks_mut().0)
         }

@@ -1,6 +1,7 @@
 //! Cycles as a formula of a model's dimensions, fitted to profiles of the firmware.
 
 use covarium_core::classifier::ClassifierKind;
+use covarium_core::descriptor::DescriptorShape;
 use covarium_core::features::{BLOCK, FeatureSet};
 use covarium_core::map::MapKind;
 use covarium_core::pixels::Framer;
@@ -41,7 +42,7 @@ impl Work {
             size,
             samples,
             reach: view.features.reach(),
-            per_sensor_row: 200.0,
+            per_sensor_row: 290.0,
             per_used_row,
             per_model_row: per_model_row + history(view.features, size),
             per_sample_row: features(view.features, view.colour, size, samples),
@@ -63,39 +64,119 @@ impl Work {
     }
 }
 
+/// For each used row of the sensor, and for each row of the model.
 fn pixels(
-    _format: PixelFormat,
+    format: PixelFormat,
     colour: bool,
-    _shrinks: bool,
-    _used: Window,
+    shrinks: bool,
+    used: Window,
     size: Size,
 ) -> (f64, f64) {
-    (100.0, f64::from(size.width) * if colour { 7.0 } else { 1.0 })
+    use PixelFormat::*;
+    // A pixel's cost to decode, then to add to its column's sum, and to take its brightness.
+    let (grey, rgb) = ((3.5, 1.5), (25.0, 9.7));
+    let (decoding, (summing, brightness)) = match (format, colour) {
+        (Grey8, _) => (0.0, grey),
+        (Rgb565Le | Rgb565Be, true) => (0.0, (7.0, 7.5)),
+        (Rgb565Le | Rgb565Be, false) => (7.5, grey),
+        (Rgb888, true) => (0.0, rgb),
+        (Rgb888 | Yuyv(_) | Uyvy(_), false) => (9.5, grey),
+        (Yuyv(_) | Uyvy(_), true) => (25.5, rgb),
+        (Bgr888, _) => (29.0, if colour { rgb } else { grey }),
+        (Grey16Le { .. } | Grey16Be { .. }, _) => (69.0, grey),
+        _ => (192.0, if colour { rgb } else { grey }),
+    };
+    let (columns, cells) = (f64::from(used.width), f64::from(size.width));
+    if !shrinks {
+        return (decoding * columns, brightness * cells);
+    }
+    // Each cell's edge lies inside a row, which is then summed twice, or else between two rows.
+    let straddles = !used.height.is_multiple_of(size.height);
+    let share = if (2 * used.height).is_multiple_of(size.height) { 0.5 } else { 0.9 };
+    let (pass, pairs) =
+        (780.0 + summing * columns, ((columns / cells + 0.5) / 2.0).ceil().max(2.0));
+    let per_cell = if colour { 3.0 + 13.5 * pairs + rgb.1 } else { 8.6 * pairs + grey.1 };
+    (decoding * columns + pass, per_cell * cells + if straddles { share * pass } else { 0.0 })
 }
 
-fn history(_features: FeatureSet, size: Size) -> f64 {
-    400.0 + 7.0 * f64::from(size.width)
+/// For each row of the model, with its share of the margins.
+fn history(features: FeatureSet, size: Size) -> f64 {
+    let margins = 2.0 * features.reach() as f64;
+    let padded = (f64::from(size.width) + margins + 1.0) * (f64::from(size.height) + margins);
+    940.0 + 5.0 * padded / f64::from(size.height)
 }
 
-fn features(features: FeatureSet, _colour: bool, _size: Size, samples: Size) -> f64 {
-    1000.0
-        + f64::from(samples.width) * if features == FeatureSet::Invariant { 470.0 } else { 340.0 }
+/// For each row of samples.
+fn features(features: FeatureSet, colour: bool, size: Size, samples: Size) -> f64 {
+    let (width, columns) = (f64::from(size.width), f64::from(samples.width));
+    // A row is described in one run for each block that it touches.
+    let ends_block = (1 << samples.width.trailing_zeros().min(BLOCK.ilog2())) as f64;
+    let runs = 1.0 + (columns - ends_block) / BLOCK as f64;
+    let (per_sample, per_run) = match features {
+        FeatureSet::Invariant => (372.0, 1600.0),
+        FeatureSet::Fine => (242.0, 1600.0),
+        FeatureSet::Oriented => (389.0, 1600.0),
+        FeatureSet::Gradient | FeatureSet::Gabor3 | FeatureSet::Gabor5 => (140.0, 720.0),
+    };
+    // Wavelets filter eight columns at a time, in passes of 48, and reach farther at each scale.
+    let (passes, groups) = ((width / 48.0).ceil() + runs - 1.0, columns.min((width / 8.0).ceil()));
+    let wavelets = (0..features.wavelet_scales()).map(|scale| {
+        let taps = (4.8 * std::f64::consts::SQRT_2.powi(scale as i32)).floor() + 2.0;
+        taps * (191.0 * (width + passes * (2.0 * taps + 2.0)) + 590.0 * groups) + 8650.0 * groups
+    });
+    (per_sample + if colour { 46.0 } else { 0.0 }) * columns
+        + per_run * runs
+        + wavelets.sum::<f64>()
 }
 
+/// The map and the moments of a block.
 fn block(header: &Header) -> f64 {
-    let (lanes, pairs) = (header.descriptor.lanes, header.descriptor.inputs.div_ceil(2) as f64);
-    let _ = MapKind::Identity;
-    let tiles = ((lanes + 1).div_ceil(2).div_ceil(2) * ((lanes + 1).div_ceil(2) / 2 + 1)) as f64;
-    500.0 + tiles * 290.0 + lanes.next_multiple_of(2) as f64 * 32.0 * (6.5 + 2.0 * pairs)
+    let DescriptorShape { map, inputs, lanes, .. } = header.descriptor;
+    let projection = |pairs: usize| (lanes.div_ceil(2) * (420 + 128 * pairs)) as f64;
+    let mapping = match map {
+        MapKind::Identity => 1040.0 * inputs as f64,
+        MapKind::Fourier => projection(inputs.div_ceil(2)),
+        MapKind::Nystrom => 1850.0 * inputs as f64 + projection(inputs.div_ceil(2) + 1),
+    };
+    let pairs = (lanes + 1).div_ceil(2);
+    2560.0 + mapping + (291 * pairs.div_ceil(2) * (pairs / 2 + 1)) as f64
 }
 
+/// After the last row, and for each AIRM distance.
 fn finish(dimensions: &Dimensions) -> (f64, f64) {
-    let order = dimensions.header.descriptor.order();
-    let _ = (ClassifierKind::Cdl, Embedding::Log);
-    let len = spd::triangle_len(order) as f64;
-    (
-        len * (250.0 + 3.0 * (dimensions.directions + dimensions.header.classifier.classes) as f64)
-            + 2.0 * (order as f64).powi(3),
-        0.0,
-    )
+    let Header { descriptor, classifier, .. } = dimensions.header;
+    let [order, lanes, dim, len, references, directions] = [
+        descriptor.order(),
+        descriptor.lanes,
+        descriptor.dim,
+        spd::triangle_len(descriptor.order()),
+        classifier.references,
+        dimensions.directions,
+    ]
+    .map(|count| count as f64);
+    let polynomial = |cubic: f64, square: f64| (cubic * order + square) * order * order;
+    let table = |rows: f64, len: f64| rows * (190.0 + 2.9 * len);
+
+    let matrix = match descriptor.map {
+        MapKind::Nystrom => 94.0 * lanes * lanes + 10.3 * dim * lanes * (lanes + dim / 2.0),
+        _ if descriptor.keeps_mean => 0.0,
+        _ => 94.0 * lanes * lanes,
+    };
+    let (whitened, jacobi, scan) =
+        (polynomial(1.8, 176.0), polynomial(36.3, 558.0), 56.0 * references);
+    match classifier.kind {
+        ClassifierKind::Cdl => {
+            let embedding = match dimensions.embedding {
+                Embedding::Log => polynomial(0.9, 176.0) + jacobi,
+                Embedding::LogCholesky => whitened,
+            };
+            let tables =
+                table(classifier.classes as f64 + directions, len) + table(references, directions);
+            (matrix + embedding + tables, 0.0)
+        }
+        ClassifierKind::AirmNearest => (
+            matrix + whitened + jacobi + table(references, len) + scan,
+            polynomial(12.1, 1029.0) + scan,
+        ),
+    }
 }

@@ -15,23 +15,25 @@ use cycles::Work;
 pub use dimensions::Dimensions;
 pub use pace::{Pace, Timing};
 
-/// Stack that loading a model and classifying take, rounded up.
-pub const STACK: usize = 2400;
+/// Stack that loading a model and classifying take with these optional parts, rounded up.
+pub fn stack(mut parts: impl Iterator<Item = Part>) -> usize {
+    if parts.any(|part| part == Part::Gabor) { 2900 } else { 2340 }
+}
 
 /// Flash that the library takes with only these optional parts, rounded up.
 pub fn library_flash(parts: impl Iterator<Item = Part>) -> usize {
     let of_part = |part| match part {
-        Part::Oriented => 900,
-        Part::Gabor => 6200,
-        Part::Plain => 1000,
-        Part::Nystrom => 4600,
-        Part::Logarithm => 2700,
-        Part::Airm => 4900,
+        Part::Oriented => 400,
+        Part::Gabor => 6100,
+        Part::Plain => 900,
+        Part::Nystrom => 4000,
+        Part::Logarithm => 2600,
+        Part::Airm => 4700,
         Part::Yuv => 600,
-        Part::Raw => 2600,
-        Part::Shrink => 3000,
+        Part::Raw => 2200,
+        Part::Shrink => 4700,
     };
-    33_000 + parts.map(of_part).sum::<usize>()
+    32_800 + parts.map(of_part).sum::<usize>()
 }
 
 /// What a model needs with a camera. Sizes are in bytes.
@@ -46,7 +48,7 @@ pub struct Cost {
     pub exhaustive_cycles: Option<u64>,
     /// Exactly what the pipeline must be given.
     pub workspace_bytes: usize,
-    /// The workspace and [`STACK`].
+    /// The workspace and [`stack`].
     pub ram_bytes: usize,
     /// The model's file.
     pub model_bytes: usize,
@@ -83,7 +85,7 @@ impl Cost {
             worst_cycles: work.total(effort.most.into()),
             exhaustive_cycles: is_gallery.then(|| work.total(header.classifier.references as f64)),
             workspace_bytes,
-            ram_bytes: workspace_bytes + STACK,
+            ram_bytes: workspace_bytes + stack(parts()),
             model_bytes,
             flash_bytes: model_bytes + library_flash(parts()),
             cargo_features: parts().map(Part::feature).collect(),

@@ -42,11 +42,7 @@ impl Distortion {
     /// now and then well past that.
     pub(super) fn random(rng: &mut impl Rng) -> Self {
         let mut sometimes = |chance: f64, range: std::ops::Range<f32>| {
-            let severity = if rng.random_bool(crate::fit::signature::env("TAIL", 0.3).into()) {
-                1.6
-            } else {
-                1.0
-            };
+            let severity = if rng.random_bool(0.3) { 1.6 } else { 1.0 };
             if rng.random_bool(chance) { severity * rng.random_range(range) } else { 0.0 }
         };
         let exposure = sometimes(0.45, -0.7..0.35).exp();

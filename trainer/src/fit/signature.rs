@@ -8,7 +8,7 @@ use covarium_cluster::symmetric_eigen;
 use covarium_core::classifier::lead;
 use faer::{Mat, MatRef};
 
-use super::calibration::threshold;
+use super::calibration::{KNOWN_SHARE, threshold};
 use super::discriminant::within_classes;
 use super::folds::Folds;
 use super::pls::Pls;
@@ -24,9 +24,10 @@ const FRAMES_EACH: usize = 3;
 /// Frames of a class that are enough to place its prototypes.
 const MOST_FRAMES: usize = 400;
 
-pub fn env(name: &str, default: f32) -> f32 {
-    std::env::var(name).map_or(default, |v| v.parse().unwrap())
-}
+/// The lead's say in novelty, against the distance's, in standard deviations of each.
+const LEAD_SAY: f32 = 0.75;
+/// The least share of distorted frames that count as known. Many are far worse than a camera's.
+const KNOWN_COPIES: f32 = 0.8;
 
 /// The signatures under one fit.
 pub struct Signatures {
@@ -59,8 +60,7 @@ impl Signatures {
         };
         // Distorted frames are many and scattered. Given an equal say, they would leave no
         // prototype close to an ordinary frame.
-        let of_copies =
-            if recipe.distorts { (per_class as f32 * env("COPY", 0.34)) as usize } else { 0 };
+        let of_copies = if recipe.distorts { per_class / 3 } else { 0 };
         let originals = some(&|row| !recipe.distorts || !folds.is_copy[row]);
         let mut prototypes =
             points.cluster_classes(&originals, per_class - of_copies, recipe.seed)?.centres;
@@ -114,7 +114,7 @@ fn whitening(scores: MatRef<f32>, members: &[Vec<usize>]) -> Mat<f64> {
         return Mat::zeros(count, 1);
     };
     // Few frames give a poor scatter, and understate it where PLS has fitted them.
-    let shrinkage = f64::from(env("SHR", 0.3)) * count as f64 / frames as f64 + 1e-3;
+    let shrinkage = 0.3 * count as f64 / frames as f64 + 1e-3;
     Mat::from_fn(count, count, |row, column| {
         DEVIATION * units[row] * vectors[(row, column)]
             / (values[column].max(0.0) + shrinkage).sqrt()
@@ -137,8 +137,8 @@ pub fn calibrate(held_out: &[Remoteness], sharpness: f32) -> Option<(f32, f32)> 
             .sqrt()
     };
     let lead_of = |frame: &Remoteness| sharpness * lead(frame.scores);
-    let weight = env("LEAD", 1.0) * deviation(&|frame| frame.distance.max(1e-3).ln())
-        / deviation(&lead_of).max(1.0);
+    let weight =
+        LEAD_SAY * deviation(&|frame| frame.distance.max(1e-3).ln()) / deviation(&lead_of).max(1.0);
     let adjusted = |copies: bool| {
         held_out
             .iter()
@@ -148,7 +148,6 @@ pub fn calibrate(held_out: &[Remoteness], sharpness: f32) -> Option<(f32, f32)> 
     };
     Some((
         weight,
-        threshold(adjusted(false), env("Q0", 0.97))?
-            .max(threshold(adjusted(true), env("Q1", 0.85))?),
+        threshold(adjusted(false), KNOWN_SHARE)?.max(threshold(adjusted(true), KNOWN_COPIES)?),
     ))
 }

@@ -5,7 +5,7 @@ use covarium::stages::Observations;
 use covarium::{Options, Trained};
 use covarium_core::classifier::{Classifier, ClassifierKind, Gallery};
 use covarium_core::spd::Matrix;
-use covarium_core::{Model, Size};
+use covarium_core::{Camera, Model, PixelFormat, Size};
 use rayon::prelude::*;
 
 use super::{Data, heading};
@@ -21,7 +21,7 @@ fn frames(
     data: &Data,
     set: &str,
     trained: &Trained,
-    sensor: Option<Size>,
+    sensor: Option<Camera>,
     limit: Option<usize>,
 ) -> Result<Frames> {
     let pictures: Vec<_> = spread(&data.folder(set, &["test"])?.pictures, limit)
@@ -96,7 +96,12 @@ pub fn costs(data: &Data) -> Result<()> {
             None,
             Some(TRACED),
         ),
-        ("the same, 320x240 sensor", m4.clone(), Some(Size::new(320, 240)), Some(TRACED)),
+        (
+            "the same, 320x240 sensor",
+            m4.clone(),
+            Some(Camera::new(PixelFormat::Rgb565Be, 320, 240)),
+            Some(TRACED),
+        ),
     ] {
         println!(
             "| {name} | {} |",

@@ -12,7 +12,7 @@ mod pixels;
 use core::arch::asm;
 
 pub use features::{differentiate, integrate, invariants};
-pub use pixels::{add_down_565, brightness_565, brightness_rgb, sum_across_rgb};
+pub use pixels::{add_down_565, add_down_grey, brightness_565, brightness_rgb, sum_across};
 
 pub use super::portable::*;
 use super::{CURVE_LEN, CURVE_SHIFT, Couple, Curve, Lane, MAX_PAIRS, PairLane, Tile, portable};

@@ -183,23 +183,75 @@ pub fn add_down_565(
     }
 }
 
+#[inline(never)]
+pub fn add_down_grey(levels: &[u8], weight: u16, starts: bool, sums: &mut [Sums<1>]) {
+    let eights = (levels.len() / 8).min(sums.len() / 4);
+    portable::add_down_grey(levels.part(8 * eights..), weight, starts, sums.part_mut(4 * eights..));
+    if eights == 0 {
+        return;
+    }
+    // SAFETY: goes through eight levels and four sums `eights` times, and restores the saved
+    // registers.
+    unsafe {
+        asm!(
+            "push {{r4-r8, lr}}",
+            ".irp sum, r7, r8", "mov \\sum, #{empty}", ".endr",
+            ".irp starts, 0, 1",
+            "cmp r12, #\\starts",
+            "bne 3f",
+            "2:",
+            ".rept 2",
+            "ldr r6, [r0], #4",
+            ".if !\\starts", "ldr r7, [r1]", "ldr r8, [r1, #4]", ".endif",
+            "uxtb16 r5, r6",
+            "uxtb16 r6, r6, ror #8",
+            "pkhbt r4, r5, r6, lsl #16",
+            "pkhtb r5, r6, r5, asr #16",
+            "mul r4, r4, r3",
+            "mul r5, r5, r3",
+            "uadd16 r4, r4, r7",
+            "uadd16 r5, r5, r8",
+            "str r4, [r1], #4",
+            "str r5, [r1], #4",
+            ".endr",
+            "subs r2, #1",
+            "bne 2b",
+            "3:",
+            ".endr",
+            "pop {{r4-r8, lr}}",
+            empty = const EMPTY_SUM as u16 as u32 * 0x1_0001,
+            inout("r0") levels.as_ptr() => _,
+            inout("r1") sums.as_mut_ptr() => _,
+            inout("r2") eights => _,
+            in("r3") u32::from(weight),
+            in("r12") u32::from(starts),
+        );
+    }
+}
+
 /// Wider cells spread the cost of the portable kernel over more of the sensor's pixels.
 #[inline(always)]
-pub fn sum_across_rgb(sums: &[Sums<3>], taps: Taps, gains: [u32; 2], outputs: &mut [[u8; 3]]) {
+pub fn sum_across<const CHANNELS: usize>(
+    sums: &[Sums<CHANNELS>],
+    taps: Taps,
+    gains: [u32; 2],
+    outputs: &mut [[u8; CHANNELS]],
+) {
     match taps.pairs {
-        2 => sum_pairs::<2>(sums, taps.words, gains, outputs),
-        3 => sum_pairs::<3>(sums, taps.words, gains, outputs),
-        _ => portable::sum_across_rgb(sums, taps, gains, outputs),
+        2 => sum_pairs::<2, CHANNELS>(sums, taps.words, gains, outputs),
+        3 => sum_pairs::<3, CHANNELS>(sums, taps.words, gains, outputs),
+        _ => portable::sum_across(sums, taps, gains, outputs),
     }
 }
 
 #[inline(never)]
-fn sum_pairs<const PAIRS: usize>(
-    sums: &[Sums<3>],
+fn sum_pairs<const PAIRS: usize, const CHANNELS: usize>(
+    sums: &[Sums<CHANNELS>],
     taps: &[[u16; 2]],
     gains: [u32; 2],
-    outputs: &mut [[u8; 3]],
+    outputs: &mut [[u8; CHANNELS]],
 ) {
+    const { assert!(CHANNELS == 1 || CHANNELS == 3) };
     let cells = outputs.len().min(taps.len() / (1 + PAIRS));
     let (Some(last), 1..) = (sums.len().checked_sub(PAIRS), cells) else { return };
     let job = [gains[0] << 8, gains[1] << 8, last as u32];
@@ -209,46 +261,45 @@ fn sum_pairs<const PAIRS: usize>(
         asm!(
             "push {{r4-r11, lr}}",
             "ldm r12, {{r10, r11, r12}}",
-            // The stack holds the sums, and what undoes their empty value.
-            "mov r4, #{bias}",
-            "push {{r0, r4}}",
+            "push {{r0}}",
             "2:",
             "ldrh r0, [r1], #4",
             "ldr r7, [sp]",
-            "ldr r6, [sp, #4]",
             "cmp r0, r12",
             "bhi 3f",
-            "add r0, r0, r0, lsl #1",
+            "mov r6, #{bias}",
+            ".if {channels} == 3", "add r0, r0, r0, lsl #1", ".endif",
             "add r0, r7, r0, lsl #2",
             ".set .Lat, 0",
             ".rept {pairs}",
             "ldr lr, [r1], #4",
+            "ldr r9, [r0, #.Lat + 4 * {channels} - 4]",
+            ".if {channels} == 3",
             "ldr r7, [r0, #.Lat]",
             "ldr r8, [r0, #.Lat + 4]",
-            "ldr r9, [r0, #.Lat + 8]",
-            ".if .Lat",
-            "smlad r4, r7, lr, r4",
-            "smlad r5, r8, lr, r5",
-            ".else",
-            "smlad r4, r7, lr, r6",
-            "smlad r5, r8, lr, r6",
+            ".if .Lat", "smlad r4, r7, lr, r4", "smlad r5, r8, lr, r5",
+            ".else", "smlad r4, r7, lr, r6", "smlad r5, r8, lr, r6",
+            ".endif",
             ".endif",
             "smlad r6, r9, lr, r6",
-            ".set .Lat, .Lat + 12",
+            ".set .Lat, .Lat + 4 * {channels}",
             ".endr",
             // The gains are scaled so that the rounded high word of each product is a level.
+            "smmulr r6, r6, r10",
+            ".if {channels} == 3",
             "smmulr r4, r4, r10",
             "smmulr r5, r5, r11",
-            "smmulr r6, r6, r10",
-            "strb r5, [r2, #1]",
-            "strb r6, [r2, #2]",
-            "strb r4, [r2], #3",
+            "strb r4, [r2], #1",
+            "strb r5, [r2], #1",
+            ".endif",
+            "strb r6, [r2], #1",
             "subs r3, #1",
             "bne 2b",
             "3:",
-            "add sp, #8",
+            "add sp, #4",
             "pop {{r4-r11, lr}}",
             pairs = const PAIRS,
+            channels = const CHANNELS,
             bias = const -(EMPTY_SUM as i32) * FULL_WEIGHT as i32,
             inout("r0") sums.as_ptr() => _,
             inout("r1") taps.as_ptr() => _,

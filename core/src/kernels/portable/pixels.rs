@@ -1,6 +1,6 @@
 //! Brightness and shrinking.
 
-use crate::kernels::{EMPTY_SUM, FULL_WEIGHT, Sums, Taps, unrolled};
+use crate::kernels::{EMPTY_SUM, FULL_WEIGHT, Sums, Taps, unrolled, vectorised};
 use crate::slices::Slice;
 
 /// BT.601's shares of red, green and blue, in 1/256 levels: for bytes, and for RGB565's fields.
@@ -37,7 +37,7 @@ pub fn brightness_565(pixels: &[[u8; 2]], is_big_endian: bool, levels: &mut [u8]
 
 /// Adds `weight` times each pixel's channels to its column's sums, which `starts` empties first.
 #[inline(always)]
-pub fn add_down<T: Copy, const CHANNELS: usize>(
+fn add_down<T: Copy, const CHANNELS: usize>(
     pixels: &[T],
     channels: impl Fn(T) -> [u8; CHANNELS],
     weight: u16,
@@ -60,6 +60,22 @@ pub fn add_down<T: Copy, const CHANNELS: usize>(
 }
 
 #[inline(never)]
+pub fn add_down_grey(levels: &[u8], weight: u16, starts: bool, sums: &mut [Sums<1>]) {
+    vectorised(
+        #[inline(always)]
+        || add_down(levels, |level| [level], weight, starts, sums),
+    )
+}
+
+#[inline(never)]
+pub fn add_down_rgb(pixels: &[[u8; 3]], weight: u16, starts: bool, sums: &mut [Sums<3>]) {
+    vectorised(
+        #[inline(always)]
+        || add_down(pixels, |pixel| pixel, weight, starts, sums),
+    )
+}
+
+#[inline(never)]
 pub fn add_down_565(
     pixels: &[[u8; 2]],
     is_big_endian: bool,
@@ -77,13 +93,13 @@ pub fn add_down_565(
     );
 }
 
-/// Sets each output to its cell's weighted sum of columns. `gains` bring each channel to 1/256
-/// levels.
+/// Sets each output to its cell's weighted sum of columns. `gains` bring channels to 1/256 levels:
+/// the second is for green, and the first for the rest.
 #[inline(never)]
 pub fn sum_across<const CHANNELS: usize>(
     sums: &[Sums<CHANNELS>],
     taps: Taps,
-    gains: [u32; CHANNELS],
+    gains: [u32; 2],
     outputs: &mut [[u8; CHANNELS]],
 ) {
     for (output, taps) in outputs.iter_mut().zip(taps.words.pieces(1 + taps.pairs)) {
@@ -95,13 +111,7 @@ pub fn sum_across<const CHANNELS: usize>(
             });
         }
         unrolled!(channel < CHANNELS => {
-            output[channel] = ((totals[channel] as u32 * gains[channel] + (1 << 23)) >> 24) as u8;
+            output[channel] = ((totals[channel] as u32 * gains[channel % 2] + (1 << 23)) >> 24) as u8;
         });
     }
-}
-
-/// Red and blue share the first gain.
-#[inline(always)]
-pub fn sum_across_rgb(sums: &[Sums<3>], taps: Taps, gains: [u32; 2], outputs: &mut [[u8; 3]]) {
-    sum_across(sums, taps, [gains[0], gains[1], gains[0]], outputs);
 }
