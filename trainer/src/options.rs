@@ -77,6 +77,9 @@ pub struct Options {
     /// Added to the matrix's diagonal, as a share of a typical entry there
     #[arg(long, help_heading = METHOD, value_name = "X")]
     pub regulariser: Option<f32>,
+    /// Most varied copies of each picture to train on [default: 40, or 4 with --fixed-lighting]
+    #[arg(long, help_heading = METHOD, value_name = "N")]
+    pub copies: Option<usize>,
     /// Kernel of a Nyström map [default: rbf]
     #[arg(long, help_heading = METHOD)]
     pub kernel: Option<NystromKernel>,

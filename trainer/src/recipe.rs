@@ -13,6 +13,9 @@ use crate::{Embedding, Error, Landmarks, NystromKernel, Options, Scale, Training
 /// The dimension and the samples where no budget settles them.
 pub(crate) const USUAL_DIM: usize = 27;
 pub(crate) const USUAL_SAMPLES: usize = 1024;
+/// The most copies of one frame, where they are distorted and where they are only moved.
+const DISTORTED_COPIES: usize = 40;
+const SHIFTED_COPIES: usize = 4;
 /// The AIRM distances that a gallery's searches are planned to take, on average.
 const USUAL_EFFORT: f32 = 2.5;
 
@@ -36,6 +39,7 @@ pub struct Recipe {
     pub distorts: bool,
     /// Whether mirrored ones are.
     pub mirrors: bool,
+    pub most_copies: Option<usize>,
     /// The most directions of CDL's signature.
     pub directions: usize,
     /// The most prototypes or gallery entries a class.
@@ -100,17 +104,38 @@ impl Recipe {
             landmark_choice: options.landmark_choice.unwrap_or(Landmarks::Kmeans),
             distorts: false,
             mirrors: false,
+            most_copies: options.copies,
             directions: 1,
             references: 1,
             effort: USUAL_EFFORT,
             seed: options.seed,
         };
-        Ok(Self { distorts: !options.fixed_lighting && recipe.can_copy(), ..recipe })
+        if options.copies.is_some_and(|copies| copies > 0) && !recipe.can_copy() {
+            return Err(Error::Option(
+                "--copies needs --classifier cdl, and invariant, fine or oriented features".into(),
+            ));
+        }
+        Ok(Self {
+            distorts: options.copies != Some(0) && !options.fixed_lighting && recipe.can_copy(),
+            ..recipe
+        })
     }
 
     /// A gallery would have to store the copies, and the paper has none.
     pub(crate) fn can_copy(&self) -> bool {
         self.view.features.has_boxes() && self.classifier == ClassifierKind::Cdl
+    }
+
+    /// The copies to train on beside this many frames, at most `limit`.
+    pub(crate) fn copies(&self, frames: usize, limit: usize) -> usize {
+        // Where every pixel is sampled, a copy that is only moved shows nothing new.
+        let varies = self.mirrors || self.view.samples != self.view.size;
+        let usual = if self.distorts {
+            DISTORTED_COPIES
+        } else {
+            SHIFTED_COPIES * usize::from(varies && self.can_copy())
+        };
+        limit.min(self.most_copies.unwrap_or(usual).saturating_mul(frames))
     }
 
     /// The landmarks of a Nyström map.

@@ -112,7 +112,10 @@ fn changes(start: &Recipe, options: &Options) -> Vec<Change> {
     if options.features.is_none() {
         changes.extend([FeatureSet::Fine, FeatureSet::Oriented].map(Change::Features));
     }
-    if start.can_copy() {
+    if start.can_copy()
+        && options.copies != Some(0)
+        && options.features.is_none_or(|set| set == FeatureSet::Oriented)
+    {
         changes.push(Change::Mirror);
     }
     if options.scale.is_none() {

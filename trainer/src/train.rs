@@ -16,11 +16,10 @@ use crate::observer::Observer;
 use crate::search::{self, Alternative, Choice};
 use crate::{CrossValidation, Error, Options, Progress, Recipe, TrainingSet};
 
-/// Distorted copies, within a limit for each frame. A large set gets one for every other frame.
-const DISTORTED_FRAMES: usize = 12_000;
-const MOST_COPIES: usize = 40;
+/// The most copies of the frames, except that a large set gets one for every other frame.
+const COPIES: usize = 12_000;
 /// A large matrix gets fewer, so that their embeddings hold at most this many values.
-const DISTORTED_VALUES: usize = 50_000_000;
+const COPIED_VALUES: usize = 50_000_000;
 /// Below this many frames, leaving out a fifth would understate the accuracy, so there are ten folds.
 const MANY_FRAMES: usize = 2000;
 /// On so few frames, choosing settings flatters the score of the best, so the choice is
@@ -29,8 +28,6 @@ const FEW_FRAMES: usize = 60;
 /// The least contrast asked of a known frame is at most this, which a covered lens's noise stays
 /// under.
 const NOISE_CONTRAST: u16 = 24;
-/// Allows for the rounding of prototypes where all training frames are alike.
-const LEAST_THRESHOLD: f32 = 0.02;
 
 /// A model, and what training found out about it.
 #[derive(Clone, Debug)]
@@ -45,8 +42,8 @@ pub struct Trained {
     pub tested: usize,
     /// The accuracy of the whole gallery, if it was condensed to fit the flash.
     pub uncondensed_accuracy: Option<f32>,
-    /// The PLS components of a CDL classifier.
-    pub components: Option<usize>,
+    /// The ridge on the weights of a CDL classifier.
+    pub penalty: Option<f64>,
     /// The sizes of model that the search tried, from the cheapest up.
     pub trade_off: Vec<Alternative>,
 }
@@ -86,10 +83,13 @@ fn fit_recipe(
     mut recipe: Recipe,
     progress: &Progress,
 ) -> Result<Trained, Error> {
-    let copies = DISTORTED_FRAMES.max(set.count() / 2).min(MOST_COPIES * set.count());
-    let copies = copies.min(DISTORTED_VALUES / spd::triangle_len(recipe.dim + 1));
-    let fold_count =
-        if set.count() < MANY_FRAMES && recipe.can_copy() { 2 * TRIAL_FOLDS } else { TRIAL_FOLDS };
+    let copies = recipe.copies(set.count(), COPIES.max(set.count() / 2));
+    let copies = copies.min(COPIED_VALUES / spd::triangle_len(recipe.dim + 1));
+    let fold_count = if set.count() < MANY_FRAMES && recipe.view.features.has_boxes() {
+        2 * TRIAL_FOLDS
+    } else {
+        TRIAL_FOLDS
+    };
     let observer = Observer::new(set.with_copies(&recipe, copies, recipe.seed), recipe.view);
     let fitted = FittedDescriptor::from_pool(&Pool::draw(&observer, recipe.seed), &recipe)?;
     let folds = Folds::new(&observer.set, fold_count, recipe.seed);
@@ -111,11 +111,8 @@ fn fit_recipe(
             (gallery.classifier(), gallery.findings, contrast)
         }
     };
-    let Findings { held_out, max_distance, components, uncondensed_accuracy } = findings;
-    let novelty = Novelty {
-        max_distance: max_distance.max(LEAST_THRESHOLD),
-        min_contrast: min_contrast(contrast),
-    };
+    let Findings { held_out, max_distance, penalty, uncondensed_accuracy } = findings;
+    let novelty = Novelty { max_distance, min_contrast: min_contrast(contrast) };
     let body = Body { labels: &labels, descriptor: fitted.descriptor(), classifier, novelty };
     let model = Model::new(recipe.view, body)?;
     let mut bytes = vec![0; model.stored_len()];
@@ -129,7 +126,7 @@ fn fit_recipe(
         accuracy,
         tested,
         uncondensed_accuracy,
-        components,
+        penalty,
         trade_off: Vec::new(),
     })
 }

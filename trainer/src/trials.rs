@@ -81,7 +81,10 @@ impl Trials {
         self.observed.get_or_insert_with(|| {
             // Neither the copies nor the folds of the final estimate, which the choice would flatter.
             let seed = !recipe.seed;
-            let copies = TRIAL_COPIES.min(MOST_COPIES_EACH * self.sample.count());
+            let copies = recipe.copies(
+                self.sample.count(),
+                TRIAL_COPIES.min(MOST_COPIES_EACH * self.sample.count()),
+            );
             let set = self.sample.with_copies(recipe, copies, seed);
             let (folds, observer) =
                 (Folds::new(&set, TRIAL_FOLDS, seed), Observer::keeping(set, recipe.view));

@@ -28,7 +28,7 @@ Labels = NDArray[np.integer]
 SAMPLES_A_SIDE = 32
 REACH = 7
 COMPONENT_COUNTS = (14, 19, 26, 36, 49, 67, 90)
-FOLDS = StratifiedKFold(5, shuffle=True, random_state=0)
+FOLDS = StratifiedKFold(10, shuffle=True, random_state=0)
 
 
 def load(folder: Path) -> tuple[Floats, Labels]:

@@ -71,8 +71,29 @@ pub struct Cdl<'a> {
     /// Typical signatures of the classes, from which novelty is measured.
     #[serde(borrow)]
     pub prototypes: Table<'a>,
-    /// The logarithm of that distance falls by this for each unit of the best score's [`lead`].
+    /// What else bears on novelty.
+    pub remoteness: Remoteness,
+}
+
+/// How far a frame is from what was taught.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub struct Remoteness {
+    /// A clear winner is a sign of a known frame: the logarithm of the distance falls by this for
+    /// each unit of the best score's [`lead`].
     pub lead_weight: f32,
+    /// A greater lead counts for no more, as very strange frames get very large scores.
+    pub most_lead: f32,
+    /// A frame may be strange in directions that the signature leaves out, so it is at least this
+    /// many times as remote as its embedding is long.
+    pub length_weight: f32,
+}
+
+impl Remoteness {
+    /// From the distance to the nearest prototype, the scores' lead and the embedding's length.
+    pub fn of(&self, distance: f32, lead: f32, length: f32) -> f32 {
+        let discount = libm::expf(-self.lead_weight * lead.min(self.most_lead));
+        (discount * distance).max(self.length_weight * length)
+    }
 }
 
 /// By how much the best of some scores exceeds the second best.
@@ -93,7 +114,9 @@ impl Cdl<'_> {
         require((1..=MAX_DIRECTIONS).contains(&directions), "number of directions")?;
         self.directions.check(directions, len, "table of directions")?;
         self.prototypes.check(self.prototypes.rows(), directions, "table of prototypes")?;
-        require((0.0..=MAX_MAGNITUDE).contains(&self.lead_weight), "weight of the lead")
+        let Remoteness { lead_weight, most_lead, length_weight } = self.remoteness;
+        let in_range = |value: &f32| (0.0..=MAX_MAGNITUDE).contains(value);
+        require([lead_weight, most_lead, length_weight].iter().all(in_range), "measure of novelty")
     }
 
     const fn layout(order: usize) -> (Span<f32>, Span<i16>) {
@@ -129,6 +152,7 @@ impl Cdl<'_> {
             *entry = embedding::to_steps(value).clamp(-MAX_VALUE, MAX_VALUE);
         }
         let distance = self.prototypes.distances(signature).fold(f32::MAX, f32::min);
-        Verdict { class: None, distance: distance * libm::expf(-self.lead_weight * lead(scores)) }
+        let distance = self.remoteness.of(distance, lead(scores), embedding::length(embedding));
+        Verdict { class: None, distance }
     }
 }

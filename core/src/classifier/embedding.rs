@@ -115,11 +115,21 @@ impl Table<'_> {
 
     /// The distance from each row of a table of points.
     pub fn distances(&self, embedding: &[i16]) -> impl Iterator<Item = f32> {
-        let steps: i64 = embedding.iter().map(|&entry| i64::from(i32::from(entry).pow(2))).sum();
-        let squared_length = steps as f32 / (EMBEDDING_UNIT * EMBEDDING_UNIT);
+        let squared_length = squared_length(embedding);
         self.evaluate(embedding)
             .map(move |rest| kernels::float::sqrt((squared_length + rest).max(0.0)))
     }
+}
+
+/// An embedding's distance from its origin.
+pub fn length(embedding: &[i16]) -> f32 {
+    kernels::float::sqrt(squared_length(embedding))
+}
+
+#[inline(never)]
+fn squared_length(embedding: &[i16]) -> f32 {
+    let steps: i64 = embedding.iter().map(|&entry| i64::from(i32::from(entry).pow(2))).sum();
+    steps as f32 / (EMBEDDING_UNIT * EMBEDDING_UNIT)
 }
 
 #[inline(never)]

@@ -7,8 +7,8 @@ mod prediction;
 
 use serde::{Deserialize, Serialize};
 
-pub use cdl::{Cdl, Coordinates, lead};
-pub use embedding::{EMBEDDING_UNIT, Table, recentre};
+pub use cdl::{Cdl, Coordinates, Remoteness, lead};
+pub use embedding::{EMBEDDING_UNIT, Table, length, recentre};
 pub use gallery::{Effort, Gallery, Neighbour, Query};
 pub use prediction::{Guess, MAX_GUESSES, Novelty, Prediction, best_of};
 

@@ -15,7 +15,8 @@ fn lane(rng: &mut ChaCha8Rng) -> Lane {
 #[test]
 fn projection_matches_for_every_width_and_both_curves() {
     let mut rng = ChaCha8Rng::seed_from_u64(0);
-    let table = core::array::from_fn(|_| rng.random());
+    let (period, table) =
+        (core::array::from_fn(|_| rng.random()), core::array::from_fn(|_| rng.random()));
     for (pairs, periodic) in (1..=MAX_PAIRS).flat_map(|pairs| [(pairs, true), (pairs, false)]) {
         // Small inputs land inside a clamped curve; large ones make the sum wrap.
         let bound = if pairs % 2 == 0 { 9 } else { i16::MAX };
@@ -27,9 +28,10 @@ fn projection_matches_for_every_width_and_both_curves() {
         let mut couples: Vec<Couple> =
             (0..3 * (pairs + 1)).map(|_| [rng.random(), rng.random()]).collect();
         couples[0] = [1 << 19, 0];
+        let curve = if periodic { Curve::Periodic(&period) } else { Curve::Clamped(&table) };
         let [mut fast, mut plain] = [[[Lane::zeroed(); 2]; 3]; 2];
-        project(&inputs, &couples, Curve { table: &table, periodic }, &mut fast);
-        portable::project(&inputs, &couples, Curve { table: &table, periodic }, &mut plain);
+        project(&inputs, &couples, curve, &mut fast);
+        portable::project(&inputs, &couples, curve, &mut plain);
         assert_eq!(fast, plain);
     }
 }

@@ -1,29 +1,23 @@
 //! The firmware under QEMU against the host.
 
-use covarium::cost::{Cost, STACK};
-use covarium_core::{Model, Size, View};
+use covarium::cost::{Cost, Dimensions, usual_camera};
+use covarium_core::{Camera, Model, PixelFormat};
 use covarium_tests::scene::Scene;
 use xtask::cores::Core;
 use xtask::emulator::{Device, Measurement, measure};
 use xtask::firmware::Build;
-use xtask::frames::Frames;
+use xtask::frames::{Frames, encode};
 
-use crate::models::{MODELS, default_model, folder_of, train};
+use crate::models::{MODELS, default_model};
 
 /// A frame of each class, and a flat one.
-fn frames(model: &[u8], sensor: Option<Size>) -> Frames {
-    let view = Model::load(model).unwrap().header().view;
-    let view = View { size: sensor.unwrap_or(view.size), ..view };
-    let (width, height) = (view.size.width.into(), view.size.height.into());
+pub fn frames(model: &[u8], camera: Option<Camera>) -> Frames {
+    let camera = camera.unwrap_or(usual_camera(&Model::load(model).unwrap().header().view));
+    let (width, height) = (camera.size().width.into(), camera.size().height.into());
     let scenes = (0..3)
         .map(|class| Scene::stripes(class, width, height, 1000))
         .chain([Scene::from_fn(width, height, |_, _| [9; 3])]);
-    Frames::from_pixels(
-        scenes
-            .map(|scene| if view.colour { scene.bytes().to_vec() } else { scene.grey() })
-            .collect(),
-        &view,
-    )
+    Frames { camera, frames: scenes.map(|scene| encode(&scene.pixels, &camera)).collect() }
 }
 
 fn whole_library(core: Core) -> Build {
@@ -54,12 +48,26 @@ fn every_core_gives_the_hosts_bits_for_every_variant() {
                 "{variant}"
             );
         }
-        run(
-            &whole_library(core),
-            default_model(),
-            &frames(default_model(), Some(Size::new(101, 77))),
-            0,
-        );
+    }
+}
+
+#[test]
+fn every_kind_of_kernel_gives_the_hosts_bits_for_every_camera() {
+    // Cells of two and three pairs of columns and of more, and rows that end between the kernels' steps.
+    let sizes = [(47, 36), (101, 77), (147, 121), (319, 241)];
+    for core in [Core::M4, Core::M55, Core::Rv32] {
+        for (format, (width, height)) in
+            PixelFormat::KINDS.into_iter().flat_map(|format| sizes.map(|size| (format, size)))
+        {
+            for (_, model) in &MODELS[usize::from(!format.has_colour())..2] {
+                run(
+                    &whole_library(core),
+                    model,
+                    &frames(model, Some(Camera::new(format, width, height))),
+                    1,
+                );
+            }
+        }
     }
 }
 
@@ -73,36 +81,24 @@ fn a_cortex_m0_takes_model_rows_and_workspace_at_any_offset() {
 }
 
 #[test]
-fn the_printed_ram_and_flash_are_close_upper_bounds() {
+fn the_printed_costs_are_close_and_sizes_are_upper_bounds() {
     for (variant, bytes) in MODELS.iter() {
-        let frames = frames(bytes, None);
-        let (actual, printed) = (
-            run(&Core::M4.into(), bytes, &frames, 0),
-            Cost::new(&Model::load(bytes).unwrap(), &frames.camera).unwrap(),
+        let (mut frames, model) = (frames(bytes, None), Model::load(bytes).unwrap());
+        frames.frames.truncate(3);
+        let actual = measure(&Core::M4.into(), bytes, &frames, 0, true).unwrap();
+        let printed = Cost::new(&model, &frames.camera).unwrap();
+        let cycles = actual.profile.as_ref().unwrap().mean_cycles;
+        assert!(
+            (actual.ram_bytes..actual.ram_bytes + 400).contains(&printed.ram_bytes)
+                && (actual.flash_bytes..actual.flash_bytes + 2500).contains(&printed.flash_bytes)
+                && (9 * printed.cycles..=11 * printed.worst_cycles).contains(&(10 * cycles)),
+            "{variant}: {cycles} cycles, {actual}, {printed:?}"
         );
         assert!(
-            actual.ram_bytes <= printed.ram_bytes && actual.stack_bytes > STACK / 2,
-            "{variant}: {actual:?}"
-        );
-        assert!(
-            (actual.flash_bytes..actual.flash_bytes + 2500).contains(&printed.flash_bytes),
-            "{variant}: {actual:?}, {printed:?}"
+            (bytes.len()..bytes.len() + 80).contains(&Dimensions::of(&model).model_bytes()),
+            "{variant}"
         );
     }
-}
-
-#[test]
-fn ten_classes_at_96x96_rgb565_stay_within_the_budget() {
-    let folder = folder_of(
-        (0..10).map(|class| (0..12).map(|seed| Scene::stripes(class, 96, 96, seed)).collect()),
-    );
-    let bytes = train(folder.path(), "--fixed-lighting --features invariant").unwrap().bytes;
-    let cost = measure(&Core::M4.into(), &bytes, &frames(&bytes, None), 0, true).unwrap();
-    assert!(cost.ram_bytes <= 16 * 1024 && cost.flash_bytes <= 64 * 1024, "{cost:?}");
-    assert!(
-        (cost.instructions..=2_880_000).contains(&cost.profile.as_ref().unwrap().cycles),
-        "{cost:?}"
-    );
 }
 
 #[test]

@@ -70,38 +70,51 @@ fn derivatives(level: &dyn Fn(i32, i32) -> f64, size: i32) -> [f64; 6] {
     ]
 }
 
-/// Undoes the signed square root.
-fn assert_compressed(feature: f64, exact: f64) {
-    let (expanded, exact) = (feature * feature.abs() / 255.0, exact.clamp(-255.0, 255.0));
-    assert!((expanded - exact).abs() <= 0.5 + 0.08 * exact.abs(), "{expanded} for {exact}");
+/// A difference of the means of boxes of this size, relative to the light, against a feature that
+/// is its signed square root.
+fn assert_compressed(feature: f64, difference: f64, size: i32, mean: f64) {
+    let scale = f64::from(size * size) * [16.0, 2.0, 1.0][size as usize / 2];
+    let exact = (16.0 * scale * difference / (mean + 8.0)).clamp(-512.0, 512.0);
+    let expanded = 512.0 * feature * feature.abs() / (127.0 * 127.0);
+    assert!((expanded - exact).abs() <= 1.0 + 0.1 * exact.abs(), "{expanded} for {exact}");
+}
+
+/// Checks the two features of light, and returns the mean of the largest boxes.
+fn assert_light(features: &[f64], level: &dyn Fn(i32, i32) -> f64, size: i32) -> f64 {
+    let mean = derivatives(level, size)[5];
+    assert!((256.0 * (features[0] / 127.0).powi(2) - mean).abs() <= 1.5 + 0.02 * mean);
+    let relative = 128.0 * (level(0, 0) - mean) / (mean + 8.0);
+    assert!((features[1] - relative).abs() <= 1.0 + 1.3 * (128.0 + relative.abs()) / (mean + 7.0));
+    mean
 }
 
 #[test]
 fn invariant_features() {
-    for_each_sample(FeatureSet::Invariant, |features, _, level| {
-        assert_eq!(features[0], level(0, 0));
-        for (size, features) in [1, 3, 5].into_iter().zip(features[1..].chunks(3)) {
-            let [dx, dy, dxx, dyy, dxy, _] = derivatives(level, size);
-            for (&feature, exact) in
-                features.iter().zip([dx.hypot(dy), dxx + dyy, (dxx - dyy).hypot(dxy / 2.0)])
-            {
-                assert_compressed(feature, exact);
+    let places = [(1, [2, 3, 6]), (3, [4, 5, 7]), (5, [8, 9, 10])];
+    for (set, places) in [(FeatureSet::Fine, &places[..2]), (FeatureSet::Invariant, &places)] {
+        for_each_sample(set, |features, _, level| {
+            let mean = assert_light(features, level, places[places.len() - 1].0);
+            for &(size, places) in places {
+                let [dx, dy, dxx, dyy, dxy, _] = derivatives(level, size);
+                for (place, exact) in
+                    places.into_iter().zip([dx.hypot(dy), dxx + dyy, (dxx - dyy).hypot(dxy / 2.0)])
+                {
+                    assert_compressed(features[place], exact, size, mean);
+                }
             }
-        }
-        assert!((features[10] - derivatives(level, 5)[5]).abs() < 1.3);
-    });
+        });
+    }
 }
 
 #[test]
 fn oriented_features() {
     for_each_sample(FeatureSet::Oriented, |features, place, level| {
-        for (size, features) in [1, 3].into_iter().zip(features[1..].chunks(4)) {
-            features
-                .iter()
-                .zip(derivatives(level, size))
-                .for_each(|(&feature, exact)| assert_compressed(feature, exact));
+        let mean = assert_light(features, level, 3);
+        for (size, features) in [1, 3].into_iter().zip(features[2..].chunks(4)) {
+            for (&feature, exact) in features.iter().zip(derivatives(level, size)) {
+                assert_compressed(feature, exact, size, mean);
+            }
         }
-        assert!((features[9] - derivatives(level, 3)[5]).abs() < 1.3);
         assert_eq!(features[10..], place.map(f64::from));
     });
 }
@@ -159,7 +172,13 @@ fn colour_features_belong_to_the_sampled_pixel() {
             let [red, green, blue] = pixel.map(i16::from);
             match features {
                 FeatureSet::Invariant => {
-                    assert_eq!(sample[11..], [red - green, blue - (red + green) / 2])
+                    let mean = 256.0 * (f64::from(sample[0]) / 127.0).powi(2);
+                    for (&feature, tint) in
+                        sample[2..].iter().zip([red - green, blue - (red + green) / 2])
+                    {
+                        let exact = 128.0 * f64::from(tint) / (mean + 8.0);
+                        assert!((f64::from(feature) - exact).abs() <= 1.0 + 0.03 * exact.abs());
+                    }
                 }
                 _ => assert_eq!(sample[..3], [8 * red, 8 * green, 8 * blue]),
             }

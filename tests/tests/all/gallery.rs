@@ -1,11 +1,11 @@
 //! The pruned search against an exhaustive one, and galleries that must fit a budget.
 
-use covarium::cost::{Cost, usual_format};
+use covarium::cost::{Cost, usual_camera};
 use covarium::stages::Observations;
-use covarium::{Error, Folder, Progress};
+use covarium::{Folder, Progress};
+use covarium_core::Model;
 use covarium_core::classifier::{Classifier, Gallery};
 use covarium_core::spd::Matrix;
-use covarium_core::{Camera, Model};
 use covarium_tests::oracle::{self, widen};
 use covarium_tests::sample;
 
@@ -56,7 +56,7 @@ fn models_fit_the_flash_that_they_are_given() {
         )
         .unwrap();
         let model = Model::load(&trained.bytes).unwrap();
-        let camera = Camera::new(usual_format(&model.header().view), 96, 96);
+        let camera = usual_camera(&model.header().view);
         assert!(Cost::new(&model, &camera).unwrap().flash_bytes <= flash);
         assert_eq!(
             trained.uncondensed_accuracy.is_some(),
@@ -65,14 +65,4 @@ fn models_fit_the_flash_that_they_are_given() {
         let test = Folder::open(&[sample("test")], "").unwrap();
         assert!(covarium::evaluate(&model, &test, &Progress::hidden()).unwrap().accuracy > 0.85);
     }
-}
-
-#[test]
-fn the_least_flash_that_an_error_names_is_enough() {
-    let with_flash =
-        |flash: usize| train(&sample("train"), &format!("--classifier airm-nn --flash {flash}"));
-    let Err(Error::FlashTooSmall { needed, .. }) = with_flash(1000) else {
-        panic!("it cannot fit")
-    };
-    assert!(with_flash(needed).is_ok() && with_flash(needed - 1).is_err());
 }

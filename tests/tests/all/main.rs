@@ -1,5 +1,6 @@
 //! One program holds all of these tests, so that they are linked once and share trained models.
 
+mod budgets;
 mod cameras;
 mod deployment;
 mod device;

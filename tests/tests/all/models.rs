@@ -64,11 +64,11 @@ pub fn new_scene(class: usize) -> Scene {
 }
 
 /// Between them: every feature set, map, kernel, classifier and embedding, the paper's six methods,
-/// and dimensions of each remainder by four. The first is the default.
+/// and dimensions of each remainder by four. The first is the usual kind.
 const VARIANTS: [&str; 9] = [
-    "",
+    "--features invariant",
     "--grey --features oriented --dim 10 --embedding log --fixed-lighting",
-    "--features invariant --classifier airm-nn --dim 9",
+    "--features fine --classifier airm-nn --dim 9",
     "--features gradient",
     "--features gabor3 --classifier airm-nn --samples 9x7",
     "--features gabor5 --map rff --dim 16 --grey",

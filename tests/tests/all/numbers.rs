@@ -4,7 +4,7 @@ use covarium::fit::pls::Pls;
 use covarium_core::Model;
 use covarium_tests::scene::Scene;
 use covarium_tests::{classify, rng};
-use faer::Mat;
+use nalgebra::DMatrix;
 use rand::RngExt;
 
 use crate::models::{HEIGHT, MODELS, RGB_CAMERA, WIDTH, folder_of, new_scene, train};
@@ -100,19 +100,41 @@ fn the_same_picture_under_two_labels_is_a_toss_up() {
 #[test]
 fn pls_stops_when_the_data_run_out() {
     // A constant column, every row twice, and in the second fit no example of class 2.
-    let points = Mat::from_fn(6, 5, |row, column| {
+    let value = |row: usize, column: usize| {
         if column == 0 { 7.0 } else { ((row / 2 * 5 + column) as f32).powi(2).sin() }
-    });
+    };
+    let points: Vec<Vec<_>> =
+        (0..6).map(|row| (0..5).map(|column| value(row, column)).collect()).collect();
     let (classes, weights) =
         ([0, 0, 1, 1, 2, 2], [vec![1.0 / 6.0; 6], vec![0.25, 0.25, 0.25, 0.25, 0.0, 0.0]]);
     for (pls, (components, rows)) in
-        Pls::fit(points.as_ref(), &classes, 3, &weights, 50).iter().zip([(2, 6), (1, 4)])
+        Pls::fit(&points, &classes, 3, &weights, 50).iter().zip([(2, 6), (1, 4)])
     {
-        let predictions = pls.predictions(50);
+        let predictions = pls.regressions(&[0.0])[0].predictions();
         assert_eq!(pls.components(), components);
         assert!(
             predictions.is_all_finite()
                 && (0..rows).all(|row| (predictions[(row, classes[row])] - 1.0).abs() < 1e-4)
         );
     }
+}
+
+#[test]
+fn with_every_component_a_penalty_gives_ridge_regression() {
+    let (mut rng, count, penalty) = (rng(0), 40, 0.3);
+    let points: Vec<Vec<f32>> = (0..count)
+        .map(|_| (1..7).map(|size| size as f32 * rng.random::<f32>()).collect())
+        .collect();
+    let classes: Vec<_> = (0..count).map(|row| row % 3).collect();
+    let pls = &Pls::fit(&points, &classes, 3, &[vec![1.0 / count as f32; count]], 6)[0];
+
+    let mut centred = DMatrix::from_fn(count, 6, |row, column| f64::from(points[row][column]));
+    centred.column_iter_mut().for_each(|mut column| column.add_scalar_mut(-column.mean()));
+    let indicators = DMatrix::from_fn(count, 3, |row, class| f64::from(classes[row] == class));
+    let (scatter, cross) = (centred.transpose() * &centred, centred.transpose() * indicators);
+    let first = cross.clone().svd(true, false).u.unwrap().column(0).into_owned();
+    let ridge = penalty * first.dot(&(&scatter * &first));
+    let exact = (scatter + ridge * DMatrix::identity(6, 6)).try_inverse().unwrap() * cross;
+    let (weights, _) = pls.regressions(&[penalty])[0].coefficients();
+    assert!((DMatrix::from_fn(6, 3, |row, class| weights[(class, row)]) - exact).amax() < 1e-5);
 }

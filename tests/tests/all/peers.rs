@@ -83,9 +83,9 @@ fn pls_predictions_are_scikit_learns() {
     let weights = [PEERS.pls_trained_on.iter().map(|&used| f32::from(used) / count).collect()];
     for (rows, tolerance) in [(exact, 3e-4), (as_on_the_device, 3e-2)] {
         let points = Mat::from_fn(rows.len(), rows[0].len(), |row, column| rows[row][column]);
-        let pls = &Pls::fit(points.as_ref(), &PEERS.classes, 5, &weights, PEERS.pls_components)[0];
-        let (predictions, (coefficients, offsets)) =
-            (pls.predictions(PEERS.pls_components), pls.coefficients(PEERS.pls_components));
+        let pls = &Pls::fit(&rows, &PEERS.classes, 5, &weights, PEERS.pls_components)[0];
+        let plain = &pls.regressions(&[0.0])[0];
+        let (predictions, (coefficients, offsets)) = (plain.predictions(), plain.coefficients());
         for (row, expected) in PEERS.pls_predictions.iter().enumerate() {
             assert_close(predictions.row(row).iter().copied(), expected, tolerance);
             let linear = &coefficients * points.row(row).transpose().map(|&value| f64::from(value))

@@ -5,6 +5,7 @@ mod folder;
 mod groups;
 mod picture;
 mod training_set;
+mod variation;
 
 pub use distortion::Distortion;
 pub use folder::Folder;

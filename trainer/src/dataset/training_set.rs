@@ -9,11 +9,12 @@ use covarium_core::features::FeatureSet;
 use covarium_core::limits::{MAX_SIDE, MIN_SIDE};
 use covarium_core::{Camera, Size, View};
 
-use rand::{Rng, RngExt, SeedableRng};
+use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
 use super::groups::groups;
-use super::{Distortion, Folder, Picture};
+use super::variation::Variation;
+use super::{Folder, Picture};
 use crate::{Error, Options, Progress, Recipe};
 
 const DEFAULT_AREA: f32 = 96.0 * 96.0;
@@ -21,8 +22,6 @@ const DEFAULT_AREA: f32 = 96.0 * 96.0;
 const LEAST_TINT: usize = 2;
 /// A frame that spans fewer brightness levels is flat.
 pub(crate) const FLAT_CONTRAST: u16 = 8;
-/// No distortion brightens a frame past this mean level.
-const BRIGHTEST_MEAN: f32 = 240.0;
 
 /// Frames to train on.
 #[derive(Clone, Debug)]
@@ -42,14 +41,13 @@ pub(crate) struct Example {
     pub class: usize,
     /// Frames of one group are too alike to test each other, and stay together in cross-validation.
     pub group: usize,
-    /// The seed of the distortion that this copy of the frame gets, if any.
-    pub distortion: Option<u64>,
-    pub is_mirrored: bool,
+    /// How this copy differs from the frame, unless it is the frame itself.
+    pub variation: Option<Variation>,
 }
 
 impl Example {
     pub fn is_copy(&self) -> bool {
-        self.distortion.is_some() || self.is_mirrored
+        self.variation.is_some()
     }
 }
 
@@ -85,8 +83,7 @@ impl TrainingSet {
                 frame: frame.into(),
                 class,
                 group,
-                distortion: None,
-                is_mirrored: false,
+                variation: None,
             })
             .collect();
         let set = Self { labels: folder.labels.clone(), size, colour, examples };
@@ -115,39 +112,25 @@ impl TrainingSet {
         Self { labels: self.labels.clone(), examples: examples.collect(), ..*self }
     }
 
-    /// These frames, and after them the copies that the recipe asks for, which take no memory:
-    /// `distorted` of them, spread evenly, or else a mirror image of each.
-    pub(crate) fn with_copies(&self, recipe: &Recipe, distorted: usize, seed: u64) -> Self {
+    /// These frames, and after them `count` copies, spread evenly, which take no memory.
+    pub(crate) fn with_copies(&self, recipe: &Recipe, count: usize, seed: u64) -> Self {
         let (mut set, mut rng) = (self.clone(), ChaCha8Rng::seed_from_u64(seed));
-        let count =
-            if recipe.distorts { distorted } else { usize::from(recipe.mirrors) * self.count() };
-        set.examples.extend((0..count).map(|index| {
-            let (seed, is_mirrored) = (rng.next_u64(), rng.random_bool(0.6) || !recipe.distorts);
-            Example {
-                distortion: recipe.distorts.then_some(seed),
-                is_mirrored: recipe.mirrors && is_mirrored,
-                ..self.examples[index * self.count() / count].clone()
-            }
+        set.examples.extend((0..count).map(|index| Example {
+            variation: Some(Variation {
+                seed: rng.next_u64(),
+                may_mirror: recipe.mirrors,
+                distorts: recipe.distorts,
+            }),
+            ..self.examples[index * self.count() / count].clone()
         }));
         set
     }
 
     pub(crate) fn pixels<'e>(&self, example: &'e Example) -> Cow<'e, [u8]> {
-        let mut frame = Cow::Borrowed(&*example.frame);
-        if example.is_mirrored {
-            let channels = frame.len() / self.size.area();
-            let rows = frame.chunks_exact(channels * usize::from(self.size.width));
-            frame = rows.flat_map(|row| row.rchunks_exact(channels).flatten().copied()).collect();
+        match example.variation {
+            Some(variation) => Cow::Owned(variation.apply(&example.frame, self.size)),
+            None => Cow::Borrowed(&example.frame),
         }
-        let Some(mut rng) = example.distortion.map(ChaCha8Rng::seed_from_u64) else {
-            return frame;
-        };
-        let mut distortion = Distortion::random(&mut rng);
-        // Washed-out copies would make a white frame look known.
-        let mean = example.frame.iter().map(|&level| u32::from(level)).sum::<u32>() as f32
-            / example.frame.len() as f32;
-        distortion.gains = distortion.gains.map(|gain| gain.min((BRIGHTEST_MEAN / mean).max(1.0)));
-        Cow::Owned(distortion.apply(&frame, self.size, &mut rng))
     }
 
     pub(crate) fn class_sizes(&self) -> Vec<usize> {

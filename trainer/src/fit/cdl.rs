@@ -1,6 +1,8 @@
 //! Fitting CDL: PLS and a discriminant on the embeddings, and signatures for novelty.
 
-use covarium_core::classifier::{Cdl, Classifier, Coordinates, best_of, recentre};
+use covarium_core::classifier::{
+    Cdl, Classifier, Coordinates, Remoteness, best_of, lead, recentre,
+};
 use covarium_core::model::Array;
 use rayon::prelude::*;
 
@@ -8,13 +10,16 @@ use super::calibration::{Scored, assess};
 use super::discriminant::Discriminant;
 use super::folds::Folds;
 use super::pls::Pls;
-use super::signature::{Remoteness, Signatures, calibrate};
+use super::signature::{Sighting, Signatures, calibrate, most_length};
 use super::table::OwnedTable;
 use super::{Findings, HeldOut, product};
 use crate::{Error, Recipe};
 
-/// Each count of PLS components that is tried is this many times the one before.
-const COMPONENT_GROWTH: f32 = 1.35;
+/// The ridges that are tried, and the one that is taken if none can be.
+const PENALTIES: [f64; 9] = [1.0, 0.3, 0.1, 0.03, 0.01, 3e-3, 1e-3, 2e-4, 2e-5];
+const USUAL_PENALTY: f64 = 0.01;
+/// Allows for rounding where all training frames are alike.
+const LEAST_THRESHOLD: f32 = 0.05;
 /// The sharpness where no held-out frames can set it: scores differ by about 1 between classes.
 const UNCALIBRATED: f32 = 2.0;
 
@@ -24,7 +29,7 @@ pub struct FittedCdl {
     scores: OwnedTable,
     directions: OwnedTable,
     prototypes: OwnedTable,
-    lead_weight: f32,
+    remoteness: Remoteness,
     pub findings: Findings,
 }
 
@@ -36,15 +41,17 @@ impl FittedCdl {
     ) -> Result<Self, Error> {
         let centre = centre(&mut embeddings);
         let fits = fit_folds(&embeddings, folds, folds.count + 1, 2 * most_components(folds));
+        let most_length = most_length(&embeddings, folds);
         drop(embeddings);
-        let (pls, best) = (&fits[folds.count], best_components(&fits, folds));
-        let components = best.as_ref().map_or(pls.components(), |best| best.components);
+        let (pls, best) = (&fits[folds.count], best_penalty(&fits, folds));
+        let penalty = best.as_ref().map_or(USUAL_PENALTY, |best| best.penalty);
+        let regression = &pls.regressions(&[penalty])[0];
         let held_out = best.as_ref().map(|best| best.held_out);
         let sharpness = held_out.map_or(UNCALIBRATED, |held_out| held_out.sharpness);
 
         let discriminant =
-            Discriminant::fit(pls.predictions(components).as_ref(), &folds.training(folds.count));
-        let (weights, offsets) = pls.coefficients(components);
+            Discriminant::fit(regression.predictions().as_ref(), &folds.training(folds.count));
+        let (weights, offsets) = regression.coefficients();
         let weights = product(discriminant.weights.as_ref(), weights.as_ref());
         let offsets =
             product(discriminant.weights.as_ref(), offsets.as_mat()).col(0) + &discriminant.offsets;
@@ -61,24 +68,22 @@ impl FittedCdl {
         let distances = (0..folds.count).flat_map(|fold| {
             folds.held_out(fold).zip(signatures[fold].distances(folds.held_out(fold)))
         });
-        let remoteness: Vec<_> = distances
+        let sightings: Vec<_> = distances
             .zip(best.iter().flat_map(|best| &best.scored))
-            .map(|((row, distance), (_, scores))| Remoteness {
+            .map(|((row, distance), (_, scores))| Sighting {
                 distance,
-                scores,
+                lead: sharpness * lead(scores),
                 is_copy: folds.is_copy[row],
             })
             .collect();
-        let (lead_weight, max_distance) = calibrate(&remoteness, sharpness)
-            .unwrap_or_else(|| (0.0, signatures[folds.count].half_span()));
+        let (remoteness, max_distance) = calibrate(&sightings)
+            .unwrap_or_else(|| (Remoteness::default(), signatures[folds.count].half_span()));
+        let max_distance = max_distance.max(LEAST_THRESHOLD);
+        let remoteness = Remoteness { length_weight: max_distance / most_length, ..remoteness };
         let (directions, prototypes) = signatures[folds.count].tables(pls);
-        let findings = Findings {
-            held_out,
-            max_distance,
-            components: Some(components),
-            uncondensed_accuracy: None,
-        };
-        Ok(Self { centre, scores, directions, prototypes, lead_weight, findings })
+        let findings =
+            Findings { held_out, max_distance, penalty: Some(penalty), uncondensed_accuracy: None };
+        Ok(Self { centre, scores, directions, prototypes, remoteness, findings })
     }
 
     pub fn classifier<'a>(&'a self, coordinates: Coordinates<'a>) -> Classifier<'a> {
@@ -88,7 +93,7 @@ impl FittedCdl {
             scores: self.scores.table(),
             directions: self.directions.table(),
             prototypes: self.prototypes.table(),
-            lead_weight: self.lead_weight,
+            remoteness: self.remoteness,
         })
     }
 }
@@ -97,7 +102,7 @@ impl FittedCdl {
 pub fn try_out(mut embeddings: Vec<Vec<i16>>, folds: &Folds) -> Option<HeldOut> {
     centre(&mut embeddings);
     let fits = fit_folds(&embeddings, folds, folds.count, most_components(folds));
-    best_components(&fits, folds).map(|best| best.held_out)
+    best_penalty(&fits, folds).map(|best| best.held_out)
 }
 
 /// Moves the embeddings' mean to the origin, and returns it.
@@ -122,25 +127,21 @@ fn fit_folds(embeddings: &[Vec<i16>], folds: &Folds, fits: usize, components: us
     Pls::fit(embeddings, &folds.classes, folds.class_count, &weights, components)
 }
 
-/// How the folds' fits did with some number of components.
+/// How the folds' fits did with one penalty.
 struct Outcome {
-    components: usize,
+    penalty: f64,
     held_out: HeldOut,
     /// Every held-out example, fold after fold.
     scored: Vec<Scored>,
 }
 
-fn best_components(fits: &[Pls], folds: &Folds) -> Option<Outcome> {
-    let found = fits.iter().map(Pls::components).max().unwrap_or(0);
-    let grown = |&count: &usize| {
-        (count < found).then(|| ((count as f32 * COMPONENT_GROWTH) as usize + 1).min(found))
-    };
-    let counts: Vec<_> =
-        std::iter::successors(Some(found.min(folds.class_count - 1)), grown).collect();
-    let outcome = |components: usize| {
+fn best_penalty(fits: &[Pls], folds: &Folds) -> Option<Outcome> {
+    let regressions: Vec<_> =
+        fits[..folds.count].par_iter().map(|pls| pls.regressions(&PENALTIES)).collect();
+    let outcome = |choice: usize| {
         let (mut scored, mut originals) = (Vec::new(), Vec::new());
-        for (fold, pls) in fits[..folds.count].iter().enumerate() {
-            let predictions = pls.predictions(components);
+        for (fold, regressions) in regressions.iter().enumerate() {
+            let predictions = regressions[choice].predictions();
             let discriminant = Discriminant::fit(predictions.as_ref(), &folds.training(fold));
             for row in folds.held_out(fold) {
                 let scores = discriminant.scores(predictions.row(row));
@@ -152,9 +153,9 @@ fn best_components(fits: &[Pls], folds: &Folds) -> Option<Outcome> {
         let accuracy =
             originals.iter().filter(|&&right| right).count() as f32 / originals.len() as f32;
         let held_out = HeldOut { accuracy, tested: originals.len(), ..assess(&scored)? };
-        Some(Outcome { components, held_out, scored })
+        Some(Outcome { penalty: PENALTIES[choice], held_out, scored })
     };
-    counts
+    (0..PENALTIES.len())
         .into_par_iter()
         .filter_map(outcome)
         .min_by(|a, b| a.held_out.loss.total_cmp(&b.held_out.loss))

@@ -14,6 +14,9 @@ use super::whitener::Whitener;
 use super::{Findings, HeldOut};
 use crate::Error;
 
+/// Allows for the rounding of entries where all training frames are alike.
+const LEAST_THRESHOLD: f32 = 0.25;
+
 #[derive(Clone, Debug)]
 pub struct FittedGallery {
     entries: Entries,
@@ -69,8 +72,8 @@ impl FittedGallery {
             };
         let findings = Findings {
             held_out: summarise(&answers),
-            max_distance,
-            components: None,
+            max_distance: max_distance.max(LEAST_THRESHOLD),
+            penalty: None,
             uncondensed_accuracy,
         };
         let visits = || answers.iter().map(|answer| answer.visited);

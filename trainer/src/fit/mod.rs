@@ -28,7 +28,7 @@ pub(crate) struct Findings {
     pub held_out: Option<HeldOut>,
     /// The novelty threshold.
     pub max_distance: f32,
-    pub components: Option<usize>,
+    pub penalty: Option<f64>,
     pub uncondensed_accuracy: Option<f32>,
 }
 

@@ -15,7 +15,7 @@ const SLICE_VALUES: usize = 1 << 17;
 /// Fitting stops once what is left to explain is this share of the start, and mere rounding.
 const EXHAUSTED: f64 = 1e-10;
 
-/// One fit. Its first components are the fit with that many.
+/// One fit.
 #[derive(Clone, Debug)]
 pub struct Pls {
     point_mean: Col<f64>,
@@ -25,6 +25,7 @@ pub struct Pls {
     class_loadings: Mat<f64>,
     /// Every point's scores, a column a component, whatever its weight was.
     scores: Mat<f32>,
+    variances: Vec<f64>,
 }
 
 impl Pls {
@@ -76,23 +77,36 @@ impl Pls {
         self.rotations.ncols()
     }
 
-    /// The predicted indicators of the points that were given, a row each.
-    pub fn predictions(&self, components: usize) -> Mat<f32> {
-        let used = components.min(self.components());
-        let loadings = Mat::from_fn(used, self.class_mean.nrows(), |component, class| {
-            self.class_loadings[(class, component)] as f32
+    /// Regressions of the indicators on all the scores, one for each penalty.
+    ///
+    /// A penalty of 0 gives plain PLS. Any other is a ridge on the weights that a point gets, in
+    /// units of the variance along the first component. That shrinks the later components gently,
+    /// where stopping after a chosen one would be all or nothing, and a point less accurate.
+    pub fn regressions(&self, penalties: &[f64]) -> Vec<Regression<'_>> {
+        let (count, classes) = (self.components(), self.class_mean.nrows());
+        let deviation = |component: usize| self.variances[component].sqrt();
+        let standard = Mat::from_fn(self.rotations.nrows(), count, |row, component| {
+            self.rotations[(row, component)] / deviation(component)
         });
-        let centred = product(self.scores.subcols(0, used), loadings.as_ref());
-        Mat::from_fn(centred.nrows(), centred.ncols(), |row, class| {
-            centred[(row, class)] + self.class_mean[class] as f32
-        })
-    }
-
-    /// The same predictions as `weights * point + offsets`.
-    pub fn coefficients(&self, components: usize) -> (Mat<f64>, Col<f64>) {
-        let used = components.min(self.components());
-        let (weights, offsets) = self.functions(self.class_loadings.subcols(0, used));
-        (weights, offsets + &self.class_mean)
+        let gram = product(standard.transpose(), standard.as_ref());
+        let (lengths, axes) = (count > 0)
+            .then(|| symmetric_eigen(gram.as_ref()))
+            .flatten()
+            .unwrap_or_else(|| (Col::zeros(count), Mat::identity(count, count)));
+        let loadings = Mat::from_fn(classes, count, |class, component| {
+            self.class_loadings[(class, component)] * deviation(component)
+        });
+        let along_axes = product(loadings.as_ref(), axes.as_ref());
+        let back = Mat::from_fn(count, count, |axis, component| {
+            axes[(component, axis)] / deviation(component)
+        });
+        let regression = |&penalty: &f64| {
+            let shrunk = Mat::from_fn(classes, count, |class, axis| {
+                along_axes[(class, axis)] / (1.0 + penalty * lengths[axis].max(0.0) / gram[(0, 0)])
+            });
+            Regression { pls: self, loadings: product(shrunk.as_ref(), back.as_ref()) }
+        };
+        penalties.iter().map(regression).collect()
     }
 
     /// The points' first scores, or as many as there are: a row a point.
@@ -105,6 +119,30 @@ impl Pls {
         let weights = product(of_scores, self.rotations.subcols(0, of_scores.ncols()).transpose());
         let offsets = -times(weights.as_ref(), &self.point_mean);
         (weights, offsets)
+    }
+}
+
+/// Class indicators as linear functions of a fit's scores.
+#[derive(Clone, Debug)]
+pub struct Regression<'p> {
+    pls: &'p Pls,
+    loadings: Mat<f64>,
+}
+
+impl Regression<'_> {
+    /// The predicted indicators of the points that were given, a row each.
+    pub fn predictions(&self) -> Mat<f32> {
+        let loadings = self.loadings.map(|&loading| loading as f32);
+        let centred = product(self.pls.scores.as_ref(), loadings.transpose());
+        Mat::from_fn(centred.nrows(), centred.ncols(), |row, class| {
+            centred[(row, class)] + self.pls.class_mean[class] as f32
+        })
+    }
+
+    /// The same predictions as `weights * point + offsets`.
+    pub fn coefficients(&self) -> (Mat<f64>, Col<f64>) {
+        let (weights, offsets) = self.pls.functions(self.loadings.as_ref());
+        (weights, offsets + &self.pls.class_mean)
     }
 }
 
@@ -179,6 +217,7 @@ impl Fitting {
             rotations: Mat::zeros(width, 0),
             class_loadings: Mat::zeros(class_count, 0),
             scores: Mat::zeros(points.len(), 0),
+            variances: Vec::new(),
         };
         Self { pls, point_loadings: Mat::zeros(width, 0), cross, negligible, is_exhausted: false }
     }
@@ -222,5 +261,6 @@ impl Fitting {
         self.pls.rotations.push_col(rotation.as_ref());
         self.pls.class_loadings.push_col((explained / variance).as_ref());
         self.pls.scores.push_col(scores);
+        self.pls.variances.push(variance);
     }
 }

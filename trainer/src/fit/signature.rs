@@ -5,7 +5,7 @@
 //! class varies alike along all of them, distance means strangeness.
 
 use covarium_cluster::symmetric_eigen;
-use covarium_core::classifier::lead;
+use covarium_core::classifier::{Remoteness, length};
 use faer::{Mat, MatRef};
 
 use super::calibration::{KNOWN_SHARE, threshold};
@@ -26,6 +26,10 @@ const MOST_FRAMES: usize = 400;
 
 /// The lead's say in novelty, against the distance's, in standard deviations of each.
 const LEAD_SAY: f32 = 0.75;
+/// The share of frames whose lead counts in full.
+const USUAL_LEADS: f32 = 0.75;
+/// By this factor, a known frame's embedding may be longer than any training frame's.
+const LENGTH_MARGIN: f32 = 1.25;
 /// The least share of distorted frames that count as known. Many are far worse than a camera's.
 const KNOWN_COPIES: f32 = 0.8;
 
@@ -121,33 +125,40 @@ fn whitening(scores: MatRef<f32>, members: &[Vec<usize>]) -> Mat<f64> {
     })
 }
 
-/// A held-out frame's distance from the nearest prototype, and its calibrated scores.
-pub struct Remoteness<'a> {
+/// What a held-out frame showed.
+pub struct Sighting {
     pub distance: f32,
-    pub scores: &'a [f32],
+    pub lead: f32,
     pub is_copy: bool,
 }
 
-/// The weight of the lead, and the threshold that goes with it. `None` if nothing was held out.
-pub fn calibrate(held_out: &[Remoteness], sharpness: f32) -> Option<(f32, f32)> {
-    let deviation = |measure: &dyn Fn(&Remoteness) -> f32| {
+/// The weights of the lead, and the threshold that goes with them. `None` if nothing was held out.
+pub fn calibrate(held_out: &[Sighting]) -> Option<(Remoteness, f32)> {
+    let deviation = |measure: &dyn Fn(&Sighting) -> f32| {
         let mean = held_out.iter().map(measure).sum::<f32>() / held_out.len() as f32;
-        (held_out.iter().map(|frame| (measure(frame) - mean).powi(2)).sum::<f32>()
-            / held_out.len() as f32)
-            .sqrt()
+        let squares = held_out.iter().map(|frame| (measure(frame) - mean).powi(2));
+        (squares.sum::<f32>() / held_out.len() as f32).sqrt()
     };
-    let lead_of = |frame: &Remoteness| sharpness * lead(frame.scores);
-    let weight =
-        LEAD_SAY * deviation(&|frame| frame.distance.max(1e-3).ln()) / deviation(&lead_of).max(1.0);
-    let adjusted = |copies: bool| {
-        held_out
-            .iter()
-            .filter(|frame| copies || !frame.is_copy)
-            .map(|frame| frame.distance * (-weight * lead_of(frame)).exp())
-            .collect()
+    let spread = deviation(&|frame| frame.distance.max(1e-3).ln());
+    let remoteness = Remoteness {
+        lead_weight: LEAD_SAY * spread / deviation(&|frame| frame.lead).max(1.0),
+        most_lead: threshold(held_out.iter().map(|frame| frame.lead).collect(), USUAL_LEADS)?,
+        length_weight: 0.0,
     };
-    Some((
-        weight,
-        threshold(adjusted(false), KNOWN_SHARE)?.max(threshold(adjusted(true), KNOWN_COPIES)?),
-    ))
+    let within = |share: f32, with_copies: bool| {
+        let frames = held_out.iter().filter(|frame| with_copies || !frame.is_copy);
+        threshold(
+            frames.map(|frame| remoteness.of(frame.distance, frame.lead, 0.0)).collect(),
+            share,
+        )
+    };
+    Some((remoteness, within(KNOWN_SHARE, false)?.max(within(KNOWN_COPIES, true)?)))
+}
+
+/// The length that the embeddings of known frames stay within.
+pub fn most_length(embeddings: &[Vec<i16>], folds: &Folds) -> f32 {
+    let lengths: Vec<_> = embeddings.iter().map(|embedding| length(embedding)).collect();
+    let originals = lengths.iter().zip(&folds.is_copy).filter(|(_, is_copy)| !**is_copy);
+    let longest = originals.map(|(&length, _)| length).fold(0.0, f32::max);
+    threshold(lengths, KNOWN_SHARE).unwrap_or(0.0).max(LENGTH_MARGIN * longest).max(1.0)
 }

@@ -1,6 +1,4 @@
-//! Accuracy with default options, on clean pictures and through a faulty camera.
-
-use std::time::Instant;
+//! Accuracy with default options, through a faulty camera and on what was never taught.
 
 use anyhow::Result;
 use covarium::{Distortion, Options, Trained, TrainingSet, classify_frame};
@@ -9,44 +7,12 @@ use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 use rayon::prelude::*;
 
-use super::{Data, QUIET, SEEDS, heading, percent};
-
-pub fn defaults(data: &Data) -> Result<()> {
-    heading(&[
-        "Set",
-        "Default",
-        "Its estimate",
-        "Unknown",
-        "`--fixed-lighting`",
-        "Five a class",
-        "Training",
-    ]);
-    for set in ["virus", "neu", "kth-tips", "eurosat", "cifar10"] {
-        let start = Instant::now();
-        let models = data.train_seeds(set, "train", &Options::default())?;
-        let seconds = start.elapsed().as_secs_f64() / SEEDS.len() as f64;
-        let (accuracy, unknown) = data.test_all(set, &models)?;
-        let estimate =
-            percent(models.iter().map(|trained| trained.accuracy.unwrap_or(f32::NAN).into()));
-        let (fixed, _) = data.test_all(
-            set,
-            &data.train_seeds(
-                set,
-                "train",
-                &Options { fixed_lighting: true, ..Options::default() },
-            )?,
-        )?;
-        let (few, _) = data.test_all(set, &data.train_seeds(set, "few", &Options::default())?)?;
-        println!(
-            "| {set} | {accuracy:.1} | {estimate:.1} | {unknown:.1} | {fixed:.1} | {few:.1} | {seconds:.1} s |"
-        );
-    }
-    Ok(())
-}
+use super::presets::CAMERA_SETS;
+use super::{Data, QUIET, heading, percent};
 
 pub fn untaught(data: &Data) -> Result<()> {
     heading(&["Set", "Frames of an untaught class that are unknown"]);
-    for set in ["neu", "kth-tips", "eurosat"] {
+    for set in CAMERA_SETS {
         let options = Options::default();
         let (train, test) =
             (data.load(set, &["train"], &options)?, data.load(set, &["test"], &options)?);
@@ -86,7 +52,7 @@ fn faults(times: f32) -> [(&'static str, Distortion); 10] {
 }
 
 pub fn cameras(data: &Data) -> Result<()> {
-    let sets = ["neu", "kth-tips", "eurosat"];
+    let sets = CAMERA_SETS;
     let mut rows: Vec<_> = faults(1.0).map(|(name, _)| format!("| {name} |")).into();
     for set in sets {
         let models = data.train_seeds(set, "train", &Options::default())?;

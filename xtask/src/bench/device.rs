@@ -1,13 +1,15 @@
 //! Costs under QEMU.
 
 use anyhow::{Context, Result, ensure};
+use covarium::cost::Cost;
 use covarium::stages::Observations;
-use covarium::{Options, Trained};
+use covarium::{Options, Trained, parse_camera};
 use covarium_core::classifier::{Classifier, ClassifierKind, Gallery};
 use covarium_core::spd::Matrix;
-use covarium_core::{Camera, Model, PixelFormat, Size};
+use covarium_core::{Camera, Model, Size};
 use rayon::prelude::*;
 
+use super::presets::{PRESETS, method};
 use super::{Data, heading};
 use crate::cores::Core;
 use crate::emulator::{Measurement, measure};
@@ -17,7 +19,7 @@ use crate::frames::{Frames, spread};
 /// Frames that are traced for cycles. All are run for instructions and mismatches.
 const TRACED: usize = 40;
 
-fn frames(
+pub(super) fn frames(
     data: &Data,
     set: &str,
     trained: &Trained,
@@ -31,8 +33,16 @@ fn frames(
     Frames::capture(&pictures, &trained.recipe.view, sensor)
 }
 
+/// What a model costs on the M4.
+pub(super) struct Profiled {
+    all: Measurement,
+    mean_cycles: u64,
+    pub worst_cycles: u64,
+    printed: Cost,
+}
+
 /// Runs every frame, and traces an even sample and the one with the most instructions.
-fn on_m4(build: &Build, trained: &Trained, frames: Frames) -> Result<String> {
+pub(super) fn profile(build: &Build, trained: &Trained, frames: Frames) -> Result<Profiled> {
     let all = measure(build, &trained.bytes, &frames, 0, false)?;
     ensure!(all.mismatches == 0, "the device and the host disagree on {} frames", all.mismatches);
     let trace = |chosen: Vec<Vec<u8>>| {
@@ -40,23 +50,23 @@ fn on_m4(build: &Build, trained: &Trained, frames: Frames) -> Result<String> {
             .profile
             .context("no profile")
     };
-    let (mean, worst) = (
-        trace(spread(&frames.frames, Some(TRACED)))?.mean_cycles,
-        trace(vec![frames.frames[all.worst_frame].clone()])?.cycles,
-    );
-    let cells = format!(
-        "{} | {} | {} | {} | {} of {}",
-        millions(mean),
-        millions(worst),
-        all.ram_bytes,
-        all.flash_bytes,
-        all.mismatches,
-        all.frames
-    );
-    Ok(cells)
+    let worst_cycles = trace(vec![frames.frames[all.worst_frame].clone()])?.cycles;
+    let mean_cycles = match trained.recipe.classifier {
+        ClassifierKind::Cdl => worst_cycles,
+        ClassifierKind::AirmNearest => trace(spread(&frames.frames, Some(TRACED)))?.mean_cycles,
+    };
+    let printed = Cost::new(&Model::load(&trained.bytes)?, &frames.camera)?;
+    Ok(Profiled { all, mean_cycles, worst_cycles, printed })
 }
 
-const COST_COLUMNS: [&str; 5] = ["Mean cycles", "Worst cycles", "RAM", "Flash", "Mismatches"];
+pub(super) const COST_COLUMNS: [&str; 5] =
+    ["Worst cycles", "As printed", "RAM", "Flash", "Mismatches"];
+
+pub(super) fn cost_cells(Profiled { all, worst_cycles, printed, .. }: &Profiled) -> String {
+    let (actual, printed) = (millions(*worst_cycles), millions(printed.worst_cycles));
+    let Measurement { ram_bytes, flash_bytes, mismatches, frames, .. } = all;
+    format!("{actual} | {printed} | {ram_bytes} | {flash_bytes} | {mismatches} of {frames}")
+}
 
 fn millions(count: u64) -> String {
     format!("{:.2} M", count as f64 / 1e6)
@@ -64,64 +74,66 @@ fn millions(count: u64) -> String {
 
 pub fn costs(data: &Data) -> Result<()> {
     crate::setup::ensure(&Core::ALL)?;
-    let m4 = Build::from(Core::M4);
-    heading(&[&["Model and camera"], &COST_COLUMNS[..]].concat());
-    for set in ["virus", "neu", "kth-tips", "eurosat"] {
-        let trained = data.train(set, "train", &Options::default())?;
-        let (frames, view) = (frames(data, set, &trained, None, None)?, trained.recipe.view);
-        println!(
-            "| {set}, {} {} | {} |",
-            view.size,
-            if view.colour { "RGB565" } else { "grey" },
-            on_m4(&m4, &trained, frames)?
-        );
+    let (m4, mut models) = (Build::from(Core::M4), Vec::new());
+    let row = |name: &str, build: &Build, trained: &Trained, camera| -> Result<()> {
+        let frames = frames(data, "eurosat", trained, camera, Some(TRACED))?;
+        println!("| {name} | {} |", cost_cells(&profile(build, trained, frames)?));
+        Ok(())
+    };
+    heading(&[&["Model, build and camera"], &COST_COLUMNS[..]].concat());
+    for (name, preset) in PRESETS {
+        let size = Some(Size::new(96, 96));
+        let options =
+            Options { preset: Some(preset), size, fixed_lighting: true, ..Options::default() };
+        let trained = data.train("eurosat", "train", &options)?;
+        row(&format!("{name} ({})", method(&trained)), &m4, &trained, None)?;
+        models.push(trained);
     }
-
-    let trained = data.train(
-        "eurosat",
-        "train",
-        &Options { size: Some(Size::new(96, 96)), ..Options::default() },
-    )?;
-    for (name, build, sensor, limit) in [
-        ("eurosat, 96x96 RGB565", m4.clone(), None, None),
-        (
-            "the same, whole library",
-            Build { whole_library: true, ..m4.clone() },
-            None,
-            Some(TRACED),
-        ),
-        (
-            "the same, `opt-level = 3`",
-            Build { opt_level: "3".into(), ..m4.clone() },
-            None,
-            Some(TRACED),
-        ),
-        (
-            "the same, 320x240 sensor",
-            m4.clone(),
-            Some(Camera::new(PixelFormat::Rgb565Be, 320, 240)),
-            Some(TRACED),
-        ),
+    let default = &models[1];
+    row("default, whole library", &Build { whole_library: true, ..m4.clone() }, default, None)?;
+    row("default, `opt-level = 3`", &Build { opt_level: "3".into(), ..m4.clone() }, default, None)?;
+    for camera in [
+        "rgb565be:160x120",
+        "rgb565be:320x240",
+        "rgb565be:640x480",
+        "yuyv:320x240",
+        "bayer8:320x240",
     ] {
-        println!(
-            "| {name} | {} |",
-            on_m4(&build, &trained, frames(data, "eurosat", &trained, sensor, limit)?)?
-        );
+        row(&format!("default, {camera}"), &m4, default, parse_camera(camera).ok())?;
     }
 
-    heading(&["Core", "Instructions", "Mismatches"]);
-    let frames = frames(data, "eurosat", &trained, None, Some(TRACED))?;
+    heading(&["Core", "fast", "default", "Mismatches"]);
     for core in Core::ALL {
-        let Measurement { instructions, mismatches, frames, .. } =
-            measure(&core.into(), &trained.bytes, &frames, 0, false)?;
-        println!("| {core:?} | {} | {mismatches} of {frames} |", millions(instructions));
+        let run = |trained: &Trained| {
+            measure(
+                &core.into(),
+                &trained.bytes,
+                &frames(data, "eurosat", trained, None, Some(TRACED))?,
+                0,
+                false,
+            )
+        };
+        let (fast, default) = (run(&models[0])?, run(default)?);
+        let (mismatches, frames) =
+            (fast.mismatches + default.mismatches, fast.frames + default.frames);
+        println!(
+            "| {core:?} | {} | {} | {mismatches} of {frames} |",
+            millions(fast.instructions),
+            millions(default.instructions)
+        );
     }
     Ok(())
 }
 
 pub fn galleries(data: &Data) -> Result<()> {
     crate::setup::ensure(&[Core::M4])?;
-    heading(&[&["Gallery", "Accuracy", "Distances a query"], &COST_COLUMNS[..]].concat());
+    heading(
+        &[
+            &["Gallery", "Accuracy", "Distances a query", "Mean cycles", "As printed"],
+            &COST_COLUMNS[..],
+        ]
+        .concat(),
+    );
     for (set, dim, flash) in [
         ("virus", Some(24), None),
         ("kth-tips", None, None),
@@ -144,14 +156,17 @@ pub fn galleries(data: &Data) -> Result<()> {
             unlike == 0,
             "the pruned search missed the nearest entry for {unlike} frames of {set}"
         );
+        let cost = profile(&Core::M4.into(), trained, frames(data, set, trained, None, None)?)?;
         println!(
-            "| {set}, {} entries, D = {} | {:.1} | {:.1}, at most {} | {} |",
+            "| {set}, {} entries, D = {} | {:.1} | {:.1}, at most {} | {} | {} | {} |",
             header.classifier.references,
             header.descriptor.dim,
             data.test_all(set, &models)?.0,
             visits.iter().sum::<usize>() as f64 / visits.len() as f64,
             visits.iter().max().unwrap_or(&0),
-            on_m4(&Core::M4.into(), trained, frames(data, set, trained, None, None)?)?,
+            millions(cost.mean_cycles),
+            millions(cost.printed.cycles),
+            cost_cells(&cost),
         );
     }
     Ok(())

@@ -4,6 +4,8 @@ mod accuracy;
 mod device;
 mod paper;
 mod peer;
+mod plot;
+mod presets;
 
 use std::path::PathBuf;
 
@@ -17,13 +19,19 @@ const SEEDS: [u64; 3] = [0, 1, 2];
 /// A group of benchmarks.
 #[derive(Clone, Copy, Debug, clap::ValueEnum)]
 pub enum Section {
-    /// Accuracy and training time with default options
-    Accuracy,
+    /// Each preset's accuracy and cost with fixed lighting, and the plot of them
+    Presets,
+    /// Their accuracy without fixed lighting
+    Lighting,
+    /// Accuracy from five pictures a class
+    Few,
+    /// The accurate preset on Virus, over ten folds
+    TenFold,
     /// Accuracy under a real camera's faults
     Cameras,
     /// How often a class that was left out of training is unknown
     Untaught,
-    /// Cycles, RAM and flash under QEMU
+    /// Cycles, RAM and flash of a 96x96 colour model, by build, camera and core
     Device,
     /// AIRM galleries, whole and condensed
     Gallery,
@@ -43,7 +51,10 @@ pub fn run(sections: &[Section]) -> Result<()> {
             .into(),
     );
     let usual = [
-        Section::Accuracy,
+        Section::Presets,
+        Section::Lighting,
+        Section::Few,
+        Section::TenFold,
         Section::Cameras,
         Section::Untaught,
         Section::Device,
@@ -52,7 +63,10 @@ pub fn run(sections: &[Section]) -> Result<()> {
     ];
     for section in if sections.is_empty() { &usual } else { sections } {
         match section {
-            Section::Accuracy => accuracy::defaults(&data),
+            Section::Presets => presets::fixed_lighting(&data),
+            Section::Lighting => presets::any_lighting(&data),
+            Section::Few => presets::few(&data),
+            Section::TenFold => presets::virus_ten_fold(&data),
             Section::Cameras => accuracy::cameras(&data),
             Section::Untaught => accuracy::untaught(&data),
             Section::Device => device::costs(&data),

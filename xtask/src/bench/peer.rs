@@ -53,6 +53,7 @@ pub fn run(data: &Data) -> Result<()> {
     let options = |classifier| Options {
         classifier: Some(classifier),
         fixed_lighting: true,
+        copies: Some(0),
         features: Some(FeatureSet::Invariant),
         embedding: (classifier == ClassifierKind::Cdl).then_some(Embedding::Log),
         scale: Some(Scale::Standard),

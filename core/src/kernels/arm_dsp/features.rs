@@ -254,6 +254,7 @@ pub fn invariants(
             length!("r4", "r5"),
             "add r5, r6, r7",
             "sub r6, r6, r7",
+            "add r8, r8, r8, lsr #31",
             "asr r8, #1",
             length!("r6", "r8"),
             ".irp value, r4, r5, r6",

@@ -214,6 +214,7 @@ pub fn invariants(
             "vstrh.16 q2, [{slopes}, #48]",
             "vsub.i16 q0, q0, q1",
             "vldrh.u16 q1, [{slopes}, #240]",
+            "vabs.s16 q1, q1",
             "vshr.s16 q1, q1, #1",
             length!(),
             "vstrh.16 q0, [{slopes}, #112]",

@@ -85,7 +85,7 @@ pub fn invariants(
         let (at, gain) = (|lane: &Lane| i32::from(lane.0[sample]), jets.gain.0[sample]);
         let (dxx, dyy) = (at(&jets.dxx), at(&jets.dyy));
         first[sample][1] = compressed(dxx + dyy, gain, table);
-        second[sample][half % 2] = compressed(length(dxx - dyy, at(&jets.dxy) >> 1), gain, table);
+        second[sample][half % 2] = compressed(length(dxx - dyy, at(&jets.dxy) / 2), gain, table);
         first[sample][0] = compressed(length(at(&jets.dx), at(&jets.dy)), gain, table);
     }
 }

@@ -175,7 +175,7 @@ pub struct Training<'m> {
     tested: usize,
     bandwidth: f32,
     regulariser: f32,
-    components: Option<usize>,
+    penalty: Option<f64>,
     mirrors: bool,
     trade_off: Vec<Tried>,
     #[serde(flatten)]
@@ -184,7 +184,7 @@ pub struct Training<'m> {
 
 impl<'m> Training<'m> {
     pub fn new(trained: &Trained, images: usize, summary: Summary<'m>) -> Self {
-        let Trained { accuracy, tested, uncondensed_accuracy, components, recipe, .. } = *trained;
+        let Trained { accuracy, tested, uncondensed_accuracy, penalty, recipe, .. } = *trained;
         let shape = |recipe: &Recipe| (recipe.dim, recipe.view.samples);
         let tried = |other: &Alternative| Tried {
             chosen: shape(&other.recipe) == shape(&recipe),
@@ -202,7 +202,7 @@ impl<'m> Training<'m> {
             tested,
             bandwidth: recipe.bandwidth,
             regulariser: recipe.regulariser,
-            components,
+            penalty,
             mirrors: recipe.mirrors,
             trade_off: trained.trade_off.iter().map(tried).collect(),
             summary,

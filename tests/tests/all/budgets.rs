@@ -1,0 +1,149 @@
+//! Models keep to their budgets, and what is printed of their cost is true.
+
+use std::sync::LazyLock;
+
+use covarium::cost::{Cost, Pace, Timing, usual_camera};
+use covarium::{Error, Limits, Preset};
+use covarium_core::{Camera, Model, PixelFormat};
+use covarium_tests::sample;
+use covarium_tests::scene::Scene;
+use xtask::cores::Core;
+use xtask::emulator::measure;
+use xtask::firmware::Build;
+
+use crate::device::frames;
+use crate::models::{folder_of, stripes, train};
+
+/// Each preset's model for the largest job that presets are for, with its most instructions.
+static PRESETS: LazyLock<[(Preset, Vec<u8>, u64); 3]> = LazyLock::new(|| {
+    let class = |class| (0..14).map(|seed| Scene::stripes(class, 96, 96, seed)).collect();
+    let folder = folder_of((0..10).map(class));
+    let model =
+        |name| train(folder.path(), &format!("--fixed-lighting --preset {name}")).unwrap().bytes;
+    [
+        (Preset::Fast, model("fast"), 660_000),
+        (Preset::Default, model("default"), 1_660_000),
+        (Preset::Accurate, model("accurate"), 8_600_000),
+    ]
+});
+
+fn holds(limits: Limits, cycles: u64, ram: usize, flash: usize) -> bool {
+    let within = |limit: Option<usize>, used: usize| limit.is_none_or(|limit| used <= limit);
+    within(limits.cycles, cycles as usize) && within(limits.ram, ram) && within(limits.flash, flash)
+}
+
+fn cycles(build: &Build, model: &[u8], camera: Option<Camera>) -> u64 {
+    let mut frames = frames(model, camera);
+    frames.frames.truncate(1);
+    measure(build, model, &frames, 0, true).unwrap().profile.unwrap().cycles
+}
+
+#[test]
+fn each_preset_keeps_to_its_budget_on_a_cortex_m4() {
+    for (preset, model, instructions) in &*PRESETS {
+        let cost = measure(&Core::M4.into(), model, &frames(model, None), 0, false).unwrap();
+        let cycles = cycles(&Core::M4.into(), model, None);
+        assert!(
+            holds(preset.limits(), cycles, cost.ram_bytes, cost.flash_bytes)
+                && (cost.instructions <= *instructions && cost.mismatches == 0),
+            "{preset:?}: {cycles} cycles, {cost:?}"
+        );
+    }
+}
+
+#[test]
+fn other_cores_keep_to_theirs() {
+    let [(_, fast, _), (_, default, _), _] = &*PRESETS;
+    for (core, model, most) in
+        [(Core::M55, default, 640_000), (Core::M0, fast, 8_000_000), (Core::Rv32, fast, 8_000_000)]
+    {
+        let cost = measure(&core.into(), model, &frames(model, None), 0, false).unwrap();
+        assert!(cost.instructions <= most && cost.mismatches == 0, "{core:?}: {cost:?}");
+    }
+}
+
+#[test]
+fn optimising_for_size_costs_under_a_quarter() {
+    let (model, for_speed) = (&PRESETS[1].1, Build { opt_level: "3".into(), ..Core::M4.into() });
+    assert!(4 * cycles(&Core::M4.into(), model, None) <= 5 * cycles(&for_speed, model, None));
+}
+
+#[test]
+fn printed_cycles_are_within_a_tenth_for_any_camera() {
+    let (bytes, build) = (&PRESETS[0].1, Build { whole_library: true, ..Core::M4.into() });
+    let colour = PixelFormat::KINDS.into_iter().filter(|format| format.has_colour());
+    let larger = [(160, 120), (320, 240), (400, 300)]
+        .map(|(width, height)| Camera::new(PixelFormat::Rgb565Be, width, height));
+    for camera in colour.map(|format| Camera::new(format, 96, 96)).chain(larger) {
+        let printed = Cost::new(&Model::load(bytes).unwrap(), &camera).unwrap().cycles;
+        let ratio = printed as f64 / cycles(&build, bytes, Some(camera)) as f64;
+        assert!((0.9..=1.1).contains(&ratio), "{camera:?}: {ratio}");
+    }
+}
+
+#[test]
+fn a_model_fits_the_limits_that_are_typed() {
+    let (folder, none) = (stripes(25), Limits::default());
+    let sensor = Camera::new(PixelFormat::Rgb565Le, 160, 120);
+    for (typed, limits, camera) in [
+        ("--cycles 0.3M", Limits { cycles: Some(300_000), ..none }, None),
+        ("--ram 6K --flash 36KB", Limits { ram: Some(6144), flash: Some(36_864), ..none }, None),
+        ("--preset fast --ram 20K", Limits { ram: Some(20_480), ..Preset::Fast.limits() }, None),
+        ("--cycles 1M --classifier airm-nn", Limits { cycles: Some(1_000_000), ..none }, None),
+        (
+            "--ram 8K --cycles 900K --camera rgb565le:160x120",
+            Limits { cycles: Some(900_000), ram: Some(8192), ..none },
+            Some(sensor),
+        ),
+    ] {
+        let trained = train(folder.path(), &format!("--fixed-lighting {typed}")).unwrap();
+        let model = Model::load(&trained.bytes).unwrap();
+        let cost =
+            Cost::new(&model, &camera.unwrap_or(usual_camera(&model.header().view))).unwrap();
+        assert!(holds(limits, cost.cycles, cost.ram_bytes, cost.flash_bytes), "{typed}: {cost:?}");
+        assert!(trained.accuracy.unwrap() > 0.9, "{typed}");
+        assert!(trained.trade_off.iter().any(|tried| tried.recipe.dim == trained.recipe.dim));
+    }
+}
+
+#[test]
+fn the_least_that_an_error_names_is_enough() {
+    let folder = stripes(22);
+    for option in ["--cycles", "--ram", "--flash", "--classifier airm-nn --flash"] {
+        let with =
+            |limit: usize| train(folder.path(), &format!("--fixed-lighting {option} {limit}"));
+        let Err(Error::NothingFits { least, .. }) = with(1000) else {
+            panic!("{option} cannot fit")
+        };
+        let least = least.cycles.or(least.ram).or(least.flash).unwrap();
+        assert!(with(least).is_ok() && with(least - 1).is_err(), "{option}");
+    }
+}
+
+#[test]
+fn a_larger_job_than_presets_are_for_still_trains() {
+    let folder = folder_of((0..70).map(|class| vec![Scene::stripes(class, 16, 16, 0)]));
+    assert!(train(folder.path(), "--preset fast --fixed-lighting").is_ok());
+    assert!(train(&sample("train"), "--preset fast --fixed-lighting --size 300x300").is_ok());
+}
+
+#[test]
+fn the_queue_grows_as_the_processor_slows() {
+    let (model, camera) =
+        (Model::load(&PRESETS[1].1).unwrap(), Camera::new(PixelFormat::Rgb565Be, 320, 240));
+    let cycles = Cost::new(&model, &camera).unwrap().cycles as f64;
+    let pace = |spare: f64, blanking| {
+        Pace::new(
+            &model,
+            &camera,
+            Timing { clock: spare * cycles * 10.0, frame_rate: 10.0, blanking },
+        )
+        .unwrap()
+    };
+    let paces = [1000.0, 4.0, 1.2, 1.0, 0.001].map(|spare| pace(spare, 0.0));
+    assert_eq!(paces.map(|pace| pace.keeps_up), [true, true, true, false, false]);
+    assert!(paces[..3].is_sorted_by(|a, b| a.buffered_rows < b.buffered_rows), "{paces:?}");
+    // With no time to wait, one row is filled while one is read; with no speed, all of them wait.
+    assert_eq!((paces[0].buffered_rows, paces[4].buffered_rows), (2, 240));
+    assert!(pace(1.2, 0.9).buffered_rows > 200);
+}

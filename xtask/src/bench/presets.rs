@@ -1,0 +1,116 @@
+//! What each preset reaches and costs, beside the networks that users would otherwise run.
+
+use std::time::Instant;
+
+use anyhow::Result;
+use covarium::{Options, Preset, Trained, cross_validate};
+
+use super::device::{COST_COLUMNS, cost_cells, frames, profile};
+use super::plot::{self, Panel};
+use super::{Data, QUIET, SEEDS, heading, percent};
+use crate::cores::Core;
+
+pub(super) const PRESETS: [(&str, Preset); 3] =
+    [("fast", Preset::Fast), ("default", Preset::Default), ("accurate", Preset::Accurate)];
+const SETS: [&str; 5] = ["virus", "neu", "kth-tips", "eurosat", "cifar10"];
+/// The sets that an ordinary camera could have taken.
+pub(super) const CAMERA_SETS: [&str; 3] = ["neu", "kth-tips", "eurosat"];
+
+/// Each network's estimated cycles under CMSIS-NN, and its accuracy on the first four sets when it
+/// is trained from scratch. `docs/performance.md` says how these were measured.
+const NETWORKS: [(&str, f64, [Option<f64>; 4]); 2] = [
+    ("ResNet-8", 35.3e6, [Some(88.7), Some(99.8), Some(97.5), Some(89.9)]),
+    ("MobileNetV1", 28.8e6, [None, Some(98.1), Some(95.0), Some(79.7)]),
+];
+
+/// One model a seed, with its row of the table.
+fn row(
+    data: &Data,
+    name: &str,
+    set: &str,
+    part: &str,
+    options: &Options,
+) -> Result<(f64, Trained)> {
+    let start = Instant::now();
+    let mut models = data.train_seeds(set, part, options)?;
+    let seconds = start.elapsed().as_secs_f64() / SEEDS.len() as f64;
+    let (accuracy, unknown) = data.test_all(set, &models)?;
+    let estimate =
+        percent(models.iter().map(|trained| trained.accuracy.unwrap_or(f32::NAN).into()));
+    let lighting = if options.fixed_lighting { "fixed" } else { "any" };
+    println!(
+        "| {name} | {set} | {lighting} | {accuracy:.1} | {estimate:.1} | {unknown:.1} | {seconds:.1} s |"
+    );
+    Ok((accuracy, models.swap_remove(0)))
+}
+
+const COLUMNS: [&str; 7] =
+    ["Preset", "Set", "Lighting", "Accuracy", "Its estimate", "Unknown", "Training"];
+
+fn options(preset: Preset, fixed_lighting: bool) -> Options {
+    Options { preset: Some(preset), fixed_lighting, ..Options::default() }
+}
+
+/// With fixed lighting, as the networks had. This also draws the README's plot.
+pub fn fixed_lighting(data: &Data) -> Result<()> {
+    crate::setup::ensure(&[Core::M4])?;
+    heading(&COLUMNS);
+    let (mut panels, mut costs) = (Vec::new(), Vec::new());
+    for (index, set) in SETS.into_iter().enumerate() {
+        let mut presets = Vec::new();
+        for (name, preset) in PRESETS {
+            let (accuracy, trained) = row(data, name, set, "train", &options(preset, true))?;
+            let frames = frames(data, set, &trained, None, None)?;
+            let cost = profile(&Core::M4.into(), &trained, frames)?;
+            presets.push((name, cost.worst_cycles as f64, accuracy));
+            costs.push(format!(
+                "| {name} | {set} | {} | {} |",
+                method(&trained),
+                cost_cells(&cost)
+            ));
+        }
+        let networks = NETWORKS.iter().filter_map(|&(name, cycles, accuracies)| {
+            Some((name, cycles, (*accuracies.get(index)?)?))
+        });
+        panels.push(Panel { set, presets, networks: networks.collect() });
+    }
+    heading(&[&["Preset", "Set", "Features, D, samples"], &COST_COLUMNS[..]].concat());
+    println!("{}", costs.join("\n"));
+    panels.retain(|panel| !panel.networks.is_empty());
+    plot::draw(&panels, &crate::root().join("docs/accuracy-against-cycles.svg"))
+}
+
+pub(super) fn method(trained: &Trained) -> String {
+    let (view, dim) = (trained.recipe.view, trained.recipe.dim);
+    format!("{}, {dim}, {}", view.features.name(), view.samples.area())
+}
+
+/// As by default, with the distorted copies that a real camera needs.
+pub fn any_lighting(data: &Data) -> Result<()> {
+    heading(&COLUMNS);
+    for set in CAMERA_SETS {
+        for (name, preset) in PRESETS {
+            row(data, name, set, "train", &options(preset, false))?;
+        }
+    }
+    Ok(())
+}
+
+pub fn few(data: &Data) -> Result<()> {
+    heading(&COLUMNS);
+    for set in &SETS[..4] {
+        for fixed_lighting in [true, false] {
+            row(data, "default", set, "few", &options(Preset::Default, fixed_lighting))?;
+        }
+    }
+    Ok(())
+}
+
+pub fn virus_ten_fold(data: &Data) -> Result<()> {
+    let options = options(Preset::Accurate, true);
+    let result =
+        cross_validate(&data.load("virus", &["train", "test"], &options)?, &options, 10, &QUIET)?;
+    heading(&["Preset", "Virus, ten folds"]);
+    println!("| accurate | {:.1} ± {:.1} |", 100.0 * result.accuracy, 100.0 * result.deviation);
+    Ok(())
+}
