@@ -21,7 +21,7 @@ const SAMPLES_PER_ROW: usize = 30;
 const DIRECTIONS: std::ops::RangeInclusive<usize> = 12..=32;
 const MOST_PROTOTYPES: usize = 9;
 /// The job for which a preset's figures hold. A larger one gets the same settings, and costs more.
-const PRESET_CLASSES: usize = 10;
+const PRESET_CLASSES: usize = 16;
 const PRESET_AREA: usize = 96 * 96;
 
 /// The most that a model may take of each thing, or what it takes.
@@ -36,7 +36,7 @@ pub struct Limits {
 }
 
 impl Preset {
-    /// For frames of up to 96x96 pixels' worth, and up to ten classes.
+    /// For frames of up to 96x96 pixels' worth, and up to sixteen classes.
     pub const fn limits(self) -> Limits {
         let (cycles, ram, flash) = match self {
             Self::Fast => (800_000, 8, 40),

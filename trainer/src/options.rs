@@ -91,7 +91,7 @@ pub struct Options {
     pub landmark_choice: Option<Landmarks>,
 }
 
-/// A ready-made budget, for up to ten classes and 96x96 pixels.
+/// A ready-made budget, for up to sixteen classes and 96x96 pixels.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub enum Preset {
     /// 0.8 M cycles, 8 KB of RAM and 40 KB of flash
@@ -116,7 +116,7 @@ pub enum Embedding {
 pub enum Scale {
     /// Each is divided by its own deviation
     Standard,
-    /// They keep their natural sizes
+    /// Those of one kind keep their natural sizes
     Natural,
 }
 

@@ -67,6 +67,17 @@ impl FeatureSet {
         }
     }
 
+    /// The places of the features that have one unit, and so can be compared by size: for the sets
+    /// of boxes, the derivatives.
+    pub const fn comparable(self, colour: bool) -> core::ops::Range<usize> {
+        let (first, count) = (if colour { 2 + jet::COLOUR_COUNT } else { 2 }, self.count(colour));
+        match self {
+            Self::Invariant | Self::Fine => first..count,
+            Self::Oriented => first..count - 2,
+            Self::Gradient | Self::Gabor3 | Self::Gabor5 => 0..count,
+        }
+    }
+
     /// The optional part that it needs.
     pub const fn part(self) -> Option<Part> {
         match self {

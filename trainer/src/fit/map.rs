@@ -1,5 +1,6 @@
 //! Fitting a map to the spread of the training pictures' features.
 
+use covarium_core::View;
 use covarium_core::descriptor::Descriptor;
 use covarium_core::map::{IDENTITY_UNIT, Map, MapKind, Nystrom, Projection, Scaling, fourier};
 use covarium_core::model::Array;
@@ -16,7 +17,7 @@ use crate::{Error, Recipe, Scale, TrainingSet};
 const POOL_FRAMES: usize = 128;
 const POOL_SIZE: usize = 4096;
 /// A feature that varies less than this, in its integer units, has only rounding to show.
-const LEAST_DEVIATION: f32 = 4.0;
+const LEAST_DEVIATION: f32 = 2.0;
 
 /// A sample of the training pictures' feature vectors, a row each.
 #[derive(Clone, Debug)]
@@ -44,18 +45,18 @@ impl Pool {
     }
 
     /// The length that counts as 1 along each feature.
-    fn units(&self, scale: Scale) -> Vec<f32> {
+    fn units(&self, recipe: &Recipe) -> Vec<f32> {
         let variance = |(values, mean): (faer::ColRef<f32>, f32)| {
             values.iter().map(|value| (value - mean).powi(2)).sum::<f32>() / POOL_SIZE as f32
         };
-        let variances: Vec<_> = self.0.col_iter().zip(self.means()).map(variance).collect();
-        let common = variances.iter().sum::<f32>() / variances.len() as f32;
-        variances
-            .iter()
-            .map(|&own| {
-                if scale == Scale::Standard { own } else { common }.sqrt().max(LEAST_DEVIATION)
-            })
-            .collect()
+        let mut variances: Vec<_> = self.0.col_iter().zip(self.means()).map(variance).collect();
+        let View { features, colour, .. } = recipe.view;
+        if recipe.scale == Scale::Natural {
+            let comparable = &mut variances[features.comparable(colour)];
+            let common = comparable.iter().sum::<f32>() / comparable.len() as f32;
+comparable.fill(common);
+        }
+        variances.iter().map(|variance| variance.sqrt().max(LEAST_DEVIATION)).collect()
     }
 
     /// Between rows from different frames. At least 1, as flat pictures give 0.
@@ -95,7 +96,7 @@ impl FittedDescriptor {
     }
 
     pub(crate) fn from_pool(pool: &Pool, recipe: &Recipe) -> Result<Self, Error> {
-        let units = pool.units(recipe.scale);
+        let units = pool.units(recipe);
         let sigma = recipe.bandwidth * pool.median_distance(&units);
         let bandwidths: Vec<_> = units.iter().map(|unit| unit * sigma).collect();
         let mut fitted = Self {
