@@ -30,6 +30,9 @@
 //! | [`spd`] | that matrix | its logarithm, or a distance |
 //! | [`classifier`] | those | a label, a confidence and a novelty score |
 //!
+//! A device can go on to [`enrol`] new classes, learn what is [`normal`] by itself, and steady its
+//! answers with a [`Smoother`].
+//!
 //! The stages work row by row in integers up to the moments, and once a frame in `f32` after them.
 //! Every target gives the same bits: float sums have one order and nothing is fused.
 
@@ -41,9 +44,11 @@ extern crate std;
 #[cfg(target_endian = "big")]
 compile_error!("models are read in place, which needs a little-endian target");
 
+mod cells;
 pub mod classifier;
 mod const_math;
 pub mod descriptor;
+pub mod enrol;
 pub mod features;
 mod kernels;
 pub mod limits;
@@ -51,10 +56,12 @@ pub mod map;
 mod memory;
 pub mod model;
 mod moments;
+pub mod normal;
 mod part;
 mod pipeline;
 pub mod pixels;
 mod slices;
+mod smoother;
 pub mod spd;
 mod view;
 
@@ -63,4 +70,5 @@ pub use model::{Header, Model, ModelError};
 pub use part::Part;
 pub use pipeline::{Pipeline, workspace_size};
 pub use pixels::{Camera, FrameError, Orientation, PixelFormat, SetupError, Window};
+pub use smoother::Smoother;
 pub use view::{Size, View};

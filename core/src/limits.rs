@@ -22,6 +22,10 @@ pub const MAX_LABEL_BYTES: usize = 255;
 /// Most matrices in a gallery, and most novelty prototypes.
 pub const MAX_REFERENCES: usize = u16::MAX as usize;
 /// Most coordinates of a signature.
-pub const MAX_DIRECTIONS: usize = 64;
+pub const MAX_DIRECTIONS: usize = 32;
+/// Most classes that can be enrolled.
+pub const MAX_ENROLLED_CLASSES: usize = 256;
+/// Most columns, and most rows, of a grid.
+pub const MAX_GRID_SIDE: u16 = 16;
 /// Largest magnitude of a float in a model. Scores then stay far from overflow.
 pub const MAX_MAGNITUDE: f32 = 1e12;

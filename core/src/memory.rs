@@ -28,6 +28,11 @@ impl<T: Pod> Span<T> {
         (self.len * size_of::<T>()).div_ceil(WORD)
     }
 
+    /// This buffer, where `memory` starts with it.
+    pub fn view(self, memory: &[u64]) -> &[T] {
+        bytemuck::pod_align_to(memory).1.cut(self.len).0
+    }
+
     /// Cuts this buffer off the front of `memory`.
     #[inline(always)]
     pub fn take<'w>(self, memory: &mut &'w mut [u64]) -> &'w mut [T] {

@@ -13,7 +13,6 @@ pub struct Moments {
     blocks_per_spill: usize,
     tiles: Span<Tile>,
     totals: Span<i64>,
-    blocks: usize,
 }
 
 impl Moments {
@@ -22,13 +21,7 @@ impl Moments {
         let blocks_per_spill = i32::MAX as usize / divisor(BLOCK * (amplitude as usize).pow(2));
         let (tiles, spills) = (tile_count(dim + 1), samples > blocks_per_spill * BLOCK);
         let totals = if spills { tiles * size_of::<Tile>() / size_of::<i32>() } else { 0 };
-        Self {
-            dim,
-            blocks_per_spill,
-            tiles: Span::new(tiles),
-            totals: Span::new(totals),
-            blocks: 0,
-        }
+        Self { dim, blocks_per_spill, tiles: Span::new(tiles), totals: Span::new(totals) }
     }
 
     /// Lanes in a block: the values, the ones, and padding to whole tiles.
@@ -40,26 +33,18 @@ impl Moments {
         self.tiles.words() + self.totals.words()
     }
 
-    pub const fn is_empty(&self) -> bool {
-        self.blocks == 0
-    }
-
-    pub fn restart(&mut self) {
-        self.blocks = 0;
-    }
-
-    /// Adds the first `count` samples of `lanes`, whose first `dim` lanes are set.
-    pub fn add(&mut self, mut memory: &mut [u64], lanes: &mut [Lane], count: usize) {
+    /// Adds the first `count` samples of `lanes`, whose first `dim` lanes are set. `block` counts
+    /// the earlier calls: 0 starts the sums afresh.
+    pub fn add(&self, mut memory: &mut [u64], lanes: &mut [Lane], block: usize, count: usize) {
         let (mut tiles, totals) = (self.tiles.take(&mut memory), self.totals.take(&mut memory));
-        if self.blocks == 0 {
+        if block == 0 {
             bytemuck::fill_zeroes(tiles);
             totals.fill(0);
-        } else if self.blocks.is_multiple_of(self.blocks_per_spill) {
+        } else if block.is_multiple_of(self.blocks_per_spill) {
             for (total, sum) in totals.iter_mut().zip(tiles.as_flattened_mut().as_flattened_mut()) {
                 *total += i64::from(core::mem::take(sum));
             }
         }
-        self.blocks += 1;
 
         lanes.part_mut(self.dim..).fill(Lane([1; BLOCK]));
         if count < BLOCK {

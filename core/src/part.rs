@@ -16,6 +16,10 @@ pub enum Part {
     Logarithm,
     /// AIRM nearest neighbour.
     Airm,
+    /// An answer for each cell of a grid.
+    Grid,
+    /// Enrolled classes that are stored in the model.
+    Enrolled,
     /// The YUYV and UYVY formats.
     Yuv,
     /// The Bayer and 10- to 16-bit grey formats.
@@ -34,6 +38,8 @@ impl Part {
             Self::Nystrom => "nystrom",
             Self::Logarithm => "logarithm",
             Self::Airm => "airm",
+            Self::Grid => "grid",
+            Self::Enrolled => "enrolled",
             Self::Yuv => "yuv",
             Self::Raw => "raw",
             Self::Shrink => "shrink",
@@ -50,6 +56,8 @@ impl Part {
             Self::Nystrom => cfg!(feature = "nystrom"),
             Self::Logarithm => cfg!(feature = "logarithm"),
             Self::Airm => cfg!(feature = "airm"),
+            Self::Grid => cfg!(feature = "grid"),
+            Self::Enrolled => cfg!(feature = "enrolled"),
             Self::Yuv => cfg!(feature = "yuv"),
             Self::Raw => cfg!(feature = "raw"),
             Self::Shrink => cfg!(feature = "shrink"),

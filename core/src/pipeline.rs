@@ -1,15 +1,18 @@
 //! The stages joined up, in one workspace.
 //!
 //! The moments stay at its start. The rest holds rows and blocks while a frame streams in, and then
-//! the matrix and the classifier's vectors.
+//! the matrix and the classifier's vectors. A grid's cells are classified while the frame is still
+//! streaming, so there those take the place of the blocks alone.
 
+use crate::cells::Cells;
+use crate::classifier::{Cdl, Verdict};
 use crate::descriptor::Stream;
 use crate::features::Extractor;
 use crate::memory::{self, Span, larger};
 use crate::pixels::{Framer, Framing, Row};
 use crate::slices::Slice;
 use crate::spd::Matrix;
-use crate::{Camera, FrameError, Header, Model, Prediction, SetupError};
+use crate::{Camera, FrameError, Header, Model, Part, Prediction, SetupError};
 
 /// The exact bytes of workspace that a model needs with a camera, at any alignment.
 ///
@@ -37,8 +40,7 @@ struct Stages {
     framer: Framer,
     extractor: Extractor,
     stream: Stream,
-    matrix: Span<f32>,
-    scores: Span<f32>,
+    cells: Cells,
 }
 
 impl Stages {
@@ -47,21 +49,47 @@ impl Stages {
         Self {
             framer: Framer::with_framing(framing, &header.view, camera),
             extractor: Extractor::new(&header.view, camera.orientation()),
-            stream: Stream::new(&header.descriptor, header.view.samples.area()),
-            matrix: Span::new(header.descriptor.order().pow(2)),
-            scores: Span::new(header.classifier.classes),
+            stream: Stream::new(&header.descriptor, header.view.samples_per_cell()),
+            cells: Cells::new(header),
         }
     }
 
     #[inline(never)]
     const fn words(header: &Header, camera: &Camera, framing: &Framing) -> usize {
-        let Self { framer, extractor, stream, matrix, scores } =
-            &Self::new(header, camera, framing);
-        let classifying = scores.words() + header.classifier.words(header.descriptor.order());
-        let streaming = framer.words() + extractor.words() + stream.streaming_words();
-        let finishing = matrix.words() + larger(stream.finishing_words(), classifying);
-        stream.sum_words() + larger(streaming, finishing)
+        let Self { framer, extractor, stream, cells } = &Self::new(header, camera, framing);
+        let ([scores, matrix], order) = (finishing_layout(header), header.descriptor.order());
+        let finishing = scores.words()
+            + matrix.words()
+            + larger(stream.finishing_words(), header.classifier.words(order));
+        let (rows, blocks) = (framer.words() + extractor.words(), stream.streaming_words());
+        let shared = if header.view.has_grid() {
+            larger(rows + larger(blocks, finishing), scores.words() + cells.span.words())
+        } else {
+            larger(rows + blocks, finishing)
+        };
+        cells.span.words() + extractor.slots() * stream.sum_words() + shared
     }
+}
+
+/// The scores and the matrix.
+const fn finishing_layout(header: &Header) -> [Span<f32>; 2] {
+    [Span::new(header.classifier.classes), Span::new(header.descriptor.order().pow(2))]
+}
+
+/// From one cell's sums to its verdict and scores.
+#[inline(never)]
+fn classify<'w>(
+    model: &Model,
+    stream: &mut Stream,
+    sums: &mut [u64],
+    mut memory: &'w mut [u64],
+) -> (Verdict, &'w [f32]) {
+    let (body, [scores, matrix]) = (model.body(), finishing_layout(model.header()));
+    let scores = scores.take(&mut memory);
+    let mut matrix =
+        Matrix::with_order(matrix.take(&mut memory), model.header().descriptor.order());
+    stream.finish(&body.descriptor, sums, memory, &mut matrix);
+    (body.classifier.classify(&mut matrix, memory, scores), scores)
 }
 
 /// Classifies a camera's frames.
@@ -71,8 +99,10 @@ impl Stages {
 /// frame stays failed until `finish` or [`restart`](Self::restart): it never gets an answer.
 #[derive(Debug)]
 pub struct Pipeline<'m, 'w> {
-    model: Model<'m>,
+    model: &'w Model<'m>,
     stages: Stages,
+    /// The contrast of the frame that has just been finished.
+    finished: Option<u16>,
     memory: &'w mut [u64],
 }
 
@@ -81,7 +111,7 @@ impl<'m, 'w> Pipeline<'m, 'w> {
     /// What the workspace holds does not matter.
     #[inline(never)]
     pub fn new(
-        model: &Model<'m>,
+        model: &'w Model<'m>,
         camera: &Camera,
         workspace: &'w mut [u8],
     ) -> Result<Self, SetupError> {
@@ -93,12 +123,12 @@ impl<'m, 'w> Pipeline<'m, 'w> {
     /// Apart from the checks, so that its stack does not add to theirs.
     #[inline(never)]
     fn assemble(
-        model: &Model<'m>,
+        model: &'w Model<'m>,
         camera: &Camera,
         framing: &Framing,
         memory: &'w mut [u64],
     ) -> Self {
-        Self { model: *model, stages: Stages::new(model.header(), camera, framing), memory }
+        Self { model, finished: None, stages: Stages::new(model.header(), camera, framing), memory }
     }
 
     /// Takes the frame's next row, with or without the padding of its stride. Rows outside the
@@ -113,14 +143,23 @@ impl<'m, 'w> Pipeline<'m, 'w> {
     }
 
     fn push(&mut self, into_framer: FramerInput, bytes: &[u8]) -> Result<(), FrameError> {
-        let Stages { framer, extractor, stream, .. } = &mut self.stages;
-        let (sums, shared) = self.memory.cut_mut(stream.sum_words());
+        let (model, Stages { framer, extractor, stream, cells }) = (self.model, &mut self.stages);
+        let (mut memory, has_grid) =
+            (&mut *self.memory, Part::Grid.is_built() && model.header().view.has_grid());
+        let (of_cells, sum_words) = (cells.span.take(&mut memory), stream.sum_words());
+        let (sums, shared) = memory.cut_mut(extractor.slots() * sum_words);
         let (for_framer, rest) = shared.cut_mut(framer.words());
         let (for_extractor, for_stream) = rest.cut_mut(extractor.words());
-        let map = &self.model.body().descriptor.map;
+        self.finished = None;
         into_framer(framer, for_framer, bytes, &mut |row| {
-            extractor.push_row(for_extractor, row, &mut |block, count| {
-                stream.add(map, sums, for_stream, block, count)
+            extractor.push_row(for_extractor, row, &mut |block| {
+                let (map, sums) =
+                    (&model.body().descriptor.map, sums.part_mut(block.slot * sum_words..));
+                stream.add(map, sums, for_stream, block.pairs, block.index, block.count);
+                if Part::Grid.is_built() && has_grid && block.is_last {
+                    let (verdict, scores) = classify(model, stream, sums, for_stream);
+                    cells.set(of_cells, block.cell, &verdict, scores);
+                }
             });
         })
     }
@@ -128,24 +167,61 @@ impl<'m, 'w> Pipeline<'m, 'w> {
     /// Ends the frame and classifies it. Whatever the result, the next frame starts afresh.
     #[inline(never)]
     pub fn finish(&mut self) -> Result<Prediction<'m>, FrameError> {
-        let Stages { framer, extractor, stream, matrix, scores, .. } = &mut self.stages;
-        let contrast = extractor.contrast();
+        let (model, Stages { framer, extractor, stream, cells }) = (self.model, &mut self.stages);
+        let (contrast, mut memory) = (extractor.contrast(), &mut *self.memory);
         extractor.restart();
-        framer.end().inspect_err(|_| stream.restart())?;
+        stream.restart();
+        self.finished = None;
+        framer.end()?;
+        self.finished = Some(contrast);
 
-        let (body, (sums, mut memory)) =
-            (self.model.body(), self.memory.cut_mut(stream.sum_words()));
-        let mut matrix =
-            Matrix::with_order(matrix.take(&mut memory), self.model.header().descriptor.order());
-        stream.finish(&body.descriptor, sums, memory, &mut matrix);
-        let scores = scores.take(&mut memory);
-        let verdict = body.classifier.classify(&mut matrix, memory, scores);
-        Ok(Prediction::new(&self.model, verdict, scores, contrast))
+        let of_cells = cells.span.take(&mut memory);
+        let (verdict, scores) = if Part::Grid.is_built() && model.header().view.has_grid() {
+            let scores = finishing_layout(model.header())[0].take(&mut memory);
+            let verdict = cells.pool(of_cells, model.body().pooling, scores);
+            cells.consult_neighbours(
+                of_cells,
+                model.header().view.cells.width.into(),
+                cells.span.take(&mut memory),
+            );
+            (verdict, &*scores)
+        } else {
+            let (sums, memory) = memory.cut_mut(stream.sum_words());
+            classify(model, stream, sums, memory)
+        };
+        let prediction = Prediction::new(model, verdict, scores, contrast);
+        Ok(if Part::Enrolled.is_built() {
+            model.body().enrolled.revise(model, false, prediction)
+        } else {
+            prediction
+        })
+    }
+
+    /// After [`finish`](Self::finish), the answer for each cell of the model's grid, row after row
+    /// of the upright frame. There are none without a grid, or once the next frame has begun.
+    pub fn cells(&self) -> impl Iterator<Item = Prediction<'m>> {
+        let (cells, contrast) =
+            (&self.stages.cells, self.finished.filter(|_| Part::Grid.is_built()));
+        let answers = contrast.map(|contrast| {
+            cells.iter(cells.span.view(self.memory)).map(move |(verdict, scores)| {
+                Prediction::new(self.model, verdict, scores, contrast)
+            })
+        });
+        answers.into_iter().flatten()
+    }
+
+    /// After `finish`, the frame's embedding under a CDL model without a grid.
+    pub(crate) fn embedding(&mut self) -> &[i16] {
+        let ([scores, matrix], order) =
+            (finishing_layout(self.model.header()), self.model.header().descriptor.order());
+        let start = self.stages.stream.sum_words() + scores.words() + matrix.words();
+        Cdl::embedding(order, self.memory.part_mut(start..))
     }
 
     /// Drops what has come of the current frame.
     pub fn restart(&mut self) {
         let _incomplete = self.stages.framer.end();
+        self.finished = None;
         self.stages.extractor.restart();
         self.stages.stream.restart();
     }

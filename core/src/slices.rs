@@ -4,6 +4,7 @@
 //! see that, and would link in a panic for each. These give nothing, or zero, instead. Builds with
 //! debug assertions, as tests are, still stop at a bad index.
 
+use core::ops::Range;
 use core::slice::{ChunksExact, ChunksExactMut, SliceIndex};
 
 /// What stands in for something that is always there.
@@ -32,6 +33,10 @@ pub trait Slice<T> {
     fn put(&mut self, index: usize, value: T);
     /// `swap`.
     fn exchange(&mut self, a: usize, b: usize);
+    /// `copy_within`.
+    fn shift(&mut self, from: Range<usize>, to: usize)
+    where
+        T: Copy;
     /// `self[..source.len()].copy_from_slice(source)`.
     fn copy_in(&mut self, source: &[T])
     where
@@ -87,6 +92,17 @@ impl<T> Slice<T> for [T] {
     #[inline(always)]
     fn exchange(&mut self, a: usize, b: usize) {
         certain((a.max(b) < self.len()).then(|| self.swap(a, b)))
+    }
+
+    #[inline(always)]
+    fn shift(&mut self, from: Range<usize>, to: usize)
+    where
+        T: Copy,
+    {
+        let fits = from.start <= from.end
+            && from.end <= self.len()
+            && to <= self.len() - (from.end - from.start);
+        certain(fits.then(|| self.copy_within(from, to)))
     }
 
     #[inline(always)]

@@ -1,7 +1,9 @@
 //! How a model looks at the world.
 
 use crate::features::FeatureSet;
-use crate::limits::{MAX_SIDE, MIN_SIDE};
+use crate::limits::{MAX_GRID_SIDE, MAX_SIDE, MIN_SIDE};
+
+use crate::slices::divisor;
 
 /// A width and a height.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -14,6 +16,8 @@ pub struct Size {
 }
 
 impl Size {
+    /// One by one.
+    pub const ONE: Self = Self::new(1, 1);
     /// `width` columns by `height` rows.
     pub const fn new(width: u16, height: u16) -> Self {
         Self { width, height }
@@ -48,6 +52,9 @@ pub struct View {
     pub features: FeatureSet,
     /// Columns and rows of sampled pixels, spread evenly over the frame.
     pub samples: Size,
+    /// Columns and rows of cells that each get an answer, and an equal share of the samples.
+    /// Without a grid it is [`Size::ONE`].
+    pub cells: Size,
 }
 
 impl View {
@@ -61,11 +68,25 @@ impl View {
         self.features.count(self.colour)
     }
 
-    /// Whether the size is within the [limits](crate::limits) and the samples fit in it.
+    /// Whether there is more than one cell.
+    pub const fn has_grid(&self) -> bool {
+        self.cells.area() > 1
+    }
+
+    /// The samples in one cell.
+    pub const fn samples_per_cell(&self) -> usize {
+        self.samples.area() / divisor(self.cells.area())
+    }
+
+    /// Whether the size is within the [limits](crate::limits),
+    /// the samples fit in it and the cells divide them.
     pub const fn is_valid(&self) -> bool {
         Size::new(MAX_SIDE, MAX_SIDE).covers(self.size)
             && self.size.covers(Size::new(MIN_SIDE, MIN_SIDE))
             && self.size.covers(self.samples)
             && self.samples.area() > 0
+            && Size::new(MAX_GRID_SIDE, MAX_GRID_SIDE).covers(self.cells)
+            && self.samples.width.is_multiple_of(self.cells.width)
+            && self.samples.height.is_multiple_of(self.cells.height)
     }
 }

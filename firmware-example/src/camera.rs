@@ -18,7 +18,8 @@ impl Sensor {
         let (mut frames, mut mode) = (File::open(c"frames.bin")?, [[0; 2]; 3]);
         frames.read_exact(mode.as_flattened_mut())?;
         let [format, width, height] = mode.map(u16::from_le_bytes);
-        let format = PixelFormat::KINDS.get(usize::from(format)).ok_or(io::ErrorKind::InvalidData)?;
+        let format =
+            PixelFormat::KINDS.get(usize::from(format)).ok_or(io::ErrorKind::InvalidData)?;
         let camera = Camera::new(*format, width, height);
         if camera.row_bytes() > MAX_ROW {
             Err(io::ErrorKind::InvalidData.into())
@@ -30,6 +31,14 @@ impl Sensor {
     /// What the sensor delivers.
     pub fn camera(&self) -> Camera {
         self.camera
+    }
+
+    /// Passes on each row of the next frame. The program ends when the sensor stops.
+    pub fn capture(&mut self, mut take: impl FnMut(&[u8])) {
+        let mut dma_buffer = [0; MAX_ROW];
+        for _ in 0..self.camera.size().height {
+            take(self.next_row(&mut dma_buffer).unwrap_or_else(|| semihosting::process::exit(0)));
+        }
     }
 
     /// Waits for the next row. `None` once the sensor has stopped.

@@ -3,4 +3,6 @@
 #![no_std]
 
 pub mod camera;
+pub mod console;
 pub mod startup;
+pub mod storage;

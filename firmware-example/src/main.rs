@@ -3,44 +3,42 @@
 #![no_std]
 #![no_main]
 
-use core::fmt::Display;
-
-use covarium_core::{Model, Pipeline};
-use firmware_example::camera::{MAX_ROW, Sensor};
+use covarium_core::{Model, Pipeline, Smoother};
+use firmware_example::camera::Sensor;
+use firmware_example::console::{halt, name};
 use firmware_example::startup::{entry, model_region};
-use semihosting::{println, process};
+use semihosting::{print, println};
 
 /// Any model that needs no more runs here without a rebuild. `covarium inspect` gives the need.
-const WORKSPACE_BYTES: usize = if cfg!(board = "microbit") { 10 * 1024 } else { 16 * 1024 };
+const WORKSPACE_BYTES: usize = if cfg!(board = "microbit") { 10 * 1024 } else { 48 * 1024 };
+/// Lower this to let fewer strange frames pass, or raise it to reject fewer ordinary ones.
+const MAX_NOVELTY: f32 = 1.0;
 
 #[entry]
 fn main() -> ! {
     let mut workspace = [0; WORKSPACE_BYTES];
-    let mut dma_buffer = [0; MAX_ROW];
-
     let mut sensor = Sensor::start().unwrap_or_else(halt);
     let model = Model::load(model_region()).unwrap_or_else(halt);
     let mut pipeline = Pipeline::new(&model, &sensor.camera(), &mut workspace).unwrap_or_else(halt);
+    let mut smoother = Smoother::new();
 
     loop {
-        for _ in 0..sensor.camera().size().height {
-            let Some(row) = sensor.next_row(&mut dma_buffer) else { process::exit(0) };
-            // A bad row fails its frame, and `finish` says why.
-            let _ = pipeline.push_row(row);
+        // A bad row fails its frame, and `finish` says why.
+        sensor.capture(|row| _ = pipeline.push_row(row));
+        let prediction = match pipeline.finish() {
+            Ok(prediction) => prediction.with_max_novelty(MAX_NOVELTY),
+            Err(error) => {
+                println!("frame dropped: {error}");
+                continue;
+            }
+        };
+        let percent = (100.0 * prediction.best_guess().confidence) as u32;
+        let steady = smoother.update(prediction.label());
+        print!("{} ({percent}%), steadily {}", name(prediction.label()), name(steady));
+        // A model with a grid also says where.
+        for cell in pipeline.cells() {
+            print!(" [{}]", name(cell.with_max_novelty(MAX_NOVELTY).label()));
         }
-        match pipeline.finish() {
-            Ok(prediction) => match prediction.label() {
-                Some(label) => {
-                    println!("{label} ({}%)", (100.0 * prediction.best_guess().confidence) as u32)
-                }
-                None => println!("unknown"),
-            },
-            Err(error) => println!("frame dropped: {error}"),
-        }
+        println!();
     }
-}
-
-fn halt<T>(error: impl Display) -> T {
-    println!("error: {error}");
-    process::exit(1)
 }

@@ -12,7 +12,7 @@ fn main() -> Result<(), Error> {
     let recipe = Recipe::starting_point(&set, &options)?;
     let fitted = FittedDescriptor::fit(&set, &recipe)?;
     let describe =
-        |(frame, _)| Observations::new(&recipe.view, frame).describe(fitted.descriptor());
+        |(frame, _)| Observations::new(&recipe.view, frame).describe(fitted.descriptor(), 0);
     let matrices = set.frames().map(describe).collect::<Result<Vec<_>, Error>>()?;
     let classes: Vec<_> = set.frames().map(|(_, class)| class).collect();
     println!("{}", serde_json::json!({ "matrices": matrices, "classes": classes }));

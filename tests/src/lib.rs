@@ -1,5 +1,6 @@
 //! What the tests share: pictures, models, and textbook implementations to compare with.
 
+pub mod flash;
 pub mod oracle;
 pub mod scene;
 

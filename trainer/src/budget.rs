@@ -4,7 +4,7 @@ use covarium_core::classifier::ClassifierKind;
 use covarium_core::features::BLOCK;
 use covarium_core::limits::MAX_REFERENCES;
 use covarium_core::map::MapKind;
-use covarium_core::{Camera, Size};
+use covarium_core::{Camera, Size, View};
 
 use crate::cost::{Cost, Dimensions, usual_camera};
 use crate::recipe::{USUAL_DIM, USUAL_SAMPLES};
@@ -18,6 +18,9 @@ const SMALL_GALLERY_DIM: usize = 19;
 const SAMPLES: std::ops::RangeInclusive<usize> = 128..=2048;
 /// With fewer samples than this for each of its rows, a matrix is mostly noise.
 const SAMPLES_PER_ROW: usize = 30;
+/// A grid's cells share the cycles, and must do with fewer.
+const GRID_SAMPLES: std::ops::RangeInclusive<usize> = 32..=1024;
+const GRID_SAMPLES_PER_ROW: usize = 9;
 const DIRECTIONS: std::ops::RangeInclusive<usize> = 12..=32;
 const MOST_PROTOTYPES: usize = 9;
 /// The job for which a preset's figures hold. A larger one gets the same settings, and costs more.
@@ -37,11 +40,13 @@ pub struct Limits {
 
 impl Preset {
     /// For frames of up to 96x96 pixels' worth, and up to sixteen classes.
-    pub const fn limits(self) -> Limits {
-        let (cycles, ram, flash) = match self {
-            Self::Fast => (800_000, 8, 40),
-            Self::Default => (2_000_000, 14, 64),
-            Self::Accurate => (10_000_000, 48, 128),
+    pub const fn limits(self, has_grid: bool) -> Limits {
+        let (cycles, ram, flash) = match (self, has_grid) {
+            (Self::Fast, false) => (800_000, 8, 40),
+            (Self::Fast, true) => (2_000_000, 14, 48),
+            (Self::Default, false) => (2_000_000, 14, 64),
+            (Self::Default, true) => (4_000_000, 24, 64),
+            (Self::Accurate, _) => (10_000_000, 48, 128),
         };
         Limits { cycles: Some(cycles), ram: Some(ram << 10), flash: Some(flash << 10) }
     }
@@ -95,7 +100,7 @@ impl<'a> Budget<'a> {
     pub fn new(set: &'a TrainingSet, options: &'a Options, start: &Recipe) -> Self {
         let given = Limits { cycles: options.cycles, ram: options.ram, flash: options.flash };
         let implied = if given == Limits::default() { Preset::Default } else { Preset::Accurate };
-        let preset = options.preset.unwrap_or(implied).limits();
+        let preset = options.preset.unwrap_or(implied).limits(start.view.has_grid());
         let preset = preset.combine(given, |preset, given| preset.filter(|_| given.is_none()));
         let budget = Self { set, options, given, preset };
         let is_usual = start.view.features.has_boxes()
@@ -153,10 +158,14 @@ impl<'a> Budget<'a> {
     /// The largest of the shapes that has enough samples.
     pub fn balanced(&self, recipe: &Recipe) -> Option<Recipe> {
         let (shapes, grids) = (self.shapes(recipe), self.grids(recipe));
-        let most = grids.last()?.area();
-        let has_enough = |shape: &&Recipe| {
-            shape.view.samples.area() >= most.min(SAMPLES_PER_ROW * (shape.dim + 1))
+        let (most, view) = (grids.last()?.area(), recipe.view);
+        let per_row = if view.has_grid() {
+            GRID_SAMPLES_PER_ROW * view.cells.area()
+        } else {
+            SAMPLES_PER_ROW
         };
+        let has_enough =
+            |shape: &&Recipe| shape.view.samples.area() >= most.min(per_row * (shape.dim + 1));
         shapes.iter().rfind(has_enough).or(shapes.first()).copied()
     }
 
@@ -180,14 +189,17 @@ impl<'a> Budget<'a> {
 
     /// Grids of samples that are about as far apart across as down, from the smallest up.
     fn grids(&self, recipe: &Recipe) -> Vec<Size> {
-        let size = recipe.view.size;
+        // All that follows is of one cell.
+        let View { size, cells, .. } = recipe.view;
+        let size = Size::new(size.width / cells.width, size.height / cells.height);
+        let range = if recipe.view.has_grid() { GRID_SAMPLES } else { SAMPLES };
         let most = match self.options.samples {
             Some(samples) => return vec![samples],
             // The paper takes every pixel.
             None if !recipe.view.features.has_boxes() => size.area(),
             None if recipe.classifier == ClassifierKind::AirmNearest => USUAL_SAMPLES,
             None if self.given.cycles.or(self.preset.cycles).is_none() => USUAL_SAMPLES,
-            None => *SAMPLES.end(),
+            None => *range.end(),
         };
         let mut grids = vec![Size::new(1, 1)];
         while let Some(&Size { width, height }) = grids.last().filter(|&&grid| grid != size) {
@@ -209,9 +221,12 @@ impl<'a> Budget<'a> {
             }
         }
         grids.sort_by_key(|grid| grid.area());
-        let least = size.area().min(*SAMPLES.start());
+        let least = size.area().min(*range.start());
         grids.retain(|grid| (least..=most.next_multiple_of(BLOCK)).contains(&grid.area()));
         grids
+            .iter()
+            .map(|grid| Size::new(grid.width * cells.width, grid.height * cells.height))
+            .collect()
     }
 
     fn stripped(&self, mut recipe: Recipe) -> Recipe {

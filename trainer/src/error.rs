@@ -4,6 +4,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use covarium_core::descriptor::ObservationError;
+use covarium_core::enrol::EnrolError;
 use covarium_core::limits::{MAX_CAMERA_SIDE, MAX_CLASSES, MAX_LABEL_BYTES};
 use covarium_core::{FrameError, ModelError, SetupError};
 
@@ -32,16 +33,14 @@ pub enum Error {
     ClassName { path: PathBuf },
     #[error("there are {0} classes and a model holds at most {MAX_CLASSES}")]
     TooManyClasses(usize),
-    #[error(
-        "{0:?} is the only class with pictures, and training needs two or more. If it holds the class folders, name it instead"
-    )]
-    OneClass(String),
     #[error("none of the classes in the folder, {found:?}, is one of the model's, {known:?}")]
     NoCommonClass { found: Vec<String>, known: Vec<String> },
     #[error("{path}: {cause}")]
     ModelFile { path: PathBuf, cause: ModelError },
-    #[error("{path}: this is a picture, and will not be overwritten with a model")]
+    #[error("{path}: this is a picture, and will not be overwritten")]
     WouldOverwritePicture { path: PathBuf },
+    #[error("{path}: {cause}")]
+    Example { path: PathBuf, cause: EnrolError },
     #[error("{0}")]
     Option(String),
     #[error("no model fits in {exceeded}: with these options the least is {least}")]
@@ -50,6 +49,8 @@ pub enum Error {
     Model(#[from] ModelError),
     #[error(transparent)]
     Setup(#[from] SetupError),
+    #[error(transparent)]
+    Enrol(#[from] EnrolError),
     #[error(transparent)]
     Frame(#[from] FrameError),
     #[error(transparent)]

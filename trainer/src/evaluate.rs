@@ -9,13 +9,32 @@ use crate::fit::folds::Folds;
 use crate::train::fit;
 use crate::{Error, Folder, Options, Picture, Progress, TrainingSet};
 
+/// What a model makes of a picture.
+#[derive(Clone, Debug)]
+pub struct Answer<'m> {
+    /// For the whole frame.
+    pub frame: Prediction<'m>,
+    /// For each cell of the model's grid, row after row. Without a grid there are none.
+    pub cells: Vec<Prediction<'m>>,
+    /// The frame as the model saw it.
+    pub pixels: Vec<u8>,
+}
+
+impl Answer<'_> {
+    /// See [`Prediction::with_max_novelty`].
+    pub fn with_max_novelty(self, max_novelty: f32) -> Self {
+        let cells = self.cells.into_iter().map(|cell| cell.with_max_novelty(max_novelty)).collect();
+        Self { frame: self.frame.with_max_novelty(max_novelty), cells, ..self }
+    }
+}
+
 /// Classifies the picture in a file. A note says so if it had to be enlarged.
 pub fn predict<'m>(
     model: &Model<'m>,
     path: &Path,
     progress: &Progress,
-) -> Result<Prediction<'m>, Error> {
-    let (prediction, enlarged) = classify_file(model, path)?;
+) -> Result<Answer<'m>, Error> {
+    let (answer, enlarged) = classify_file(model, path)?;
     if enlarged {
         progress.note(format_args!(
             "enlarged {} to the model's {}",
@@ -23,25 +42,27 @@ pub fn predict<'m>(
             model.header().view.size
         ));
     }
-    Ok(prediction)
+    Ok(answer)
 }
 
-fn classify_file<'m>(model: &Model<'m>, path: &Path) -> Result<(Prediction<'m>, bool), Error> {
+fn classify_file<'m>(model: &Model<'m>, path: &Path) -> Result<(Answer<'m>, bool), Error> {
     let (picture, view) = (Picture::open(path)?, model.header().view);
     let enlarged = !picture.size().covers(view.size);
     Ok((classify_frame(model, &picture.frame(&view)?)?, enlarged))
 }
 
 /// Classifies an upright grey or RGB frame of the model's size.
-pub fn classify_frame<'m>(model: &Model<'m>, frame: &[u8]) -> Result<Prediction<'m>, Error> {
+pub fn classify_frame<'m>(model: &Model<'m>, frame: &[u8]) -> Result<Answer<'m>, Error> {
     let view = model.header().view;
-    let camera = Camera::new(
-        if view.colour { PixelFormat::Rgb888 } else { PixelFormat::Grey8 },
-        view.size.width,
-        view.size.height,
-    );
+    let format = if view.colour { PixelFormat::Rgb888 } else { PixelFormat::Grey8 };
+    let camera = Camera::new(format, view.size.width, view.size.height);
     let mut workspace = vec![0; workspace_size(model.header(), &camera)?];
-    Ok(Pipeline::new(model, &camera, &mut workspace)?.classify(frame)?)
+    let mut pipeline = Pipeline::new(model, &camera, &mut workspace)?;
+    Ok(Answer {
+        frame: pipeline.classify(frame)?,
+        cells: pipeline.cells().collect(),
+        pixels: frame.to_vec(),
+    })
 }
 
 /// How a model did on labelled pictures.
@@ -99,8 +120,13 @@ impl Evaluation {
 }
 
 /// Classifies a folder's pictures. Classes are matched by name; one that the model lacks counts as
-/// wrong.
-pub fn evaluate(model: &Model, folder: &Folder, progress: &Progress) -> Result<Evaluation, Error> {
+/// wrong. `max_novelty` is usually 1.
+pub fn evaluate(
+    model: &Model,
+    folder: &Folder,
+    max_novelty: f32,
+    progress: &Progress,
+) -> Result<Evaluation, Error> {
     let foreign: Vec<_> =
         folder.labels.iter().filter(|label| !model.labels().any(|own| own == *label)).collect();
     if foreign.len() == folder.labels.len() {
@@ -113,8 +139,10 @@ pub fn evaluate(model: &Model, folder: &Folder, progress: &Progress) -> Result<E
             "the model has no class {foreign:?}, so those pictures count as wrong"
         ));
     }
-    let answers =
-        progress.map("Classifying", &folder.pictures, |(path, _)| classify_file(model, path))?;
+    let answers = progress.map("Classifying", &folder.pictures, |(path, _)| {
+        classify_file(model, path)
+            .map(|(answer, enlarged)| (answer.frame.with_max_novelty(max_novelty), enlarged))
+    })?;
     let enlarged = answers.iter().filter(|(_, enlarged)| *enlarged).count();
     if enlarged > 0 {
         progress.note(format_args!(
@@ -142,8 +170,9 @@ pub fn hold_out(
     let (quiet, test) = (Progress::hidden(), set.filter(&is_held_out));
     let trained = fit(&set.filter(|index| !is_held_out(index)), options, &quiet)?;
     let model = Model::load(&trained.bytes)?;
-    let predictions = quiet
-        .map("Classifying", &test.examples, |example| classify_frame(&model, &example.frame))?;
+    let predictions = quiet.map("Classifying", &test.examples, |example| {
+        Ok(classify_frame(&model, &example.frame)?.frame)
+    })?;
     Ok(Evaluation::new(&set.labels, test.frames().map(|(_, class)| class).zip(&predictions)))
 }
 
@@ -183,6 +212,11 @@ pub fn cross_validate(
     count: usize,
     progress: &Progress,
 ) -> Result<CrossValidation, Error> {
+    if set.labels.len() == 1 {
+        return Err(Error::Option(
+            "there is only one class, so there is no accuracy to measure".into(),
+        ));
+    }
     let folds = Folds::new(set, count.clamp(2, set.count().max(2)), options.seed);
     match filled(&folds).count() {
         ..2 => Err(Error::Option(

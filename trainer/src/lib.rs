@@ -16,6 +16,8 @@
 mod budget;
 pub mod cost;
 mod dataset;
+mod drawing;
+mod enrol;
 mod error;
 mod evaluate;
 pub mod fit;
@@ -31,10 +33,12 @@ mod trials;
 
 pub use budget::Limits;
 pub use dataset::{Distortion, Folder, Picture, TrainingSet};
+pub use drawing::draw;
+pub use enrol::{enrol, forget};
 pub use error::Error;
 pub use evaluate::{
-    ClassScore, CrossValidation, Evaluation, classify_frame, cross_validate, evaluate, hold_out,
-    predict,
+    Answer, ClassScore, CrossValidation, Evaluation, classify_frame, cross_validate, evaluate,
+    hold_out, predict,
 };
 pub use model_file::ModelFile;
 pub use options::{
@@ -44,4 +48,4 @@ pub use options::{
 pub use progress::Progress;
 pub use recipe::Recipe;
 pub use search::Alternative;
-pub use train::{Trained, train};
+pub use train::{Trained, retrain, train};

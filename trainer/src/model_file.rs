@@ -4,7 +4,8 @@ use std::fs::{self, File};
 use std::io::{Read, Write};
 use std::path::{Path, PathBuf};
 
-use covarium_core::{Header, Model, ModelError};
+use covarium_core::model::Body;
+use covarium_core::{Header, Model, ModelError, View};
 
 use crate::Error;
 
@@ -51,6 +52,14 @@ impl ModelFile {
         file.write_all(bytes).and_then(|()| file.as_file().sync_all()).map_err(Error::io(path))?;
         file.persist(path).map(drop).map_err(|failure| Error::io(path)(failure.error))
     }
+}
+
+/// Checks a model, and gives its file's contents.
+pub(crate) fn to_bytes(view: View, body: Body) -> Result<Vec<u8>, Error> {
+    let model = Model::new(view, body)?;
+    let mut bytes = vec![0; model.stored_len()];
+    model.store(&mut bytes)?;
+    Ok(bytes)
 }
 
 fn signature(path: &Path) -> Result<Vec<u8>, Error> {

@@ -3,9 +3,9 @@
 use std::borrow::Cow;
 
 use covarium_core::View;
+use covarium_core::descriptor::Descriptor;
 use rayon::prelude::*;
 
-use crate::fit::FittedDescriptor;
 use crate::stages::Observations;
 use crate::{Error, Progress, TrainingSet};
 
@@ -46,25 +46,39 @@ impl Observer {
         self.kept.get(index).map_or_else(extract, Cow::Borrowed)
     }
 
-    /// What `keep` makes of each frame's matrix, and the least contrast among the undistorted
-    /// frames.
+    /// The cells of each frame that are described: all of them, unless that would make over `most`.
+    pub fn cells_taken(&self, most: usize) -> usize {
+        (most / self.set.count()).clamp(1, self.view.cells.area())
+    }
+
+    /// What `keep` makes of the matrices of this many cells of each frame, and the least contrast
+    /// among the frames that are no copies.
     pub fn describe_all<T: Send>(
         &self,
-        fitted: &FittedDescriptor,
+        descriptor: Descriptor,
+        cells: usize,
         keep: impl Fn(Vec<f32>) -> T + Sync,
         progress: &Progress,
     ) -> Result<(Vec<T>, u16), Error> {
         let described =
             progress.map("Describing frames", &Vec::from_iter(0..self.set.count()), |&index| {
                 let observations = self.observe(index);
-                let contrast = if !self.set.examples[index].is_copy() {
-                    observations.contrast
-                } else {
+                let contrast = if self.set.examples[index].is_copy() {
                     u16::MAX
+                } else {
+                    observations.contrast
                 };
-                Ok((keep(observations.describe(fitted.descriptor())?), contrast))
+                let describe = |cell: usize| {
+                    observations.describe(descriptor, cell % self.view.cells.area()).map(&keep)
+                };
+                Ok((
+                    (index * cells..(index + 1) * cells)
+                        .map(describe)
+                        .collect::<Result<Vec<_>, _>>()?,
+                    contrast,
+                ))
             })?;
-        let (kept, contrasts): (_, Vec<_>) = described.into_iter().unzip();
-        Ok((kept, contrasts.into_iter().min().unwrap_or(0)))
+        let contrast = described.iter().map(|(_, contrast)| *contrast).min().unwrap_or(0);
+        Ok((described.into_iter().flat_map(|(kept, _)| kept).collect(), contrast))
     }
 }

@@ -3,7 +3,7 @@
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use covarium_core::classifier::ClassifierKind;
 use covarium_core::features::FeatureSet;
-use covarium_core::limits::{MAX_DIM, MAX_LANDMARKS, MAX_SIDE, MIN_SIDE};
+use covarium_core::limits::{MAX_DIM, MAX_GRID_SIDE, MAX_LANDMARKS, MAX_SIDE, MIN_SIDE};
 use covarium_core::map::MapKind;
 
 use covarium_core::{Camera, PixelFormat, Size};
@@ -29,6 +29,9 @@ pub struct Options {
     /// one of the model's size]
     #[arg(long, value_name = "FORMAT:WxH", value_parser = parse_camera)]
     pub camera: Option<Camera>,
+    /// Answer for each cell of a grid, such as 4x4, as well as for the frame
+    #[arg(long, value_name = "WxH", value_parser = parse_size)]
+    pub grid: Option<Size>,
     /// Seed of every random choice
     #[arg(long, value_name = "N", default_value_t = 0)]
     pub seed: u64,
@@ -160,6 +163,14 @@ impl Options {
         require(
             self.embedding.is_none() || self.classifier != Some(ClassifierKind::AirmNearest),
             "--embedding needs --classifier cdl".into(),
+        )?;
+        require(
+            self.grid.is_none_or(|grid| grid.width.max(grid.height) <= MAX_GRID_SIDE),
+            format!("each side of --grid must be from 1 to {MAX_GRID_SIDE}"),
+        )?;
+        require(
+            self.grid.is_none() || self.classifier != Some(ClassifierKind::AirmNearest),
+            "--grid needs --classifier cdl".into(),
         )?;
         let least = self.dim.unwrap_or(1);
         require(

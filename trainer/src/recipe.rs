@@ -5,7 +5,7 @@ use covarium_core::descriptor::DescriptorShape;
 use covarium_core::features::FeatureSet;
 use covarium_core::limits::MAX_LANDMARKS;
 use covarium_core::map::MapKind;
-use covarium_core::{Header, View};
+use covarium_core::{Header, Model, PixelFormat, Size, View};
 
 use crate::cost::Dimensions;
 use crate::{Embedding, Error, Landmarks, NystromKernel, Options, Scale, TrainingSet};
@@ -13,6 +13,8 @@ use crate::{Embedding, Error, Landmarks, NystromKernel, Options, Scale, Training
 /// The dimension and the samples where no budget settles them.
 pub(crate) const USUAL_DIM: usize = 27;
 pub(crate) const USUAL_SAMPLES: usize = 1024;
+/// The fewest pixels along a side of a grid's cell.
+const LEAST_CELL: u16 = 8;
 /// The most copies of one frame, where they are distorted and where they are only moved.
 const DISTORTED_COPIES: usize = 40;
 const SHIFTED_COPIES: usize = 4;
@@ -39,6 +41,8 @@ pub struct Recipe {
     pub distorts: bool,
     /// Whether mirrored ones are.
     pub mirrors: bool,
+    /// Whether the camera is known to round to RGB565, so that even undistorted copies must.
+    pub rounds: bool,
     pub most_copies: Option<usize>,
     /// The most directions of CDL's signature.
     pub directions: usize,
@@ -58,14 +62,29 @@ impl Recipe {
         // The paper's features come with the paper's descriptor: the plain covariance of every
         // pixel, with features as they are.
         let as_published = !features.has_boxes();
-        let samples = options.samples.unwrap_or(set.size);
-        if !set.size.covers(samples) {
+        let cells = options.grid.unwrap_or(Size::ONE);
+        let every_pixel = Size::new(
+            set.size.width / cells.width * cells.width,
+            set.size.height / cells.height * cells.height,
+        );
+        let view = View {
+            size: set.size,
+            colour: set.colour,
+            features,
+            samples: options.samples.unwrap_or(every_pixel),
+            cells,
+        };
+        if !set.size.covers(Size::new(LEAST_CELL * cells.width, LEAST_CELL * cells.height)) {
             return Err(Error::Option(format!(
-                "--samples {samples} does not fit in the model's {} frame",
+                "--grid {cells} is too fine for the model's {} frame: a cell needs {LEAST_CELL} pixels a side, so give a larger --size",
                 set.size
             )));
+        } else if !view.is_valid() {
+            return Err(Error::Option(format!(
+                "--samples {} must fit in the model's {} frame, and be a multiple of any grid",
+                view.samples, set.size
+            )));
         }
-        let view = View { size: set.size, colour: set.colour, features, samples };
         let map = options.map.unwrap_or(if options.wants_landmarks() {
             MapKind::Nystrom
         } else if as_published && options.dim.is_none() && options.bandwidth.is_none() {
@@ -104,6 +123,9 @@ impl Recipe {
             landmark_choice: options.landmark_choice.unwrap_or(Landmarks::Kmeans),
             distorts: false,
             mirrors: false,
+            rounds: options.camera.is_some_and(|camera| {
+                matches!(camera.format(), PixelFormat::Rgb565Le | PixelFormat::Rgb565Be)
+            }),
             most_copies: options.copies,
             directions: 1,
             references: 1,
@@ -121,6 +143,23 @@ impl Recipe {
         })
     }
 
+    /// That of a new model with an old one's descriptor.
+    pub(crate) fn keeping(
+        old: &Model,
+        set: &TrainingSet,
+        options: &Options,
+    ) -> Result<Self, Error> {
+        let Dimensions { header, embedding, directions, .. } = Dimensions::of(old);
+        let Header { view, descriptor, classifier } = header;
+        let start = Self::starting_point(
+            set,
+            &Options { features: Some(view.features), ..options.clone() },
+        )?;
+        let DescriptorShape { map, dim, keeps_mean, .. } = descriptor;
+        let references = classifier.references.div_ceil(classifier.classes);
+        Ok(Self { view, map, dim, keeps_mean, embedding, directions, references, ..start })
+    }
+
     /// A gallery would have to store the copies, and the paper has none.
     pub(crate) fn can_copy(&self) -> bool {
         self.view.features.has_boxes() && self.classifier == ClassifierKind::Cdl
@@ -129,7 +168,10 @@ impl Recipe {
     /// The copies to train on beside this many frames, at most `limit`.
     pub(crate) fn copies(&self, frames: usize, limit: usize) -> usize {
         // Where every pixel is sampled, a copy that is only moved shows nothing new.
-        let varies = self.mirrors || self.view.samples != self.view.size;
+        let varies = self.mirrors
+            || self.rounds
+            || self.view.has_grid()
+            || self.view.samples != self.view.size;
         let usual = if self.distorts {
             DISTORTED_COPIES
         } else {
@@ -170,6 +212,7 @@ impl Recipe {
             embedding: self.embedding,
             directions: self.directions,
             effort: Effort { mean: self.effort, most: self.effort.ceil() as u16 },
+            enrolled_bytes: 0,
             label_bytes: set.labels.iter().map(|label| label.len() + 1).sum(),
         }
     }

@@ -72,7 +72,8 @@ pub fn choose(set: &TrainingSet, options: &Options, progress: &Progress) -> Resu
 
     let changes = changes(&start, options);
     let has_sizes = start.map != MapKind::Identity && options.dim.is_none();
-    if changes.is_empty() && !has_sizes {
+    // With one class, there is nothing to tell a better setting by.
+    if set.labels.len() == 1 || (changes.is_empty() && !has_sizes) {
         return Ok(Choice { recipe: start, trade_off: Vec::new() });
     }
     let bar = progress.bar("Choosing settings", changes.len() + 1);

@@ -27,7 +27,8 @@ pub fn frame(view: &View, camera: &Camera, bytes: &[u8]) -> Result<Vec<u8>, Erro
 /// The feature vectors of a frame's samples.
 #[derive(Clone, Debug)]
 pub struct Observations {
-    blocks: Vec<PairLane>,
+    /// The blocks of each cell, and the samples in one.
+    cells: Vec<Vec<PairLane>>,
     samples: usize,
     features: usize,
     /// The brightness levels that the samples span.
@@ -37,30 +38,32 @@ pub struct Observations {
 impl Observations {
     /// Of an upright frame of the view's size.
     pub fn new(view: &View, frame: &[u8]) -> Self {
-        let (samples, features) = (view.samples.area(), view.feature_count());
-        let mut blocks = Vec::with_capacity(samples.div_ceil(BLOCK) * features.div_ceil(2));
+        let (samples, features) = (view.samples_per_cell(), view.feature_count());
+        let lanes = samples.div_ceil(BLOCK) * features.div_ceil(2);
+        let mut cells = Vec::from_iter((0..view.cells.area()).map(|_| Vec::with_capacity(lanes)));
         let mut extractor = Extractor::new(view, Orientation::Upright);
         let mut memory = vec![0; extractor.words()];
         for row in frame.chunks_exact(usize::from(view.size.width) * view.channels()) {
-            extractor.push_row(&mut memory, Row::new(row, view.colour), &mut |block, _| {
-                blocks.extend_from_slice(block)
+            extractor.push_row(&mut memory, Row::new(row, view.colour), &mut |block| {
+                cells[block.cell].extend_from_slice(block.pairs)
             });
         }
-        Self { blocks, samples, features, contrast: extractor.contrast() }
+        Self { cells, samples, features, contrast: extractor.contrast() }
     }
 
-    /// One sample's vector. Samples are counted row after row.
+    /// One sample's vector. Samples are counted row after row, and cell after cell.
     pub fn sample(&self, index: usize) -> Vec<i16> {
-        let block = &self.blocks[index / BLOCK * self.features.div_ceil(2)..];
+        let (cell, index) = (index / self.samples, index % self.samples);
+        let block = &self.cells[cell][index / BLOCK * self.features.div_ceil(2)..];
         (0..self.features).map(|feature| block[feature / 2].0[index % BLOCK][feature % 2]).collect()
     }
 
-    /// Their SPD matrix, row after row.
-    pub fn describe(&self, descriptor: Descriptor) -> Result<Vec<f32>, Error> {
+    /// One cell's SPD matrix, row after row. Without a grid, the frame is cell 0.
+    pub fn describe(&self, descriptor: Descriptor, cell: usize) -> Result<Vec<f32>, Error> {
         let shape = descriptor.shape();
         let mut workspace = vec![0; Accumulator::workspace_size(&shape, self.samples)];
         let mut accumulator = Accumulator::new(descriptor, self.samples, &mut workspace)?;
-        for (index, block) in self.blocks.chunks(self.features.div_ceil(2)).enumerate() {
+        for (index, block) in self.cells[cell].chunks(self.features.div_ceil(2)).enumerate() {
             accumulator.push_block(block, BLOCK.min(self.samples - index * BLOCK))?;
         }
         let mut matrix = vec![0.0; shape.order().pow(2)];

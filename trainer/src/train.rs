@@ -1,25 +1,32 @@
 //! From frames to a model's bytes.
 
-use covarium_core::classifier::{ClassifierKind, Novelty};
+use covarium_core::classifier::{Classifier, ClassifierKind, Novelty};
+use covarium_core::enrol::EnrolError;
 use covarium_core::model::{Body, LABEL_SEPARATOR};
 use covarium_core::{Model, spd};
+
+use rayon::prelude::*;
 
 use crate::budget::Budget;
 use crate::dataset::FLAT_CONTRAST;
 use crate::evaluate::validate;
-use crate::fit::cdl::FittedCdl;
+use crate::fit::cdl::{FittedCdl, Kept};
 use crate::fit::embedder::Embedder;
 use crate::fit::folds::{Folds, TRIAL_FOLDS};
 use crate::fit::gallery::FittedGallery;
-use crate::fit::{Findings, FittedDescriptor, Pool};
+use crate::fit::{Findings, FittedDescriptor, Pool, noise};
+use crate::model_file::to_bytes;
 use crate::observer::Observer;
 use crate::search::{self, Alternative, Choice};
-use crate::{CrossValidation, Error, Options, Progress, Recipe, TrainingSet};
+use crate::stages::Observations;
+use crate::{CrossValidation, Error, Options, Progress, Recipe, TrainingSet, stages};
 
 /// The most copies of the frames, except that a large set gets one for every other frame.
 const COPIES: usize = 12_000;
 /// A large matrix gets fewer, so that their embeddings hold at most this many values.
 const COPIED_VALUES: usize = 50_000_000;
+/// With a grid, the most cells that are trained on.
+const MOST_CELLS: usize = 100_000;
 /// Below this many frames, leaving out a fifth would understate the accuracy, so there are ten folds.
 const MANY_FRAMES: usize = 2000;
 /// On so few frames, choosing settings flatters the score of the best, so the choice is
@@ -36,10 +43,13 @@ pub struct Trained {
     pub bytes: Vec<u8>,
     /// Its settings.
     pub recipe: Recipe,
-    /// The cross-validated accuracy, from 0 to 1. `None` if no class had two different pictures.
+    /// The cross-validated accuracy, from 0 to 1. `None` if there is only one class, or no class
+    /// had two different pictures.
     pub accuracy: Option<f32>,
     /// The pictures that it was measured on.
     pub tested: usize,
+    /// With a grid, the same for single cells.
+    pub cell_accuracy: Option<f32>,
     /// The accuracy of the whole gallery, if it was condensed to fit the flash.
     pub uncondensed_accuracy: Option<f32>,
     /// The ridge on the weights of a CDL classifier.
@@ -68,7 +78,7 @@ pub(crate) fn fit(
     let Choice { mut recipe, trade_off } = search::choose(set, options, progress)?;
     let budget = Budget::new(set, options, &recipe);
     loop {
-        let trained = fit_recipe(set, recipe, progress)?;
+        let trained = fit_recipe(set, recipe, None, progress)?;
         // A gallery's searches may turn out longer than was planned for.
         if budget.check(&trained.recipe).is_ok() {
             return Ok(Trained { trade_off, ..trained });
@@ -78,53 +88,102 @@ pub(crate) fn fit(
     }
 }
 
+/// Fits a model whose frames get the signatures that `old` gives them, so that classes enrolled
+/// under that stay valid. Those that `old` itself holds are carried over.
+///
+/// `set` is [loaded for](TrainingSet::load_for) the old model. Of the options, only the seed and
+/// those of lighting and copies count.
+pub fn retrain(
+    set: &TrainingSet,
+    old: &Model,
+    options: &Options,
+    progress: &Progress,
+) -> Result<Trained, Error> {
+    let view = old.header().view;
+    if old.fingerprint().is_none() || set.labels.len() == 1 {
+        return Err(EnrolError::UnsuitableModel.into());
+    } else if (set.size, set.colour) != (view.size, view.colour) {
+        return Err(Error::Option("the pictures were not loaded for the old model".into()));
+    }
+    fit_recipe(set, Recipe::keeping(old, set, options)?, Some(old.body()), progress)
+}
+
 fn fit_recipe(
     set: &TrainingSet,
     mut recipe: Recipe,
+    old: Option<&Body>,
     progress: &Progress,
 ) -> Result<Trained, Error> {
-    let copies = recipe.copies(set.count(), COPIES.max(set.count() / 2));
-    let copies = copies.min(COPIED_VALUES / spd::triangle_len(recipe.dim + 1));
-    let fold_count = if set.count() < MANY_FRAMES && recipe.view.features.has_boxes() {
-        2 * TRIAL_FOLDS
-    } else {
-        TRIAL_FOLDS
-    };
-    let observer = Observer::new(set.with_copies(&recipe, copies, recipe.seed), recipe.view);
-    let fitted = FittedDescriptor::from_pool(&Pool::draw(&observer, recipe.seed), &recipe)?;
-    let folds = Folds::new(&observer.set, fold_count, recipe.seed);
-    let labels = set.labels.join(&LABEL_SEPARATOR.to_string());
+    let (view, values) = (recipe.view, spd::triangle_len(recipe.dim + 1));
+    let most_copies =
+        COPIES.max(set.count() / 2).min(COPIED_VALUES / values) / view.cells.area().isqrt();
+    let copies = recipe.copies(set.count(), most_copies);
+    let is_small = set.count() * view.cells.area() < MANY_FRAMES && view.features.has_boxes();
+    let observer = Observer::new(set.with_copies(&recipe, copies, recipe.seed), view);
+    let folds = Folds::new(
+        &observer.set,
+        if is_small { 2 * TRIAL_FOLDS } else { TRIAL_FOLDS },
+        recipe.seed,
+    )
+    .of_cells(observer.cells_taken(MOST_CELLS));
 
-    let (embedder, cdl, gallery);
+    let (fitted, embedder, cdl, gallery);
+    let (descriptor, coordinates, kept) = match old {
+        Some(Body { descriptor, classifier: Classifier::Cdl(cdl), novelty, .. }) => {
+            (*descriptor, cdl.coordinates, Some(Kept { cdl, max_distance: novelty.max_distance }))
+        }
+        _ => {
+            fitted = FittedDescriptor::from_pool(&Pool::draw(&observer, recipe.seed), &recipe)?;
+            embedder = Embedder::fit(&observer, &recipe, &fitted)?;
+            (fitted.descriptor(), embedder.coordinates(), None)
+        }
+    };
     let (classifier, findings, contrast) = match recipe.classifier {
         ClassifierKind::Cdl => {
-            embedder = Embedder::fit(&observer, &recipe, &fitted)?;
+            let embed = |matrix| stages::embed(coordinates, matrix);
             let (embeddings, contrast) =
-                observer.describe_all(&fitted, |matrix| embedder.embed(matrix), progress)?;
-            cdl = FittedCdl::fit(embeddings, &folds, &recipe)?;
-            (cdl.classifier(embedder.coordinates()), cdl.findings, contrast)
+                observer.describe_all(descriptor, folds.cells, embed, progress)?;
+            let noise = noise::frames(&view, recipe.seed).into_par_iter().enumerate().map(
+                |(index, frame)| {
+                    Observations::new(&view, &frame)
+                        .describe(descriptor, index % view.cells.area())
+                        .map(embed)
+                },
+            );
+            cdl = FittedCdl::fit(
+                embeddings,
+                noise.collect::<Result<_, _>>()?,
+                &folds,
+                &recipe,
+                kept,
+            )?;
+            (cdl.classifier(coordinates), cdl.findings, contrast)
         }
         ClassifierKind::AirmNearest => {
-            let (matrices, contrast) = observer.describe_all(&fitted, |matrix| matrix, progress)?;
+            let (matrices, contrast) =
+                observer.describe_all(descriptor, 1, |matrix| matrix, progress)?;
             gallery = FittedGallery::fit(&matrices, &folds, recipe.references, recipe.seed)?;
             recipe.effort = recipe.effort.max(gallery.effort.mean);
             (gallery.classifier(), gallery.findings, contrast)
         }
     };
-    let Findings { held_out, max_distance, penalty, uncondensed_accuracy } = findings;
-    let novelty = Novelty { max_distance, min_contrast: min_contrast(contrast) };
-    let body = Body { labels: &labels, descriptor: fitted.descriptor(), classifier, novelty };
-    let model = Model::new(recipe.view, body)?;
-    let mut bytes = vec![0; model.stored_len()];
-    model.store(&mut bytes)?;
-
-    let accuracy = held_out.map(|held_out| held_out.accuracy);
-    let tested = held_out.map_or(0, |held_out| held_out.tested);
+    let Findings { held_out, max_distance, penalty, uncondensed_accuracy, pooling, cell_accuracy } =
+        findings;
+    let body = Body {
+        labels: &set.labels.join(&LABEL_SEPARATOR.to_string()),
+        descriptor,
+        classifier,
+        novelty: Novelty { max_distance, min_contrast: min_contrast(contrast) },
+        pooling,
+        enrolled: old.map(|old| old.enrolled).unwrap_or_default(),
+    };
+    let held_out = held_out.filter(|_| set.labels.len() > 1);
     Ok(Trained {
-        bytes,
+        bytes: to_bytes(view, body)?,
         recipe,
-        accuracy,
-        tested,
+        accuracy: held_out.map(|held_out| held_out.accuracy),
+        tested: held_out.map_or(0, |held_out| held_out.tested),
+        cell_accuracy,
         uncondensed_accuracy,
         penalty,
         trade_off: Vec::new(),

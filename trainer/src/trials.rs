@@ -5,7 +5,7 @@ use covarium_core::classifier::ClassifierKind;
 
 use crate::fit::embedder::Embedder;
 use crate::fit::folds::{Folds, TRIAL_FOLDS};
-use crate::fit::{FittedDescriptor, HeldOut, Pool, cdl, gallery};
+use crate::fit::{FittedDescriptor, HeldOut, Pool, gallery, head};
 use crate::observer::Observer;
 use crate::{Error, Progress, Recipe, TrainingSet};
 
@@ -13,6 +13,7 @@ use crate::{Error, Progress, Recipe, TrainingSet};
 const TRIAL_SAMPLES: usize = 1_500_000;
 const LEAST_FRAMES_PER_CLASS: usize = 20;
 const TRIAL_COPIES: usize = 2000;
+const TRIAL_CELLS: usize = 12_000;
 const MOST_COPIES_EACH: usize = 10;
 /// The largest dimension of a trial in small.
 pub const TRIAL_DIM: usize = 32;
@@ -64,10 +65,14 @@ impl Trials {
             ClassifierKind::Cdl => {
                 let embedder = Embedder::fit(observer, recipe, &fitted)?;
                 let embed = |matrix| embedder.embed(matrix);
-                cdl::try_out(observer.describe_all(&fitted, embed, &quiet)?.0, folds)
+                head::try_out(
+                    observer.describe_all(fitted.descriptor(), folds.cells, embed, &quiet)?.0,
+                    folds,
+                )
             }
             ClassifierKind::AirmNearest => {
-                let (matrices, _) = observer.describe_all(&fitted, |matrix| matrix, &quiet)?;
+                let (matrices, _) =
+                    observer.describe_all(fitted.descriptor(), 1, |matrix| matrix, &quiet)?;
                 gallery::try_out(&matrices, folds, recipe.references, recipe.seed)?
             }
         };
@@ -86,8 +91,9 @@ impl Trials {
                 TRIAL_COPIES.min(MOST_COPIES_EACH * self.sample.count()),
             );
             let set = self.sample.with_copies(recipe, copies, seed);
-            let (folds, observer) =
-                (Folds::new(&set, TRIAL_FOLDS, seed), Observer::keeping(set, recipe.view));
+            let observer = Observer::keeping(set, recipe.view);
+            let folds = Folds::new(&observer.set, TRIAL_FOLDS, seed)
+                .of_cells(observer.cells_taken(TRIAL_CELLS));
             Observed { key, pool: Pool::draw(&observer, recipe.seed), observer, folds }
         })
     }

@@ -240,3 +240,85 @@ fn bad_input_is_named_and_nothing_is_lost() {
     assert!(desk.read("model") == model && desk.read("set/a/0.png") == picture);
     assert_eq!(fs::read_dir(&desk.0).unwrap().count(), 3, "a temporary file was left behind");
 }
+
+#[test]
+fn budgets_and_pace_are_reported() {
+    let desk = Desk::new(["a", "b"]);
+    let trained = desk.json("train set -o model --fixed-lighting --cycles 0.5M --ram 8K");
+    assert!(
+        trained["cycles"].as_u64() <= Some(500_000) && trained["ram_bytes"].as_u64() <= Some(8192)
+    );
+    assert_eq!(
+        trained["trade_off"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .filter(|tried| tried["chosen"] == true)
+            .count(),
+        1
+    );
+    desk.assert_fails(
+        "train set -o model --ram 2K",
+        "no model fits in 2048 bytes of RAM: with these options the least is",
+    );
+    desk.assert_fails("train set -o model --cycles 1.5", "such as 1500000");
+    desk.assert_fails("train set -o model --camera grey8:64x64 --size 96x96", "smaller --size");
+
+    let keeps_up = |clock| {
+        desk.json(&format!("inspect model --camera grey8:320x240 --fps 15 --clock {clock}"))["keeps_up"].clone()
+    };
+    assert_eq!([keeps_up("80MHz"), keeps_up("8e6")], [true, false]);
+    desk.assert_fails("inspect model --fps 15 --clock 80", "80MHz");
+}
+
+#[test]
+fn a_class_is_enrolled_kept_through_retraining_and_forgotten() {
+    let desk = Desk::new(["a", "b"]);
+    desk.succeed(&format!("train set -o model {QUICK}"));
+    let (before, stars) = (desk.read("model"), "SAMPLE/train/starfield/starfield");
+    desk.succeed(&format!(
+        "enrol model stars {stars}-00.png {stars}-10.png {stars}-20.png -o model"
+    ));
+    desk.succeed("train set -o retrained --keep-descriptor model --seed 3");
+    for model in ["model", "retrained"] {
+        assert_eq!(desk.json(&format!("predict {model} {stars}-30.png"))["label"], "stars");
+        assert_eq!(
+            desk.json(&format!("inspect {model}"))["descriptor"],
+            desk.json("inspect model")["descriptor"]
+        );
+    }
+    desk.assert_fails(
+        "train set -o retrained --keep-descriptor model --dim 7",
+        "cannot be used with",
+    );
+    desk.assert_fails(&format!("enrol model Stars {stars}-00.png -o model"), "spell it so");
+    desk.assert_fails(
+        &format!("enrol model more {stars}-00.png missing.png -o model"),
+        "missing.png",
+    );
+    desk.assert_fails("forget model a -o model", "nothing is enrolled");
+    desk.succeed("forget model stars -o model");
+    assert_eq!(desk.read("model"), before);
+}
+
+#[test]
+fn predict_smooths_draws_and_moves_its_threshold() {
+    let desk = Desk::new(["a&b", "b"]);
+    desk.succeed(&format!("train set -o model --grid 3x2 {QUICK}"));
+    let video =
+        ["a&b/0", "a&b/1", "a&b/2", "b/0", "a&b/3"].map(|name| format!("set/{name}.png")).join(" ");
+    let (lines, _) = desk.succeed(&format!("predict model {video} --smooth --draw drawn --json"));
+    let answers =
+        Vec::from_iter(lines.lines().map(|line| serde_json::from_str::<Value>(line).unwrap()));
+    assert_eq!(
+        [&answers[3]["label"], &answers[3]["steady"], &answers[3]["cells"][1][2]["label"]],
+        ["b", "a&b", "b"]
+    );
+    assert!(answers[0]["steady"].is_null() && answers[0]["drawing"] != answers[3]["drawing"]);
+    let drawing = String::from_utf8(desk.read("drawn/0.png.svg")).unwrap();
+    assert!(drawing.contains("a&amp;b") && !drawing.contains("a&b"));
+
+    assert_eq!(desk.json("predict model set/b/0.png --max-novelty 0")["known"], false);
+    assert_eq!(desk.json("eval model set --max-novelty 0")["unknown_rate"], 1.0);
+    desk.assert_fails("train set -o model --grid 13x2", "too fine");
+}

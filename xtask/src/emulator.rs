@@ -73,6 +73,7 @@ impl Device {
         fs::write(files.path().join("model.bin"), model)?;
         fs::write(files.path().join("frames.bin"), frames.file())?;
         fs::write(files.path().join("offset.bin"), [offset])?;
+        fs::write(files.path().join("storage.bin"), [0xFF; 4096])?;
         Ok(Self { core: build.core, image, files, offset })
     }
 
@@ -151,14 +152,21 @@ pub fn measure(
     let (mut instructions, mut guesses, mut mismatches) = (Vec::new(), Vec::new(), 0);
     for frame in &frames.frames {
         let prediction = host.classify(frame)?;
-        let mut expected = vec![prediction.novelty().to_bits()];
+        let cells = host.cells().fold(0, |digest: u32, cell| {
+            let best = cell.best_guess();
+            digest.rotate_left(1)
+                ^ cell.novelty().to_bits()
+                ^ best.confidence.to_bits()
+                ^ best.class as u32
+        });
+        let mut expected = vec![cells, prediction.novelty().to_bits()];
         expected.extend(
             prediction.guesses().flat_map(|guess| [guess.class as u32, guess.confidence.to_bits()]),
         );
         let ticks = words.next().context("the firmware's results are cut short")?;
         let actual: Vec<_> = words.by_ref().take(expected.len()).collect();
         instructions.push((f64::from(ticks) * build.core.board().instructions_per_tick) as u64);
-        guesses.extend(actual.get(1).map(|&class| class as usize));
+        guesses.extend(actual.get(2).map(|&class| class as usize));
         mismatches += usize::from(actual != expected);
     }
     let stack_bytes = words.next().context("the firmware's results are cut short")? as usize;

@@ -75,7 +75,7 @@ impl Build {
         Ok(ModelFile::write(to, &fs::read(built)?)?)
     }
 
-    /// Builds `firmware-example` or `measure`, able to run `model` with `camera`, into the file `to`.
+    /// Builds a program that is able to run `model` with `camera`, into the file `to`.
     pub fn program(&self, name: &str, model: &[u8], camera: &Camera, to: PathBuf) -> Result<Image> {
         self.build(
             self.cargo(&crate::shell("firmware-example")?, "build")

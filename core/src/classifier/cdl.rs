@@ -3,10 +3,12 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::Signature;
 use super::embedding::{self, Table, recentre};
 use super::prediction::{Verdict, best_of};
 use crate::Part;
-use crate::kernels::MAX_VALUE;
+
+use crate::kernels::float::sqrt;
 use crate::limits::{MAX_DIRECTIONS, MAX_MAGNITUDE};
 use crate::memory::Span;
 use crate::model::{Array, ModelError, require, require_floats};
@@ -71,6 +73,9 @@ pub struct Cdl<'a> {
     /// Typical signatures of the classes, from which novelty is measured.
     #[serde(borrow)]
     pub prototypes: Table<'a>,
+    /// Functions that are positive on frames that are never known, such as pure noise.
+    #[serde(borrow)]
+    pub exclusions: Table<'a>,
     /// What else bears on novelty.
     pub remoteness: Remoteness,
 }
@@ -86,9 +91,20 @@ pub struct Remoteness {
     /// A frame may be strange in directions that the signature leaves out, so it is at least this
     /// many times as remote as its embedding is long.
     pub length_weight: f32,
+    /// For a model of one class, whose directions are orthogonal and span the ways in which that
+    /// class varies: their length. The distance from that span then counts too. Otherwise 0.
+    pub span_scale: f32,
 }
 
 impl Remoteness {
+    /// Adds the distance from the span, if it counts, to that from the nearest prototype.
+    pub fn with_span(&self, distance: f32, embedding_length: f32, signature_length: f32) -> f32 {
+        if self.span_scale == 0.0 {
+            return distance;
+        }
+        let along = signature_length / self.span_scale;
+        sqrt(distance * distance + (embedding_length * embedding_length - along * along).max(0.0))
+    }
     /// From the distance to the nearest prototype, the scores' lead and the embedding's length.
     pub fn of(&self, distance: f32, lead: f32, length: f32) -> f32 {
         let discount = libm::expf(-self.lead_weight * lead.min(self.most_lead));
@@ -114,9 +130,13 @@ impl Cdl<'_> {
         require((1..=MAX_DIRECTIONS).contains(&directions), "number of directions")?;
         self.directions.check(directions, len, "table of directions")?;
         self.prototypes.check(self.prototypes.rows(), directions, "table of prototypes")?;
-        let Remoteness { lead_weight, most_lead, length_weight } = self.remoteness;
+        self.exclusions.check(self.exclusions.rows(), len, "table of exclusions")?;
+        let Remoteness { lead_weight, most_lead, length_weight, span_scale } = self.remoteness;
         let in_range = |value: &f32| (0.0..=MAX_MAGNITUDE).contains(value);
-        require([lead_weight, most_lead, length_weight].iter().all(in_range), "measure of novelty")
+        require(
+            [lead_weight, most_lead, length_weight, span_scale].iter().all(in_range),
+            "measure of novelty",
+        )
     }
 
     const fn layout(order: usize) -> (Span<f32>, Span<i16>) {
@@ -131,6 +151,13 @@ impl Cdl<'_> {
         scratch.words() + embedding.words()
     }
 
+    /// The recentred embedding that [`classify`](Self::classify) left in `memory`.
+    pub(crate) fn embedding(order: usize, mut memory: &mut [u64]) -> &[i16] {
+        let (scratch, embedding) = Self::layout(order);
+        scratch.take(&mut memory);
+        embedding.take(&mut memory).part(..triangle_len(order))
+    }
+
     #[inline(never)]
     pub(super) fn classify(
         &self,
@@ -141,18 +168,22 @@ impl Cdl<'_> {
         let (scratch, embedding) = Self::layout(matrix.order());
         let (scratch, embedding) = (scratch.take(&mut memory), embedding.take(&mut memory));
         let (embedding, signature) = embedding.cut_mut(triangle_len(matrix.order()));
-        let signature = signature.part_mut(..self.directions.rows());
+
         self.coordinates.embed(matrix, scratch, embedding);
         recentre(embedding, self.centre.iter());
         scores
             .iter_mut()
             .zip(self.scores.evaluate(embedding))
             .for_each(|(score, value)| *score = value);
-        for (entry, value) in signature.iter_mut().zip(self.directions.evaluate(embedding)) {
-            *entry = embedding::to_steps(value).clamp(-MAX_VALUE, MAX_VALUE);
-        }
+        let signature = self.directions.signature(embedding, signature);
         let distance = self.prototypes.distances(signature).fold(f32::MAX, f32::min);
-        let distance = self.remoteness.of(distance, lead(scores), embedding::length(embedding));
-        Verdict { class: None, distance }
+        let length = embedding::length(embedding);
+        let whole = self.remoteness.with_span(distance, length, embedding::length(signature));
+        Verdict {
+            class: None,
+            distance: self.remoteness.of(whole, lead(scores), length),
+            excess: self.exclusions.evaluate(embedding).fold(0.0, f32::max),
+            signature: Some(Signature::new(signature, distance)),
+        }
     }
 }

@@ -60,7 +60,7 @@ pub(super) fn embed_factor(factor: &Matrix, scratch: &mut [f32], embedding: &mut
 
 /// Whatever a senseless model makes of a frame, even NaN, becomes an ordinary number here.
 #[inline(always)]
-pub(super) fn to_steps(value: f32) -> i16 {
+fn to_steps(value: f32) -> i16 {
     (value * EMBEDDING_UNIT + 0.5f32.copysign(value)) as i16
 }
 
@@ -111,6 +111,15 @@ impl Table<'_> {
         let rows = bytemuck::must_cast_slice::<u8, i8>(self.bytes.bytes()).pieces(embedding.len());
         rows.zip(self.scales.iter().zip(self.offsets.iter()))
             .map(|(row, (scale, offset))| offset + scale * dot(embedding, row))
+    }
+
+    /// The coordinates of an embedding's signature, for a table of directions.
+    pub fn signature<'s>(&self, embedding: &[i16], buffer: &'s mut [i16]) -> &'s [i16] {
+        let signature = buffer.part_mut(..self.rows());
+        for (entry, value) in signature.iter_mut().zip(self.evaluate(embedding)) {
+            *entry = to_steps(value).clamp(-MAX_VALUE, MAX_VALUE);
+        }
+        signature
     }
 
     /// The distance from each row of a table of points.

@@ -142,6 +142,7 @@ impl<'a> Gallery<'a> {
         Verdict {
             class: nearest.map(|nearest| self.classes.at(nearest.entry).into()),
             distance: nearest.map_or(0.0, |nearest| nearest.distance),
+            ..Verdict::default()
         }
     }
 }

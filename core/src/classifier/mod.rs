@@ -4,6 +4,7 @@ mod cdl;
 mod embedding;
 mod gallery;
 mod prediction;
+mod signature;
 
 use serde::{Deserialize, Serialize};
 
@@ -12,10 +13,12 @@ pub use embedding::{EMBEDDING_UNIT, Table, length, recentre};
 pub use gallery::{Effort, Gallery, Neighbour, Query};
 pub use prediction::{Guess, MAX_GUESSES, Novelty, Prediction, best_of};
 
+pub(crate) use prediction::{Ranking, Verdict};
+pub(crate) use signature::Signature;
+
 use crate::Part;
 use crate::model::ModelError;
 use crate::spd::Matrix;
-use prediction::Verdict;
 
 /// A classifier. Variants are only ever appended, as their places are stored.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -112,7 +115,7 @@ impl Classifier<'_> {
         match self {
             Self::Cdl(cdl) => cdl.classify(matrix, memory, scores),
             Self::AirmNearest(_) if !Part::Airm.is_built() => {
-                Verdict { class: None, distance: f32::MAX }
+                Verdict { distance: f32::MAX, ..Verdict::default() }
             }
             Self::AirmNearest(gallery) => gallery.classify(matrix, memory, scores),
         }

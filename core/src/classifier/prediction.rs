@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::Signature;
 use crate::Model;
 use crate::model::{ModelError, require_positive};
 use crate::slices::Slice;
@@ -12,7 +13,7 @@ pub const MAX_GUESSES: usize = 3;
 /// When a frame is unknown.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Novelty {
-    /// The greatest distance from the nearest prototype or gallery entry that a known frame has.
+    /// The greatest remoteness that a known frame has, or with a grid a known cell.
     pub max_distance: f32,
     /// The fewest brightness levels that a known frame's samples span.
     pub min_contrast: u8,
@@ -22,23 +23,21 @@ impl Novelty {
     pub(crate) fn check(&self) -> Result<(), ModelError> {
         require_positive(self.max_distance, "novelty threshold")
     }
-
-    fn score(&self, distance: f32, contrast: u16) -> f32 {
-        let (remoteness, flatness) =
-            (distance / self.max_distance, f32::from(self.min_contrast) / f32::from(contrast));
-        if flatness > 1.0 { remoteness.max(flatness) } else { remoteness }
-    }
 }
 
 /// What a classifier finds, besides its scores.
+#[derive(Default)]
 pub(crate) struct Verdict {
     /// The best class, where that need not be the one with the best score.
     pub class: Option<usize>,
     pub distance: f32,
+    /// Positive if the frame is of a kind that is never known.
+    pub excess: f32,
+    pub signature: Option<Signature>,
 }
 
 /// One class that a frame may show.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub struct Guess<'m> {
     /// The class's number.
@@ -49,67 +48,113 @@ pub struct Guess<'m> {
     pub confidence: f32,
 }
 
-/// What a model makes of a frame.
+/// The likeliest guesses that were offered, best first. Of equals, the earlier stays ahead.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+pub(crate) struct Ranking<'m>(heapless::Vec<Guess<'m>, MAX_GUESSES>);
+
+impl<'m> Ranking<'m> {
+    #[inline(never)]
+    pub fn offer(&mut self, mut guess: Guess<'m>) {
+        let mut has_place = false;
+        for ranked in &mut self.0 {
+            has_place |= guess.confidence > ranked.confidence;
+            if has_place {
+                core::mem::swap(ranked, &mut guess);
+            }
+        }
+        let _outranked = self.0.push(guess);
+    }
+}
+
+/// What a model makes of a frame, or of one cell of it.
+///
+/// A camera will see things that the model was never taught, and every frame has a best guess all
+/// the same. So act on [`label`](Self::label) or [`class`](Self::class), which are `None` then.
 #[derive(Clone, Debug, PartialEq)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[must_use]
 pub struct Prediction<'m> {
-    best: Guess<'m>,
-    others: heapless::Vec<Guess<'m>, { MAX_GUESSES - 1 }>,
-    novelty: f32,
+    pub(crate) ranking: Ranking<'m>,
+    pub(crate) novelty: f32,
+    pub(crate) max_novelty: f32,
+    /// What enrolled classes are compared with. A flat frame has none.
+    pub(crate) signature: Option<Signature>,
 }
 
 impl<'m> Prediction<'m> {
-    pub(crate) fn new(
-        model: &Model<'m>,
-        verdict: Verdict,
-        scores: &mut [f32],
-        contrast: u16,
-    ) -> Self {
-        let top = best_of(scores);
-        let (class, top_score) = (verdict.class.unwrap_or(top), scores.at(top));
+    #[inline(never)]
+    pub(crate) fn new(model: &Model<'m>, verdict: Verdict, scores: &[f32], contrast: u16) -> Self {
+        let (top, Novelty { max_distance, min_contrast }) = (best_of(scores), model.body().novelty);
+        let best = verdict.class.unwrap_or(top);
         // The exact search overrules the scores' near ties.
-        scores.put(class, top_score);
-        scores.iter_mut().for_each(|score| *score = libm::expf(*score - top_score));
-        let total: f32 = scores.iter().sum();
-
-        let take = |class: usize, scores: &mut [f32]| {
-            let confidence = scores.at(class) / total;
-            scores.put(class, -1.0);
-            Guess { class, label: model.labels().nth(class).unwrap_or_default(), confidence }
+        let odds = |class: usize| {
+            if class == best {
+                1.0
+            } else {
+                libm::expf(scores.at(class) - scores.at(top)).min(BELOW_ONE)
+            }
         };
-        let (best, mut others) = (take(class, scores), heapless::Vec::new());
-        for _ in 1..scores.len().min(MAX_GUESSES) {
-            let _never_full = others.push(take(best_of(scores), scores));
+        let (total, mut ranking) = ((0..scores.len()).map(odds).sum::<f32>(), Ranking::default());
+        for (class, label) in model.body().labels().enumerate() {
+            ranking.offer(Guess { class, label, confidence: odds(class) / total });
         }
-        Self { best, others, novelty: model.body().novelty.score(verdict.distance, contrast) }
+        let (remoteness, flatness) =
+            (verdict.distance / max_distance, f32::from(min_contrast) / f32::from(contrast));
+        let emptiness = flatness.max(1.0 + verdict.excess);
+        let novelty = if emptiness > 1.0 { remoteness.max(emptiness) } else { remoteness };
+        let signature = verdict.signature.filter(|_| flatness <= 1.0);
+        Self { ranking, novelty, max_novelty: 1.0, signature }
     }
 
-    /// The frame's class, or `None` if the frame is not [known](Self::is_known).
+    /// Moves the threshold of [`is_known`](Self::is_known) from 1: down to let fewer strange frames
+    /// pass, or up to reject fewer ordinary ones.
+    pub fn with_max_novelty(self, max_novelty: f32) -> Self {
+        Self { max_novelty, ..self }
+    }
+
+    /// The name of the frame's class, or `None` if the frame is not [known](Self::is_known).
+    #[must_use]
     pub fn label(&self) -> Option<&'m str> {
-        self.is_known().then_some(self.best.label)
+        self.is_known().then_some(self.best_guess().label)
     }
 
-    /// Whether the frame is like those that the model was taught: its novelty is at most 1.
+    /// The same class's number.
+    #[must_use]
+    pub fn class(&self) -> Option<usize> {
+        self.is_known().then_some(self.best_guess().class)
+    }
+
+    /// Whether the frame is like those that the model was taught.
+    #[must_use]
     pub fn is_known(&self) -> bool {
-        self.novelty <= 1.0
+        self.novelty <= self.max_novelty
     }
 
-    /// How strange the frame is, from 0 up.
+    /// How strange the frame is, from 0 up. About 96% of ordinary frames stay within 1.
     pub fn novelty(&self) -> f32 {
         self.novelty
     }
 
-    /// The likeliest class, whether or not the frame is known.
+    /// Whether the frame can be [enrolled](crate::enrol) under a model that allows it: it is
+    /// not flat.
+    pub fn has_signature(&self) -> bool {
+        self.signature.is_some()
+    }
+
+    /// The likeliest class, even if the frame is not known.
     pub fn best_guess(&self) -> Guess<'m> {
-        self.best
+        self.guesses().next().unwrap_or_default()
     }
 
     /// The likeliest classes, best first: at most [`MAX_GUESSES`].
     pub fn guesses(&self) -> impl Iterator<Item = Guess<'m>> {
-        core::iter::once(self.best).chain(self.others.iter().copied())
+        self.ranking.0.iter().copied()
     }
 }
+
+/// Far enough below to stay so after a division.
+const BELOW_ONE: f32 = 1.0 - 4.0 * f32::EPSILON;
 
 /// The place of the first of the largest scores.
 pub fn best_of(scores: &[f32]) -> usize {

@@ -91,7 +91,7 @@ impl<'a> Accumulator<'a> {
             lane.0[place] = [pair[0], *pair.get(1).unwrap_or(&0)];
         }
         if place == BLOCK - 1 {
-            self.stream.add(&self.descriptor.map, self.sums, self.scratch, self.pending, BLOCK);
+            self.add_pending(self.count / BLOCK - 1, BLOCK);
         }
         Ok(())
     }
@@ -105,11 +105,11 @@ impl<'a> Accumulator<'a> {
                 actual: 2 * block.len(),
             });
         }
-        let start = self.count % BLOCK;
+        let (index, start) = (self.count / BLOCK, self.count % BLOCK);
         let count = count.min(BLOCK);
         self.reserve(count)?;
         if start == 0 && count == BLOCK {
-            self.stream.add(&self.descriptor.map, self.sums, self.scratch, block, BLOCK);
+            self.stream.add(&self.descriptor.map, self.sums, self.scratch, block, index, BLOCK);
             return Ok(());
         }
         for (sample, place) in (start..start + count).enumerate() {
@@ -118,10 +118,14 @@ impl<'a> Accumulator<'a> {
                 .zip(block)
                 .for_each(|(lane, given)| lane.0[place % BLOCK] = given.0[sample]);
             if place == BLOCK - 1 {
-                self.stream.add(&self.descriptor.map, self.sums, self.scratch, self.pending, BLOCK);
+                self.add_pending(index, BLOCK);
             }
         }
         Ok(())
+    }
+
+    fn add_pending(&mut self, index: usize, count: usize) {
+        self.stream.add(&self.descriptor.map, self.sums, self.scratch, self.pending, index, count);
     }
 
     fn reserve(&mut self, more: usize) -> Result<(), ObservationError> {
@@ -144,13 +148,7 @@ impl<'a> Accumulator<'a> {
         match core::mem::take(&mut self.count) {
             0 => return Err(ObservationError::Empty),
             count if count.is_multiple_of(BLOCK) => {}
-            count => self.stream.add(
-                &self.descriptor.map,
-                self.sums,
-                self.scratch,
-                self.pending,
-                count % BLOCK,
-            ),
+            count => self.add_pending(count / BLOCK, count % BLOCK),
         }
         self.stream.finish(&self.descriptor, self.sums, self.scratch, &mut matrix);
         Ok(())

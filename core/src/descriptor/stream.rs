@@ -21,6 +21,8 @@ pub struct Stream {
     lanes: Span<Lane>,
     /// The lanes' mean and covariance, and a vector, where a basis has yet to be applied.
     unprojected: Span<f32>,
+    /// Whether the scratch holds the map's tables.
+    is_arranged: bool,
 }
 
 impl Stream {
@@ -31,6 +33,7 @@ impl Stream {
             moments,
             mapper: Mapper::new(shape.map, shape.inputs, shape.lanes),
             lanes: Span::new(moments.lanes()),
+            is_arranged: false,
             unprojected: Span::new(if matches!(shape.map, MapKind::Nystrom) {
                 (shape.lanes + 1) * (shape.lanes + 2)
             } else {
@@ -52,20 +55,23 @@ impl Stream {
     }
 
     pub fn restart(&mut self) {
-        self.moments.restart();
+        self.is_arranged = false;
     }
 
+    /// Adds the first `count` observations of the block that has this `index` among its sums'.
     pub fn add(
         &mut self,
         map: &Map,
         sums: &mut [u64],
         mut scratch: &mut [u64],
-        block: &[PairLane],
+        pairs: &[PairLane],
+        index: usize,
         count: usize,
     ) {
         let lanes = self.lanes.take(&mut scratch);
-        self.mapper.apply(map, scratch, self.moments.is_empty(), block, lanes);
-        self.moments.add(sums, lanes, count);
+        self.mapper.apply(map, scratch, !self.is_arranged, pairs, lanes);
+        self.is_arranged = true;
+        self.moments.add(sums, lanes, index, count);
     }
 
     /// Needs at least one observation.

@@ -8,6 +8,23 @@ use crate::pixels::Row;
 use crate::slices::{Slice, divisor};
 use crate::{Orientation, View};
 
+/// The feature vectors of some samples of one cell. Without a grid, the frame is the only cell.
+#[derive(Clone, Copy, Debug)]
+pub struct Block<'a> {
+    /// The features, two by two.
+    pub pairs: &'a [PairLane],
+    /// The number of samples: [`BLOCK`], or fewer in a cell's last block.
+    pub count: usize,
+    /// The cell's earlier blocks.
+    pub index: usize,
+    /// Whether it has no later one.
+    pub is_last: bool,
+    /// The cell, counted row after row of the upright frame.
+    pub cell: usize,
+    /// Its place among the cells that are under way at one time.
+    pub slot: usize,
+}
+
 /// This stage by itself, for trainers. Firmware uses a [`Pipeline`](crate::Pipeline).
 ///
 /// Every call of one frame takes the same `memory`, of at least [`words`](Self::words) words.
@@ -43,6 +60,7 @@ struct Buffers<'w> {
     ring: &'w mut [u16],
     /// The pixels of samples whose lower neighbours have yet to come.
     waiting: &'w mut [u8],
+    /// One for each cell across the frame.
     block: &'w mut [PairLane],
     scratch: &'w mut [u64],
 }
@@ -54,7 +72,7 @@ struct Progress {
     rows_remembered: usize,
     sample_rows_seen: usize,
     sample_rows_described: usize,
-    in_block: usize,
+
     darkest: u8,
     brightest: u8,
 }
@@ -65,7 +83,7 @@ impl Progress {
         rows_remembered: 0,
         sample_rows_seen: 0,
         sample_rows_described: 0,
-        in_block: 0,
+
         darkest: u8::MAX,
         brightest: 0,
     };
@@ -76,15 +94,18 @@ impl Extractor {
     #[inline(never)]
     pub const fn new(view: &View, orientation: Orientation) -> Self {
         let (size, samples) = (orientation.turn(view.size), orientation.turn(view.samples));
+        let cells = orientation.turn(view.cells);
         let grid = Grid {
             columns: Axis {
                 len: size.width as usize,
                 count: samples.width as usize,
+                cells: cells.width as usize,
                 reversed: orientation.reverses_columns(),
             },
             rows: Axis {
                 len: size.height as usize,
                 count: samples.height as usize,
+                cells: cells.height as usize,
                 reversed: orientation.reverses_rows(),
             },
             transposed: orientation.transposes(),
@@ -100,7 +121,7 @@ impl Extractor {
             levels: Span::new(padded),
             ring: Span::new(width * depth),
             waiting: Span::new(waiting_rows * grid.columns.count * view.channels()),
-            block: Span::new(view.feature_count().div_ceil(2)),
+            block: Span::new(grid.columns.cells * view.feature_count().div_ceil(2)),
             scratch: Span::new(view.features.scratch_words()),
         };
         Self {
@@ -127,6 +148,11 @@ impl Extractor {
             + scratch.words()
     }
 
+    /// The number of cells that are under way at one time.
+    pub const fn slots(&self) -> usize {
+        self.grid.columns.cells
+    }
+
     /// Gets ready for a new frame.
     pub fn restart(&mut self) {
         self.progress = Progress::START;
@@ -137,15 +163,9 @@ impl Extractor {
         u16::from(self.progress.brightest.saturating_sub(self.progress.darkest)) + 1
     }
 
-    /// Takes the frame's next row. `sink` gets each block that this completes, with the number of
-    /// samples in it: [`BLOCK`], or fewer at the end of the frame.
+    /// Takes the frame's next row. `sink` gets each block that this completes.
     /// The row must be one of the view's.
-    pub fn push_row(
-        &mut self,
-        mut memory: &mut [u64],
-        pixels: Row,
-        sink: &mut dyn FnMut(&[PairLane], usize),
-    ) {
+    pub fn push_row(&mut self, mut memory: &mut [u64], pixels: Row, sink: &mut dyn FnMut(&Block)) {
         let mut buffers = Buffers {
             columns: self.layout.columns.take(&mut memory),
             levels: self.layout.levels.take(&mut memory),
@@ -173,9 +193,6 @@ impl Extractor {
             {
                 self.describe(due, &mut buffers, sink);
             }
-        }
-        if is_last && self.progress.in_block > 0 {
-            sink(buffers.block, self.progress.in_block);
         }
     }
 
@@ -232,42 +249,45 @@ impl Extractor {
         self.progress.rows_remembered += 1;
     }
 
-    fn describe(
-        &mut self,
-        row: usize,
-        buffers: &mut Buffers,
-        sink: &mut dyn FnMut(&[PairLane], usize),
-    ) {
+    #[inline(never)]
+    fn describe(&mut self, row: usize, buffers: &mut Buffers, sink: &mut dyn FnMut(&Block)) {
         let history = History {
             ring: buffers.ring,
             width: self.width,
             depth: self.depth,
             centre: (row + self.reach + 1) % divisor(self.depth),
         };
-        let mut remaining = (
-            &*buffers.columns,
-            buffers.waiting.part(self.waiting_slot(self.progress.sample_rows_described)),
-        );
+        let Grid { columns, rows, .. } = &self.grid;
+        let (sample_row, across, down) =
+            (self.progress.sample_rows_described, columns.per_cell(), divisor(rows.per_cell()));
+        let (mut columns, mut pixels) =
+            (&*buffers.columns, buffers.waiting.part(self.waiting_slot(sample_row)));
         self.progress.sample_rows_described += 1;
-        while !remaining.0.is_empty() {
-            let start = self.progress.in_block;
-            let count = remaining.0.len().min(BLOCK - start);
-            let (columns, pixels);
-            (columns, remaining.0) = remaining.0.cut(count);
-            (pixels, remaining.1) = remaining.1.cut(count * if self.colour { 3 } else { 1 });
-            let mut run = Run {
-                grid: &self.grid,
-                row,
-                columns,
-                pixels,
-                colour: self.colour,
-                block: buffers.block,
-                start,
-            };
-            self.features.describe(history, buffers.scratch, &mut run);
-            self.progress.in_block = (start + count) % BLOCK;
-            if self.progress.in_block == 0 {
-                sink(buffers.block, BLOCK);
+        let pairs = self.features.count(self.colour).div_ceil(2);
+        for (slot, block) in buffers.block.pieces_mut(pairs).enumerate() {
+            // Of the cell's samples: those before this row's, and those up to its end.
+            let (mut done, end) = (sample_row % down * across, (sample_row % down + 1) * across);
+            while done < end {
+                let (start, index) = (done % BLOCK, done / BLOCK);
+                let count = (end - done).min(BLOCK - start);
+                let mut run = Run {
+                    grid: &self.grid,
+                    row,
+                    columns,
+                    pixels,
+                    colour: self.colour,
+                    block,
+                    start,
+                };
+                (run.columns, columns) = columns.cut(count);
+                (run.pixels, pixels) = pixels.cut(count * if self.colour { 3 } else { 1 });
+                self.features.describe(history, buffers.scratch, &mut run);
+                done += count;
+                let is_last = done == across * down;
+                if is_last || start + count == BLOCK {
+                    let cell = self.grid.upright_cell(slot, sample_row / down);
+                    sink(&Block { pairs: block, count: start + count, index, is_last, cell, slot });
+                }
             }
         }
     }

@@ -1,5 +1,6 @@
 //! Which pixels are sampled.
 
+use crate::Part;
 use crate::slices::divisor;
 
 /// `count` positions spread evenly along one of the sensor's axes.
@@ -7,6 +8,8 @@ use crate::slices::divisor;
 pub(super) struct Axis {
     pub len: usize,
     pub count: usize,
+    /// The cells that share the positions.
+    pub cells: usize,
     /// Whether the axis runs against the upright frame's, in which the positions are defined.
     pub reversed: bool,
 }
@@ -22,6 +25,16 @@ impl Axis {
     /// The most samples in any `span` consecutive positions.
     pub const fn most_within(&self, span: usize) -> usize {
         (span * self.count).div_ceil(divisor(self.len))
+    }
+
+    /// The positions in one cell.
+    pub const fn per_cell(&self) -> usize {
+        self.count / divisor(self.cells)
+    }
+
+    /// A cell's place along the upright axis.
+    const fn upright(&self, cell: usize) -> usize {
+        if self.reversed { self.cells - 1 - cell } else { cell }
     }
 
     /// 1 along the upright axis, -1 against it.
@@ -44,6 +57,18 @@ pub(super) struct Grid {
 }
 
 impl Grid {
+    /// The number of the sensor's cell, counted row after row of the upright frame.
+    pub const fn upright_cell(&self, column: usize, row: usize) -> usize {
+        if !Part::Grid.is_built() {
+            return 0;
+        }
+        let (along, down) = (self.columns.upright(column), self.rows.upright(row));
+        if self.transposed {
+            along * self.rows.cells + down
+        } else {
+            down * self.columns.cells + along
+        }
+    }
     /// Of two features measured along a sensor's row and down its column, stored from `first` on,
     /// the slots that put the upright horizontal one first.
     pub const fn slots(&self, first: usize) -> [usize; 2] {

@@ -10,7 +10,7 @@ mod jet;
 mod run;
 
 pub use crate::kernels::{BLOCK, PairLane};
-pub use extractor::Extractor;
+pub use extractor::{Block, Extractor};
 
 use crate::memory::Span;
 use crate::slices::Slice;

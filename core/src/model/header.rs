@@ -14,12 +14,12 @@ use crate::{Size, View};
 pub const FORMAT_VERSION: u16 = 1;
 
 const MAGIC: [u8; 4] = *b"COVA";
-const CRC: crc::Crc<u32> = crc::Crc::<u32>::new(&crc::CRC_32_ISO_HDLC);
+pub(crate) static CRC: crc::Crc<u32> = crc::Crc::<u32>::new(&crc::CRC_32_ISO_HDLC);
 /// Where the checksum, the length and the 16-bit fields start. The checksum covers all after it.
 const CRC_AT: usize = 4;
 const LENGTH_AT: usize = 8;
 const FIELDS_AT: usize = 12;
-const FIELDS: usize = 14;
+const FIELDS: usize = 16;
 pub(super) const HEADER_BYTES: usize = FIELDS_AT + 2 * FIELDS;
 
 /// A model's dimensions.
@@ -66,6 +66,8 @@ impl Header {
             classifier,
             classes,
             references,
+            grid_columns,
+            grid_rows,
         ] = fields;
         if version > FORMAT_VERSION {
             return Err(ModelError::NewerVersion { version });
@@ -85,6 +87,7 @@ impl Header {
             colour: colour == 1,
             features: FeatureSet::ALL[features],
             samples: Size::new(columns, rows),
+            cells: Size::new(grid_columns, grid_rows),
         };
         let header = Self {
             view,
@@ -117,6 +120,8 @@ impl Header {
             "map's size"
         } else if classes == 0 || classes > MAX_CLASSES {
             "number of classes"
+        } else if self.view.has_grid() && !matches!(self.classifier.kind, ClassifierKind::Cdl) {
+            "grid"
         } else if references == 0 || references > MAX_REFERENCES {
             "number of references"
         } else {
@@ -143,6 +148,8 @@ impl Header {
             classifier.kind as u16,
             classifier.classes as u16,
             classifier.references as u16,
+            view.cells.width,
+            view.cells.height,
         ];
         let length = model.len() as u32;
         model[..CRC_AT].copy_from_slice(&MAGIC);
@@ -174,9 +181,11 @@ const fn recognise(bytes: &[u8]) -> Result<&[u8; HEADER_BYTES], ModelError> {
     }
 }
 
-/// The model at the start of `region`, if its length and checksum hold. They are checked before the
-/// version, so that a damaged version number does not pass for a newer one.
-pub(super) fn intact(region: &[u8]) -> Result<&[u8], ModelError> {
+/// The header and the body at the start of `region`, if the length and checksum hold. They are
+/// checked before the version,
+/// so that a damaged version number does not pass for a newer one.
+#[inline(never)]
+pub(super) fn split(region: &[u8]) -> Result<(Header, &[u8]), ModelError> {
     let header = recognise(region)?;
     let word = |at: usize| {
         u32::from_le_bytes([header[at], header[at + 1], header[at + 2], header[at + 3]])
@@ -185,7 +194,7 @@ pub(super) fn intact(region: &[u8]) -> Result<&[u8], ModelError> {
     let model =
         region.get(..needed).ok_or(ModelError::Truncated { needed, given: region.len() })?;
     if needed >= HEADER_BYTES && checksum(model) == word(CRC_AT) {
-        Ok(model)
+        Ok((Header::parse(model)?, model.part(HEADER_BYTES..)))
     } else {
         Err(ModelError::Damaged)
     }

@@ -5,19 +5,23 @@
 
 mod array;
 mod error;
+mod fingerprint;
 mod header;
 
 use serde::{Deserialize, Serialize};
 
+pub use crate::cells::Pooling;
 pub use array::Array;
 pub use error::ModelError;
 pub(crate) use error::{require, require_built, require_floats, require_positive};
+pub(crate) use header::CRC;
 pub use header::{FORMAT_VERSION, Header};
 
 use crate::classifier::{Classifier, Novelty};
 use crate::descriptor::Descriptor;
+use crate::enrol::Enrolled;
 use crate::limits::MAX_LABEL_BYTES;
-use crate::slices::Slice;
+
 use crate::{Part, View};
 use header::HEADER_BYTES;
 
@@ -37,13 +41,23 @@ pub struct Body<'a> {
     pub classifier: Classifier<'a>,
     /// When a frame is unknown.
     pub novelty: Novelty,
+    /// From the cells of a grid to the frame.
+    pub pooling: Pooling,
+    /// Classes that were taught after training.
+    #[serde(borrow)]
+    pub enrolled: Enrolled<'a>,
 }
 
-impl Body<'_> {
+impl<'a> Body<'a> {
+    /// The names of the classes that were trained.
+    #[allow(clippy::manual_pattern_char_comparison, reason = "a char pattern links in memchr")]
+    pub fn labels(&self) -> impl Iterator<Item = &'a str> + Clone + use<'a> {
+        self.labels.split(|character| character == LABEL_SEPARATOR)
+    }
     /// Checks every size and range, and returns the dimensions.
     #[inline(never)]
     fn check(&self, view: View) -> Result<Header, ModelError> {
-        let classes = labels(self.labels).count();
+        let classes = self.labels().count();
         let header = Header {
             view,
             descriptor: self.descriptor.shape(),
@@ -53,13 +67,24 @@ impl Body<'_> {
         require_built(view.features.part())?;
         require_built(self.classifier.part())?;
         require(
-            labels(self.labels).all(|label| (1..=MAX_LABEL_BYTES).contains(&label.len())),
+            self.labels().all(|label| (1..=MAX_LABEL_BYTES).contains(&label.len())),
             "list of labels",
         )?;
         self.descriptor.check()?;
         self.classifier.check(header.descriptor.order(), classes)?;
         self.novelty.check()?;
+        self.pooling.check()?;
+        require_built(view.has_grid().then_some(Part::Grid))?;
+        if !self.enrolled.is_empty() {
+            require_built(Some(Part::Enrolled))?;
+            require(self.can_enrol(&view) && self.enrolled.is_valid(), "list of enrolled classes")?;
+        }
         Ok(header)
+    }
+
+    fn can_enrol(&self, view: &View) -> bool {
+        matches!(&self.classifier, Classifier::Cdl(cdl) if cdl.remoteness.span_scale == 0.0)
+            && !view.has_grid()
     }
 }
 
@@ -75,11 +100,11 @@ impl<'a> Model<'a> {
     /// model's end, as a flash partition does.
     #[inline(never)]
     pub fn load(region: &'a [u8]) -> Result<Self, ModelError> {
-        let bytes = header::intact(region)?;
-        let header = Header::parse(bytes)?;
-        let body = parse(bytes.part(HEADER_BYTES..)).ok_or(ModelError::Invalid { part: "body" })?;
+        let (header, body) = header::split(region)?;
+        // Borrowed, so that the stack holds it only once.
+        let Some(body) = &parse(body) else { return Err(ModelError::Invalid { part: "body" }) };
         require(body.check(header.view)? == header, "header")?;
-        Ok(Self { header, body })
+        Ok(Self { header, body: *body })
     }
 
     /// Checks a model that a trainer has put together.
@@ -97,14 +122,24 @@ impl<'a> Model<'a> {
         &self.body
     }
 
-    /// The classes' names, in the order of their numbers.
+    /// The classes' names, in the order of their numbers: those that were trained, then any that
+    /// were enrolled.
     pub fn labels(&self) -> impl Iterator<Item = &'a str> + use<'a> {
-        labels(self.body.labels)
+        let trained = self.body.labels();
+        let enrolled = self.body.enrolled.classes().map(|class| class.label);
+        trained
+            .clone()
+            .chain(enrolled.filter(move |&label| trained.clone().all(|own| own != label)))
     }
 
     /// The optional parts of the library that this model needs.
     pub fn parts(&self) -> impl Iterator<Item = Part> + use<> {
-        let others = [self.header.view.features.part(), self.body.classifier.part()];
+        let others = [
+            self.header.view.features.part(),
+            self.body.classifier.part(),
+            self.header.view.has_grid().then_some(Part::Grid),
+            (!self.body.enrolled.is_empty()).then_some(Part::Enrolled),
+        ];
         others.into_iter().flatten().chain(self.header.descriptor.parts())
     }
 
@@ -130,10 +165,7 @@ impl<'a> Model<'a> {
 /// Not inlined, so that its stack is free again before the checks take theirs.
 #[inline(never)]
 fn parse(body: &[u8]) -> Option<Body<'_>> {
-    postcard::take_from_bytes(body).ok().filter(|(_, rest)| rest.is_empty()).map(|(body, _)| body)
-}
-
-#[allow(clippy::manual_pattern_char_comparison, reason = "a char pattern links in memchr")]
-fn labels(joined: &str) -> impl Iterator<Item = &str> {
-    joined.split(|character| character == LABEL_SEPARATOR)
+    let mut deserializer = postcard::Deserializer::from_bytes(body);
+    let parsed = Body::deserialize(&mut deserializer).ok();
+    if matches!(deserializer.finalize(), Ok([])) { parsed } else { None }
 }

@@ -44,7 +44,7 @@ fn each_preset_keeps_to_its_budget_on_a_cortex_m4() {
         let cost = measure(&Core::M4.into(), model, &frames(model, None), 0, false).unwrap();
         let cycles = cycles(&Core::M4.into(), model, None);
         assert!(
-            holds(preset.limits(), cycles, cost.ram_bytes, cost.flash_bytes)
+            holds(preset.limits(false), cycles, cost.ram_bytes, cost.flash_bytes)
                 && (cost.instructions <= *instructions && cost.mismatches == 0),
             "{preset:?}: {cycles} cycles, {cost:?}"
         );
@@ -88,7 +88,11 @@ fn a_model_fits_the_limits_that_are_typed() {
     for (typed, limits, camera) in [
         ("--cycles 0.3M", Limits { cycles: Some(300_000), ..none }, None),
         ("--ram 6K --flash 36KB", Limits { ram: Some(6144), flash: Some(36_864), ..none }, None),
-        ("--preset fast --ram 20K", Limits { ram: Some(20_480), ..Preset::Fast.limits() }, None),
+        (
+            "--preset fast --ram 20K",
+            Limits { ram: Some(20_480), ..Preset::Fast.limits(false) },
+            None,
+        ),
         ("--cycles 1M --classifier airm-nn", Limits { cycles: Some(1_000_000), ..none }, None),
         (
             "--ram 8K --cycles 900K --camera rgb565le:160x120",

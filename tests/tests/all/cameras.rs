@@ -19,7 +19,8 @@ fn view(width: u16, height: u16, colour: bool) -> View {
         size: Size::new(width, height),
         colour,
         features: FeatureSet::Invariant,
-        samples: Size::new(1, 1),
+        samples: Size::ONE,
+        cells: Size::ONE,
     }
 }
 

@@ -76,7 +76,7 @@ fn whatever_loads_classifies_without_panic_or_nan() {
         for round in 0..400 {
             let mut bytes = bytes.clone();
             // Sizes and single numbers lie mostly near the two ends.
-            let place = [12..40, 40..200, bytes.len() - 200..bytes.len(), 40..bytes.len()]
+            let place = [12..44, 44..200, bytes.len() - 200..bytes.len(), 40..bytes.len()]
                 [round % 4]
                 .clone();
             for _ in 0..rng.random_range(1..4) {
@@ -107,7 +107,13 @@ fn whatever_loads_classifies_without_panic_or_nan() {
 fn every_dimension_is_accepted_at_its_limit_and_not_past_it() {
     let largest = Size::new(MAX_SIDE, MIN_SIDE);
     let at_limit = Header {
-        view: View { size: largest, colour: true, features: FeatureSet::Gabor5, samples: largest },
+        view: View {
+            size: largest,
+            colour: true,
+            features: FeatureSet::Gabor5,
+            samples: largest,
+            cells: Size::ONE,
+        },
         descriptor: DescriptorShape {
             map: MapKind::Nystrom,
             inputs: 27,
@@ -122,7 +128,8 @@ fn every_dimension_is_accepted_at_its_limit_and_not_past_it() {
         },
     };
     assert_eq!(at_limit.check(), Ok(()));
-    let steps: [fn(&mut Header); 7] = [
+    let steps: [fn(&mut Header); 8] = [
+        |header| header.view.cells.width += 1,
         |header| header.view.size.width += 1,
         |header| (header.view.size.height, header.view.samples.height) = (MIN_SIDE - 1, 1),
         |header| header.view.samples.height += 1,

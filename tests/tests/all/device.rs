@@ -1,14 +1,19 @@
 //! The firmware under QEMU against the host.
 
 use covarium::cost::{Cost, Dimensions, usual_camera};
+use covarium_core::enrol::Enrolment;
+use covarium_core::model::Body;
+use covarium_core::normal::LEAST_FRAMES;
 use covarium_core::{Camera, Model, PixelFormat};
+use covarium_tests::classify;
 use covarium_tests::scene::Scene;
 use xtask::cores::Core;
 use xtask::emulator::{Device, Measurement, measure};
 use xtask::firmware::Build;
 use xtask::frames::{Frames, encode};
 
-use crate::models::{MODELS, default_model};
+use crate::learning::scene;
+use crate::models::{MODELS, RGB_CAMERA, default_model};
 
 /// A frame of each class, and a flat one.
 pub fn frames(model: &[u8], camera: Option<Camera>) -> Frames {
@@ -82,23 +87,25 @@ fn a_cortex_m0_takes_model_rows_and_workspace_at_any_offset() {
 
 #[test]
 fn the_printed_costs_are_close_and_sizes_are_upper_bounds() {
-    for (variant, bytes) in MODELS.iter() {
-        let (mut frames, model) = (frames(bytes, None), Model::load(bytes).unwrap());
-        frames.frames.truncate(3);
-        let actual = measure(&Core::M4.into(), bytes, &frames, 0, true).unwrap();
-        let printed = Cost::new(&model, &frames.camera).unwrap();
-        let cycles = actual.profile.as_ref().unwrap().mean_cycles;
-        assert!(
-            (actual.ram_bytes..actual.ram_bytes + 400).contains(&printed.ram_bytes)
-                && (actual.flash_bytes..actual.flash_bytes + 2500).contains(&printed.flash_bytes)
-                && (9 * printed.cycles..=11 * printed.worst_cycles).contains(&(10 * cycles)),
-            "{variant}: {cycles} cycles, {actual}, {printed:?}"
-        );
-        assert!(
-            (bytes.len()..bytes.len() + 80).contains(&Dimensions::of(&model).model_bytes()),
-            "{variant}"
-        );
-    }
+    MODELS.iter().for_each(|(variant, bytes)| assert_printed_costs(bytes, variant));
+}
+
+fn assert_printed_costs(bytes: &[u8], variant: &str) {
+    let (mut frames, model) = (frames(bytes, None), Model::load(bytes).unwrap());
+    frames.frames.truncate(3);
+    let actual = measure(&Core::M4.into(), bytes, &frames, 0, true).unwrap();
+    let printed = Cost::new(&model, &frames.camera).unwrap();
+    let cycles = actual.profile.as_ref().unwrap().mean_cycles;
+    assert!(
+        (actual.ram_bytes..actual.ram_bytes + 700).contains(&printed.ram_bytes)
+            && (actual.flash_bytes..actual.flash_bytes + 2500).contains(&printed.flash_bytes)
+            && (9 * printed.cycles..=11 * printed.worst_cycles).contains(&(10 * cycles)),
+        "{variant}: {cycles} cycles, {actual}, {printed:?}"
+    );
+    assert!(
+        (bytes.len()..bytes.len() + 80).contains(&Dimensions::of(&model).model_bytes()),
+        "{variant}"
+    );
 }
 
 #[test]
@@ -107,11 +114,12 @@ fn one_build_of_the_example_runs_any_model_and_explains_a_bad_one() {
     let run = |model: &[u8], frames: &Frames| {
         Device::new(&build, "firmware-example", model, frames, 0).unwrap().run()
     };
-    for (_, model) in &MODELS[..3] {
-        let printed = run(model, &frames(model, None)).unwrap();
+    for (variant, model) in &MODELS[..3] {
+        let printed = run(model, &frames(model, Some(RGB_CAMERA))).unwrap();
         assert_eq!(
             printed.lines().map(|line| line.split(' ').next().unwrap()).collect::<Vec<_>>(),
-            ["0", "1", "2", "unknown"]
+            ["0", "1", "2", "unknown"],
+            "{variant}: {printed}"
         );
     }
     let error = run(&default_model()[..900], &frames(default_model(), None)).unwrap_err();
@@ -129,4 +137,60 @@ fn the_one_frame_image_prints_its_label() {
     let output =
         std::process::Command::new("qemu-system-arm").args(arguments).arg(image).output().unwrap();
     assert_eq!((output.status.code(), &output.stdout[..]), (Some(0), &b"0\n"[..]));
+}
+
+/// A video of these classes of stripes, no two frames alike.
+fn video(classes: impl IntoIterator<Item = usize>) -> Frames {
+    let frames =
+        classes.into_iter().zip(0..).map(|(class, seed)| scene(class, seed).bytes().to_vec());
+    Frames { camera: RGB_CAMERA, frames: frames.collect() }
+}
+
+fn example(program: &str, model: &[u8], frames: &Frames) -> Device {
+    Device::new(&whole_library(Core::M4), program, model, frames, 0).unwrap()
+}
+
+#[test]
+fn the_example_steadies_its_answers_and_says_where() {
+    let printed =
+        example("firmware-example", &MODELS[9].1, &video([0, 0, 0, 1, 0, 2, 2, 2])).run().unwrap();
+    let ends = Vec::from_iter(printed.lines().map(|line| line.split_once("steadily ").unwrap().1));
+    assert_eq!(
+        [ends[3], ends[6], ends[7]],
+        ["0 [1] [1] [1] [1]", "0 [2] [2] [2] [2]", "2 [2] [2] [2] [2]"]
+    );
+}
+
+#[test]
+fn the_example_enrols_a_class_that_outlives_a_restart() {
+    let device = example("enrol", default_model(), &video([3, 3, 3, 3, 3, 0, 3, 1]));
+    assert_eq!(device.run().unwrap(), "enrolled\n0\nnew\n1\n");
+    assert_eq!(device.run().unwrap(), "new\n".repeat(5) + "0\nnew\n1\n");
+}
+
+#[test]
+fn the_example_learns_what_is_normal() {
+    let frames = video([1; LEAST_FRAMES].into_iter().chain([1, 2, 1, 0]));
+    assert_eq!(
+        example("normal", default_model(), &frames).run().unwrap(),
+        "normal\nunknown\n".repeat(2)
+    );
+}
+
+#[test]
+fn classes_enrolled_into_a_model_give_the_hosts_bits_at_the_printed_cost() {
+    let (model, mut buffer) = (Model::load(default_model()).unwrap(), [0; 2048]);
+    let mut enrolment = Enrolment::new(&model, &mut buffer).unwrap();
+    for (index, frame) in video((0..60).map(|index| 2 + index % 3)).frames.iter().enumerate() {
+        enrolment
+            .learn(["2", "3", "4"][index % 3], &classify(default_model(), &RGB_CAMERA, frame))
+            .unwrap();
+    }
+    let model =
+        Model::new(model.header().view, Body { enrolled: enrolment.enrolled(), ..*model.body() })
+            .unwrap();
+    let mut bytes = vec![0; model.stored_len()];
+    model.store(&mut bytes).unwrap();
+    assert_eq!(run(&whole_library(Core::M0), &bytes, &video(1..5), 0).guesses, [1, 2, 3, 4]);
+    assert_printed_costs(&bytes, "enrolled");
 }

@@ -25,7 +25,7 @@ fn for_each_sample(
         (Scene::stripes(2, 90, 40, 0), Size::new(13, 11)),
         (checkerboard, Size::new(70, 2)),
     ] {
-        let view = View { size: scene.size, colour: false, features, samples };
+        let view = View { size: scene.size, colour: false, features, samples, cells: Size::ONE };
         let [width, height, columns, rows] =
             [scene.size.width, scene.size.height, samples.width, samples.height].map(i32::from);
         let grey = scene.grey();
@@ -165,7 +165,13 @@ fn features_of_equation_9() {
 fn colour_features_belong_to_the_sampled_pixel() {
     let scene = Scene::stripes(0, 20, 30, 0);
     for features in [FeatureSet::Invariant, FeatureSet::Gabor5] {
-        let view = View { size: scene.size, colour: true, features, samples: scene.size };
+        let view = View {
+            size: scene.size,
+            colour: true,
+            features,
+            samples: scene.size,
+            cells: Size::ONE,
+        };
         for (sample, pixel) in
             observations(&view, scene.bytes()).chunks(view.feature_count()).zip(&scene.pixels)
         {

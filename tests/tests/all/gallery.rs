@@ -21,7 +21,7 @@ fn the_search_finds_the_oracles_neighbour_and_prunes() {
         set.frames()
             .map(|(frame, _)| {
                 Observations::new(&model.header().view, frame)
-                    .describe(model.body().descriptor)
+                    .describe(model.body().descriptor, 0)
                     .unwrap()
             })
             .collect()
@@ -63,6 +63,8 @@ fn models_fit_the_flash_that_they_are_given() {
             classifier == "airm-nn" && model.header().classifier.references < 75
         );
         let test = Folder::open(&[sample("test")], "").unwrap();
-        assert!(covarium::evaluate(&model, &test, &Progress::hidden()).unwrap().accuracy > 0.85);
+        assert!(
+            covarium::evaluate(&model, &test, 1.0, &Progress::hidden()).unwrap().accuracy > 0.85
+        );
     }
 }

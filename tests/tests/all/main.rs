@@ -6,6 +6,8 @@ mod deployment;
 mod device;
 mod features;
 mod gallery;
+mod grid;
+mod learning;
 mod maps;
 mod models;
 mod numbers;

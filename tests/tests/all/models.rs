@@ -64,8 +64,8 @@ pub fn new_scene(class: usize) -> Scene {
 }
 
 /// Between them: every feature set, map, kernel, classifier and embedding, the paper's six methods,
-/// and dimensions of each remainder by four. The first is the usual kind.
-const VARIANTS: [&str; 9] = [
+/// and dimensions of each remainder by four, and a grid. The first is the usual kind.
+const VARIANTS: [&str; 10] = [
     "--features invariant",
     "--grey --features oriented --dim 10 --embedding log --fixed-lighting",
     "--features fine --classifier airm-nn --dim 9",
@@ -75,6 +75,7 @@ const VARIANTS: [&str; 9] = [
     "--features gradient --map rff --dim 8 --classifier airm-nn --flash 52K",
     "--features gabor5 --map nystrom --dim 12 --landmark-choice random --keep-mean true",
     "--features gradient --kernel polynomial --dim 7 --landmarks 13 --classifier airm-nn",
+    "--grid 2x2 --dim 11 --samples 20x16 --fixed-lighting",
 ];
 
 /// Each variant, and its model of [`stripes`].

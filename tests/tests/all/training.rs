@@ -16,7 +16,7 @@ fn the_default_model_knows_the_sample_and_survives_a_poor_camera() {
     let trained = train(&sample("train"), "").unwrap();
     let model = Model::load(&trained.bytes).unwrap();
     let evaluation =
-        evaluate(&model, &Folder::open(&[sample("test")], "").unwrap(), &Progress::hidden())
+        evaluate(&model, &Folder::open(&[sample("test")], "").unwrap(), 1.0, &Progress::hidden())
             .unwrap();
     assert!(evaluation.accuracy > 0.95 && evaluation.unknown_rate < 0.15, "{evaluation:?}");
 
@@ -174,7 +174,7 @@ fn the_trainer_reaches_each_limit_and_refuses_to_pass_it() {
             &Progress::hidden(),
         )
         .unwrap();
-        assert_eq!(prediction.best_guess().label, "2");
+        assert_eq!(prediction.frame.best_guess().label, "2");
         assert!(matches!(
             train(folder.path(), &format!("{pinned} {option}{}", limit + 1)),
             Err(Error::Option(_))

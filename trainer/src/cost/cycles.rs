@@ -17,12 +17,14 @@ pub(super) struct Work {
     pub used: Window,
     pub size: Size,
     pub samples: Size,
+    pub cells: Size,
     pub reach: usize,
     pub per_sensor_row: f64,
     pub per_used_row: f64,
     pub per_model_row: f64,
     pub per_sample_row: f64,
     pub per_block: f64,
+    /// For each cell; without a grid, the frame is the only one.
     pub finish: f64,
     pub per_distance: f64,
 }
@@ -32,6 +34,7 @@ impl Work {
         let (header, turn) = (&dimensions.header, camera.orientation());
         let (view, framer) = (&header.view, Framer::new(&header.view, camera)?);
         let (size, samples, used) = (turn.turn(view.size), turn.turn(view.samples), framer.used());
+        let cells = turn.turn(view.cells);
         let shrinks = framer.parts().any(|part| part == Part::Shrink);
         let (per_used_row, per_model_row) =
             pixels(camera.format(), view.colour, shrinks, used, size);
@@ -41,11 +44,18 @@ impl Work {
             used,
             size,
             samples,
+            cells,
             reach: view.features.reach(),
             per_sensor_row: 290.0,
             per_used_row,
             per_model_row: per_model_row + history(view.features, size),
-            per_sample_row: features(view.features, view.colour, size, samples),
+            per_sample_row: f64::from(cells.width)
+                * features(
+                    view.features,
+                    view.colour,
+                    Size::new(size.width / cells.width, size.height),
+                    Size::new(samples.width / cells.width, samples.height),
+                ),
             per_block: block(header),
             finish,
             per_distance,
@@ -58,8 +68,10 @@ impl Work {
             + f64::from(self.used.height) * self.per_used_row
             + f64::from(self.size.height) * self.per_model_row
             + f64::from(self.samples.height) * self.per_sample_row
-            + self.samples.area().div_ceil(BLOCK) as f64 * self.per_block
-            + self.finish
+            + self.cells.area() as f64
+                * ((self.samples.area() / self.cells.area()).div_ceil(BLOCK) as f64
+                    * self.per_block
+                    + self.finish)
             + distances * self.per_distance) as u64
     }
 }
@@ -106,7 +118,7 @@ fn history(features: FeatureSet, size: Size) -> f64 {
     940.0 + 5.0 * padded / f64::from(size.height)
 }
 
-/// For each row of samples.
+/// For each row of samples of one cell.
 fn features(features: FeatureSet, colour: bool, size: Size, samples: Size) -> f64 {
     let (width, columns) = (f64::from(size.width), f64::from(samples.width));
     // A row is described in one run for each block that it touches.
@@ -170,9 +182,15 @@ fn finish(dimensions: &Dimensions) -> (f64, f64) {
                 Embedding::Log => polynomial(0.9, 176.0) + jacobi,
                 Embedding::LogCholesky => whitened,
             };
-            let tables =
-                table(classifier.classes as f64 + directions, len) + table(references, directions);
-            (matrix + embedding + tables, 0.0)
+            let neighbours = if dimensions.header.view.has_grid() {
+                900.0 * classifier.classes as f64
+            } else {
+                0.0
+            };
+            let tables = neighbours
+                + table(classifier.classes as f64 + directions + 1.0, len)
+                + table(references, directions);
+            (matrix + embedding + tables + 14.0 * dimensions.enrolled_bytes as f64, 0.0)
         }
         ClassifierKind::AirmNearest => (
             matrix + whitened + jacobi + table(references, len) + scan,

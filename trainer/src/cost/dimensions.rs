@@ -7,7 +7,7 @@ use covarium_core::{Header, Model, Part, spd};
 use crate::Embedding;
 
 /// The header, and the body's lengths and single numbers, at most.
-const FRAMING_BYTES: usize = 128;
+const FRAMING_BYTES: usize = 160;
 
 /// A model's sizes, without its contents.
 #[derive(Clone, Copy, Debug)]
@@ -22,6 +22,8 @@ pub struct Dimensions {
     pub effort: Effort,
     /// Bytes of labels.
     pub label_bytes: usize,
+    /// Bytes of enrolled classes.
+    pub enrolled_bytes: usize,
 }
 
 impl Dimensions {
@@ -38,14 +40,29 @@ impl Dimensions {
             Classifier::AirmNearest(gallery) => (Embedding::Log, 0, gallery.effort),
         };
         let label_bytes = model.body().labels.len();
-        Self { header: *model.header(), embedding, directions, effort, label_bytes }
+        Self {
+            header: *model.header(),
+            embedding,
+            directions,
+            effort,
+            label_bytes,
+            enrolled_bytes: model.body().enrolled.stored_len(),
+        }
     }
 
     /// The optional parts of the library that the model needs.
     pub fn parts(&self) -> impl Iterator<Item = Part> + use<> {
         let Header { view, descriptor, classifier } = self.header;
         let of_classifier = classifier.kind.part(self.embedding == Embedding::Log);
-        [view.features.part(), of_classifier].into_iter().flatten().chain(descriptor.parts())
+        [
+            view.features.part(),
+            of_classifier,
+            view.has_grid().then_some(Part::Grid),
+            (self.enrolled_bytes > 0).then_some(Part::Enrolled),
+        ]
+        .into_iter()
+        .flatten()
+        .chain(descriptor.parts())
     }
 
     /// The most bytes that the model's file can have.
@@ -65,7 +82,8 @@ impl Dimensions {
         let of_classifier = match classifier.kind {
             ClassifierKind::Cdl => {
                 let whitener = if self.embedding == Embedding::Log { 0 } else { 4 * len };
-                let rows = classifier.classes + self.directions;
+                // One more finds noise.
+                let rows = classifier.classes + self.directions + 1;
                 whitener
                     + 2 * len
                     + table(rows, len)
@@ -75,6 +93,6 @@ impl Dimensions {
                 4 * len + table(classifier.references, len) + classifier.references * (2 * len + 9)
             }
         };
-        FRAMING_BYTES + self.label_bytes + map + of_classifier
+        FRAMING_BYTES + self.label_bytes + self.enrolled_bytes + map + of_classifier
     }
 }

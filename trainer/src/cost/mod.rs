@@ -16,8 +16,13 @@ pub use dimensions::Dimensions;
 pub use pace::{Pace, Timing};
 
 /// Stack that loading a model and classifying take with these optional parts, rounded up.
-pub fn stack(mut parts: impl Iterator<Item = Part>) -> usize {
-    if parts.any(|part| part == Part::Gabor) { 2900 } else { 2340 }
+pub fn stack(parts: impl Iterator<Item = Part>) -> usize {
+    let of_part = |part| match part {
+        Part::Gabor => 500,
+        Part::Grid | Part::Enrolled => 300,
+        _ => 0,
+    };
+    2000 + parts.map(of_part).sum::<usize>()
 }
 
 /// Flash that the library takes with only these optional parts, rounded up.
@@ -29,11 +34,13 @@ pub fn library_flash(parts: impl Iterator<Item = Part>) -> usize {
         Part::Nystrom => 4000,
         Part::Logarithm => 2600,
         Part::Airm => 4700,
+        Part::Grid => 1900,
+        Part::Enrolled => 2500,
         Part::Yuv => 600,
         Part::Raw => 2200,
         Part::Shrink => 4700,
     };
-    32_800 + parts.map(of_part).sum::<usize>()
+    33_700 + parts.map(of_part).sum::<usize>()
 }
 
 /// What a model needs with a camera. Sizes are in bytes.

@@ -4,7 +4,7 @@
 //! arrive meanwhile must queue.
 
 use covarium_core::features::BLOCK;
-use covarium_core::{Camera, Model};
+use covarium_core::{Camera, Model, Size};
 
 use super::{Dimensions, Work};
 use crate::Error;
@@ -85,18 +85,21 @@ fn by_row(work: &Work, distances: f64) -> Vec<f64> {
     let mut rows = vec![work.per_sensor_row; work.sensor_rows];
     rows[top..][..used].iter_mut().for_each(|cycles| *cycles += work.per_used_row);
     (0..height).for_each(|row| rows[completing(row)] += work.per_model_row);
+    let (across, down) =
+        (usize::from(work.cells.width), sample_rows / usize::from(work.cells.height));
     let blocks_after = |count: usize| {
-        if count == sample_rows {
-            (count * columns).div_ceil(BLOCK)
-        } else {
-            count * columns / BLOCK
-        }
+        let samples = count * columns / across;
+        if count == down { samples.div_ceil(BLOCK) } else { samples / BLOCK }
     };
     for index in 0..sample_rows {
         let due = ((2 * index + 1) * height / (2 * sample_rows) + work.reach).min(height - 1);
-        let blocks = blocks_after(index + 1) - blocks_after(index);
-        rows[completing(due)] += work.per_sample_row + blocks as f64 * work.per_block;
+        let (blocks, ends_cells) =
+            (blocks_after(index % down + 1) - blocks_after(index % down), index % down + 1 == down);
+        rows[completing(due)] += work.per_sample_row + (across * blocks) as f64 * work.per_block;
+        if ends_cells {
+            let row = if work.cells == Size::ONE { work.sensor_rows - 1 } else { completing(due) };
+            rows[row] += across as f64 * work.finish + distances * work.per_distance;
+        }
     }
-    rows[work.sensor_rows - 1] += work.finish + distances * work.per_distance;
     rows
 }

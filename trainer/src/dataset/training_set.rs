@@ -55,8 +55,27 @@ impl TrainingSet {
     /// Reads the pictures, settling size and colour from them unless the options do.
     pub fn load(folder: &Folder, options: &Options, progress: &Progress) -> Result<Self, Error> {
         options.check()?;
+        Self::read(folder, options, None, progress)
+    }
+
+    /// Reads them as an existing model sees them.
+    pub fn load_for(view: &View, folder: &Folder, progress: &Progress) -> Result<Self, Error> {
+        Self::read(
+            folder,
+            &Options { size: Some(view.size), ..Options::default() },
+            Some(view.colour),
+            progress,
+        )
+    }
+
+    fn read(
+        folder: &Folder,
+        options: &Options,
+        colour: Option<bool>,
+        progress: &Progress,
+    ) -> Result<Self, Error> {
         if let [only] = &folder.labels[..] {
-            return Err(Error::OneClass(only.clone()));
+            progress.note(format_args!("{only:?} is the only class, so the model will only tell it from what is unknown. If it holds the class folders, name it instead"));
         }
         let sizes = progress
             .map("Measuring pictures", &folder.pictures, |(path, _)| Picture::measure(path))?;
@@ -74,7 +93,10 @@ impl TrainingSet {
             ));
         }
 
-        let (frames, colour) = read_frames(&folder.pictures, size, may_have_colour, progress)?;
+        let (frames, colour) = match colour {
+            Some(colour) => (read_as(&folder.pictures, size, colour, progress)?, colour),
+            None => read_frames(&folder.pictures, size, may_have_colour, progress)?,
+        };
         note_flat_frames(folder, &frames, if colour { 3 } else { 1 }, progress);
         let groups = groups(folder, &frames, progress);
         let examples = frames.into_iter().zip(&folder.pictures).zip(groups);
@@ -112,6 +134,21 @@ impl TrainingSet {
         Self { labels: self.labels.clone(), examples: examples.collect(), ..*self }
     }
 
+    /// The frames of one class, as a set of that class alone.
+    pub fn only_class(&self, class: usize) -> Self {
+        let mut set = self.filter(|index| self.examples[index].class == class);
+        set.examples.iter_mut().for_each(|example| example.class = 0);
+        Self { labels: vec![self.labels[class].clone()], ..set }
+    }
+
+    /// The same frames in two classes: this one, and all the others under the name `rest`.
+    pub fn one_against_rest(mut self, class: usize, rest: &str) -> Self {
+        self.examples
+            .iter_mut()
+            .for_each(|example| example.class = usize::from(example.class != class));
+        Self { labels: vec![self.labels[class].clone(), rest.to_owned()], ..self }
+    }
+
     /// These frames, and after them `count` copies, spread evenly, which take no memory.
     pub(crate) fn with_copies(&self, recipe: &Recipe, count: usize, seed: u64) -> Self {
         let (mut set, mut rng) = (self.clone(), ChaCha8Rng::seed_from_u64(seed));
@@ -119,6 +156,7 @@ impl TrainingSet {
             variation: Some(Variation {
                 seed: rng.next_u64(),
                 may_mirror: recipe.mirrors,
+                rounds: recipe.rounds,
                 distorts: recipe.distorts,
             }),
             ..self.examples[index * self.count() / count].clone()
@@ -175,6 +213,17 @@ fn usual_size(sizes: &[Size], camera: Option<Camera>) -> Size {
     Size::new(side(height * aspect), side(height))
 }
 
+fn read_as(
+    pictures: &[(PathBuf, usize)],
+    size: Size,
+    colour: bool,
+    progress: &Progress,
+) -> Result<Vec<Vec<u8>>, Error> {
+    let view =
+        View { size, colour, features: FeatureSet::Invariant, samples: size, cells: Size::ONE };
+    progress.map("Reading pictures", pictures, |(path, _)| Picture::open(path)?.frame(&view))
+}
+
 /// The frames, and whether they are in colour.
 fn read_frames(
     pictures: &[(PathBuf, usize)],
@@ -182,9 +231,7 @@ fn read_frames(
     colour: bool,
     progress: &Progress,
 ) -> Result<(Vec<Vec<u8>>, bool), Error> {
-    let view = View { size, colour, features: FeatureSet::Invariant, samples: size };
-    let frames = progress
-        .map("Reading pictures", pictures, |(path, _)| Picture::open(path)?.frame(&view))?;
+    let frames = read_as(pictures, size, colour, progress)?;
     if !colour {
         return Ok((frames, false));
     }

@@ -15,6 +15,7 @@ const BRIGHTEST_MEAN: f32 = 240.0;
 pub struct Variation {
     pub seed: u64,
     pub may_mirror: bool,
+    pub rounds: bool,
     pub distorts: bool,
 }
 
@@ -39,7 +40,11 @@ impl Variation {
             moved.extend(places.iter().map(|&place| row[place]));
         }
         if !self.distorts {
-            return moved;
+            return if self.rounds {
+                Distortion { rgb565: true, ..Distortion::NONE }.apply(&moved, size, &mut rng)
+            } else {
+                moved
+            };
         }
 
         let mut distortion = Distortion::random(&mut rng);

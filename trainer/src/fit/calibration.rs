@@ -5,7 +5,7 @@ use covarium_core::classifier::best_of;
 use super::HeldOut;
 
 /// The share of ordinary frames that count as known.
-pub const KNOWN_SHARE: f32 = 0.97;
+pub const KNOWN_SHARE: f32 = 0.965;
 /// With too few frames to place that quantile, the farthest is stretched by this.
 const SMALL_SAMPLE_MARGIN: f32 = 1.15;
 

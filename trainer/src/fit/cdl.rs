@@ -1,27 +1,19 @@
-//! Fitting CDL: PLS and a discriminant on the embeddings, and signatures for novelty.
+//! Fitting a CDL classifier to embeddings: its scores, its signatures and its thresholds.
 
-use covarium_core::classifier::{
-    Cdl, Classifier, Coordinates, Remoteness, best_of, lead, recentre,
-};
-use covarium_core::model::Array;
+use covarium_core::classifier::{Cdl, Classifier, Coordinates, Remoteness, lead, recentre};
+use covarium_core::model::{Array, Pooling};
 use rayon::prelude::*;
 
-use super::calibration::{Scored, assess};
-use super::discriminant::Discriminant;
+use super::directions::{self, SPAN_SCALE};
 use super::folds::Folds;
-use super::pls::Pls;
-use super::signature::{Sighting, Signatures, calibrate, most_length};
+use super::head::Head;
+use super::novelty::{Sighting, Signatures, max_distance, most_length, weigh_lead};
 use super::table::OwnedTable;
-use super::{Findings, HeldOut, product};
+use super::{Findings, noise};
 use crate::{Error, Recipe};
 
-/// The ridges that are tried, and the one that is taken if none can be.
-const PENALTIES: [f64; 9] = [1.0, 0.3, 0.1, 0.03, 0.01, 3e-3, 1e-3, 2e-4, 2e-5];
-const USUAL_PENALTY: f64 = 0.01;
 /// Allows for rounding where all training frames are alike.
 const LEAST_THRESHOLD: f32 = 0.05;
-/// The sharpness where no held-out frames can set it: scores differ by about 1 between classes.
-const UNCALIBRATED: f32 = 2.0;
 
 #[derive(Clone, Debug)]
 pub struct FittedCdl {
@@ -29,61 +21,106 @@ pub struct FittedCdl {
     scores: OwnedTable,
     directions: OwnedTable,
     prototypes: OwnedTable,
+    exclusions: OwnedTable,
     remoteness: Remoteness,
     pub findings: Findings,
 }
 
+/// An earlier classifier whose signatures must stay as they are, and its novelty threshold.
+#[derive(Clone, Copy)]
+pub struct Kept<'a> {
+    pub cdl: &'a Cdl<'a>,
+    pub max_distance: f32,
+}
+
 impl FittedCdl {
+    /// `noise` has the embeddings of [`noise::frames`].
     pub fn fit(
         mut embeddings: Vec<Vec<i16>>,
+        noise: Vec<Vec<i16>>,
         folds: &Folds,
         recipe: &Recipe,
+        kept: Option<Kept>,
     ) -> Result<Self, Error> {
-        let centre = centre(&mut embeddings);
-        let fits = fit_folds(&embeddings, folds, folds.count + 1, 2 * most_components(folds));
-        let most_length = most_length(&embeddings, folds);
-        drop(embeddings);
-        let (pls, best) = (&fits[folds.count], best_penalty(&fits, folds));
-        let penalty = best.as_ref().map_or(USUAL_PENALTY, |best| best.penalty);
-        let regression = &pls.regressions(&[penalty])[0];
-        let held_out = best.as_ref().map(|best| best.held_out);
-        let sharpness = held_out.map_or(UNCALIBRATED, |held_out| held_out.sharpness);
+        let centre = centre(&mut embeddings, kept.map(|kept| kept.cdl.centre));
+        let Head { scores, fits, outcome } = Head::fit(&embeddings, folds);
+        let span_scale = if fits.is_empty() { SPAN_SCALE } else { 0.0 };
+        let fit_signatures = |fold: usize| {
+            let members = folds.training(fold);
+            let directions = match (kept, fits.get(fold)) {
+                (Some(kept), _) => OwnedTable::of(kept.cdl.directions),
+                (None, Some(pls)) => directions::between_classes(pls, &members, recipe.directions),
+                (None, None) => {
+                    directions::within_class(&embeddings, &members[0], recipe.directions)
+                }
+            };
+            let signatures = Signatures::fit(directions, &embeddings, folds, fold, recipe)?;
+            let distances = signatures.distances(
+                &embeddings,
+                &Vec::from_iter(folds.held_out(fold)),
+                span_scale,
+            );
+            Ok((signatures, distances))
+        };
+        let by_fold: Vec<_> =
+            (0..=folds.count).into_par_iter().map(fit_signatures).collect::<Result<_, Error>>()?;
+        let lead_of = |index: usize| {
+            outcome
+                .as_ref()
+                .map_or(0.0, |best| best.held_out.sharpness * lead(&best.scored[index].1))
+        };
+        let sightings: Vec<_> = (by_fold
+            .iter()
+            .flat_map(|(_, distances)| distances)
+            .zip(folds.all_held_out())
+            .enumerate())
+        .map(|(index, (&distance, row))| Sighting {
+            distance,
+            lead: lead_of(index),
+            is_copy: folds.is_copy[row],
+        })
+        .collect();
 
-        let discriminant =
-            Discriminant::fit(regression.predictions().as_ref(), &folds.training(folds.count));
-        let (weights, offsets) = regression.coefficients();
-        let weights = product(discriminant.weights.as_ref(), weights.as_ref());
-        let offsets =
-            product(discriminant.weights.as_ref(), offsets.as_mat()).col(0) + &discriminant.offsets;
-        let scores = OwnedTable::linear(
-            (weights * f64::from(sharpness)).as_ref(),
-            &(offsets * f64::from(sharpness)),
-        );
-
-        let signatures: Vec<_> = fits
-            .par_iter()
-            .enumerate()
-            .map(|(fold, pls)| Signatures::fit(pls, folds, fold, recipe))
-            .collect::<Result<_, _>>()?;
-        let distances = (0..folds.count).flat_map(|fold| {
-            folds.held_out(fold).zip(signatures[fold].distances(folds.held_out(fold)))
+        let (signatures, most_length) = (&by_fold[folds.count].0, most_length(&embeddings, folds));
+        let remoteness = Remoteness { span_scale, ..weigh_lead(&sightings).unwrap_or_default() };
+        // With nothing held out, known frames reach halfway to the next class, or as far as copies do.
+        let untested = if fits.is_empty() { most_length } else { signatures.half_span() };
+        // Kept directions were fitted to some of the held-out frames, which then look nearer than new
+        // frames will. So known frames reach at least as far as they did.
+        let discount = |remoteness: &Remoteness| remoteness.of(1.0, f32::MAX, 0.0);
+        let least = kept.map_or(0.0, |kept| {
+            kept.max_distance / discount(&kept.cdl.remoteness) * discount(&remoteness)
         });
-        let sightings: Vec<_> = distances
-            .zip(best.iter().flat_map(|best| &best.scored))
-            .map(|((row, distance), (_, scores))| Sighting {
-                distance,
-                lead: sharpness * lead(scores),
-                is_copy: folds.is_copy[row],
-            })
-            .collect();
-        let (remoteness, max_distance) = calibrate(&sightings)
-            .unwrap_or_else(|| (Remoteness::default(), signatures[folds.count].half_span()));
-        let max_distance = max_distance.max(LEAST_THRESHOLD);
-        let remoteness = Remoteness { length_weight: max_distance / most_length, ..remoteness };
-        let (directions, prototypes) = signatures[folds.count].tables(pls);
-        let findings =
-            Findings { held_out, max_distance, penalty: Some(penalty), uncondensed_accuracy: None };
-        Ok(Self { centre, scores, directions, prototypes, remoteness, findings })
+        let [of_cell, of_frame] = [1, folds.cells].map(|cells| {
+            max_distance(&sightings, cells, &remoteness)
+                .unwrap_or(untested)
+                .max(least)
+                .max(LEAST_THRESHOLD)
+        });
+
+        let cells = outcome.as_ref().map(|best| best.held_out);
+        let frames = outcome.as_ref().and_then(|best| best.of_frames(folds));
+        let sharpness =
+            frames.zip(cells).map_or(1.0, |(frames, cells)| frames.sharpness / cells.sharpness);
+        let findings = Findings {
+            held_out: frames,
+            max_distance: of_cell,
+            penalty: outcome.map(|best| best.penalty),
+            uncondensed_accuracy: None,
+            pooling: Pooling { sharpness, remoteness: of_cell / of_frame },
+            cell_accuracy: cells.filter(|_| recipe.view.has_grid()).map(|cells| cells.accuracy),
+        };
+        // A single class's distance already takes in every direction.
+        let length_weight = if fits.is_empty() { 0.0 } else { of_cell / most_length };
+        Ok(Self {
+            exclusions: noise::detector(&embeddings, noise, &centre),
+            centre,
+            scores,
+            directions: signatures.directions.clone(),
+            prototypes: signatures.prototypes(),
+            remoteness: Remoteness { length_weight, ..remoteness },
+            findings,
+        })
     }
 
     pub fn classifier<'a>(&'a self, coordinates: Coordinates<'a>) -> Classifier<'a> {
@@ -93,70 +130,20 @@ impl FittedCdl {
             scores: self.scores.table(),
             directions: self.directions.table(),
             prototypes: self.prototypes.table(),
+            exclusions: self.exclusions.table(),
             remoteness: self.remoteness,
         })
     }
 }
 
-/// How CDL would do on these embeddings.
-pub fn try_out(mut embeddings: Vec<Vec<i16>>, folds: &Folds) -> Option<HeldOut> {
-    centre(&mut embeddings);
-    let fits = fit_folds(&embeddings, folds, folds.count, most_components(folds));
-    best_penalty(&fits, folds).map(|best| best.held_out)
-}
-
-/// Moves the embeddings' mean to the origin, and returns it.
-fn centre(embeddings: &mut [Vec<i16>]) -> Vec<i16> {
+/// Moves the `given` centre, or else the embeddings' mean, to the origin, and returns it.
+pub(super) fn centre(embeddings: &mut [Vec<i16>], given: Option<Array<i16>>) -> Vec<i16> {
     let mut sums = vec![0; embeddings[0].len()];
     for embedding in &*embeddings {
         sums.iter_mut().zip(embedding).for_each(|(sum, &entry)| *sum += i64::from(entry));
     }
-    let centre: Vec<_> = sums.iter().map(|sum| (sum / embeddings.len() as i64) as i16).collect();
+    let mean = || sums.iter().map(|sum| (sum / embeddings.len() as i64) as i16).collect();
+    let centre: Vec<_> = given.map_or_else(mean, |given| given.iter().collect());
     embeddings.iter_mut().for_each(|embedding| recentre(embedding, centre.iter().copied()));
     centre
-}
-
-/// Those of a trial. The final fit can afford twice as many.
-fn most_components(folds: &Folds) -> usize {
-    (6 * folds.class_count).clamp(60, 100).max(3 * folds.class_count / 2)
-}
-
-fn fit_folds(embeddings: &[Vec<i16>], folds: &Folds, fits: usize, components: usize) -> Vec<Pls> {
-    let weights: Vec<_> = (0..fits).map(|fold| folds.weights(fold)).collect();
-    let components = components.min(embeddings[0].len());
-    Pls::fit(embeddings, &folds.classes, folds.class_count, &weights, components)
-}
-
-/// How the folds' fits did with one penalty.
-struct Outcome {
-    penalty: f64,
-    held_out: HeldOut,
-    /// Every held-out example, fold after fold.
-    scored: Vec<Scored>,
-}
-
-fn best_penalty(fits: &[Pls], folds: &Folds) -> Option<Outcome> {
-    let regressions: Vec<_> =
-        fits[..folds.count].par_iter().map(|pls| pls.regressions(&PENALTIES)).collect();
-    let outcome = |choice: usize| {
-        let (mut scored, mut originals) = (Vec::new(), Vec::new());
-        for (fold, regressions) in regressions.iter().enumerate() {
-            let predictions = regressions[choice].predictions();
-            let discriminant = Discriminant::fit(predictions.as_ref(), &folds.training(fold));
-            for row in folds.held_out(fold) {
-                let scores = discriminant.scores(predictions.row(row));
-                originals
-                    .extend((!folds.is_copy[row]).then(|| best_of(&scores) == folds.classes[row]));
-                scored.push((folds.classes[row], scores));
-            }
-        }
-        let accuracy =
-            originals.iter().filter(|&&right| right).count() as f32 / originals.len() as f32;
-        let held_out = HeldOut { accuracy, tested: originals.len(), ..assess(&scored)? };
-        Some(Outcome { penalty: PENALTIES[choice], held_out, scored })
-    };
-    (0..PENALTIES.len())
-        .into_par_iter()
-        .filter_map(outcome)
-        .min_by(|a, b| a.held_out.loss.total_cmp(&b.held_out.loss))
 }

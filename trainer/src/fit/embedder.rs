@@ -1,6 +1,6 @@
 //! Fitting the coordinates in which CDL sees a matrix.
 
-use covarium_core::classifier::Coordinates;
+use covarium_core::classifier::{ClassifierKind, Coordinates};
 use covarium_core::model::Array;
 use rayon::prelude::*;
 
@@ -19,13 +19,18 @@ impl Embedder {
         recipe: &Recipe,
         fitted: &FittedDescriptor,
     ) -> Result<Self, Error> {
-        if recipe.embedding == Embedding::Log {
+        if recipe.embedding == Embedding::Log || recipe.classifier != ClassifierKind::Cdl {
             return Ok(Self(None));
         }
         let count = observer.set.count();
         let sample = (0..count).into_par_iter().step_by(count.div_ceil(SAMPLE));
-        let matrices: Result<Vec<_>, _> =
-            sample.map(|index| observer.observe(index).describe(fitted.descriptor())).collect();
+        let matrices: Result<Vec<_>, _> = sample
+            .map(|index| {
+                observer
+                    .observe(index)
+                    .describe(fitted.descriptor(), index % observer.view.cells.area())
+            })
+            .collect();
         Ok(Self(Some(Whitener::fit(&matrices?)?.upper())))
     }
 

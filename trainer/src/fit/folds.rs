@@ -20,6 +20,8 @@ const ORIGINAL_SHARE: f32 = 0.25;
 pub struct Folds {
     pub count: usize,
     pub class_count: usize,
+    /// The examples in a row that are cells of one frame.
+    pub cells: usize,
     pub classes: Vec<usize>,
     pub is_copy: Vec<bool>,
     /// `None` for the only group of a class, which is always trained on.
@@ -48,12 +50,31 @@ impl Folds {
         }
         let classes = set.examples.iter().map(|example| example.class).collect();
         let is_copy = set.examples.iter().map(|example| example.is_copy()).collect();
-        Self { count, class_count: set.labels.len(), classes, is_copy, of_example }
+        Self { count, cells: 1, class_count: set.labels.len(), classes, is_copy, of_example }
+    }
+
+    /// The same, with this many examples in place of each frame.
+    pub fn of_cells(self, cells: usize) -> Self {
+        fn repeated<T: Clone>(values: Vec<T>, times: usize) -> Vec<T> {
+            values.into_iter().flat_map(|value| std::iter::repeat_n(value, times)).collect()
+        }
+        Self {
+            cells,
+            classes: repeated(self.classes, cells),
+            is_copy: repeated(self.is_copy, cells),
+            of_example: repeated(self.of_example, cells),
+            ..self
+        }
     }
 
     /// The examples that `fold` holds out. Past the last fold there are none.
     pub fn held_out(&self, fold: usize) -> impl Iterator<Item = usize> {
         (0..self.classes.len()).filter(move |&index| self.of_example[index] == Some(fold))
+    }
+
+    /// Those of every fold in turn.
+    pub fn all_held_out(&self) -> impl Iterator<Item = usize> {
+        (0..self.count).flat_map(|fold| self.held_out(fold))
     }
 
     /// For each class, the examples that `fold` trains on. Past the last fold, these are all.

@@ -2,6 +2,7 @@
 
 use covarium_core::classifier::{Classifier, Effort};
 
+use covarium_core::model::Pooling;
 use covarium_core::spd::{self, Matrix};
 use rayon::prelude::*;
 
@@ -74,6 +75,8 @@ impl FittedGallery {
             held_out: summarise(&answers),
             max_distance: max_distance.max(LEAST_THRESHOLD),
             penalty: None,
+            pooling: Pooling::NONE,
+            cell_accuracy: None,
             uncondensed_accuracy,
         };
         let visits = || answers.iter().map(|answer| answer.visited);

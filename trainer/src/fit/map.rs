@@ -54,7 +54,7 @@ impl Pool {
         if recipe.scale == Scale::Natural {
             let comparable = &mut variances[features.comparable(colour)];
             let common = comparable.iter().sum::<f32>() / comparable.len() as f32;
-comparable.fill(common);
+            comparable.fill(common);
         }
         variances.iter().map(|variance| variance.sqrt().max(LEAST_DEVIATION)).collect()
     }

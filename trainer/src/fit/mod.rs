@@ -2,23 +2,28 @@
 
 mod calibration;
 pub(crate) mod cdl;
+mod directions;
 mod discriminant;
 pub(crate) mod embedder;
 mod entries;
 pub(crate) mod folds;
 pub(crate) mod gallery;
+pub(crate) mod head;
 mod map;
+pub(crate) mod noise;
+mod novelty;
 mod nystrom;
 pub mod pls;
 mod points;
 mod refinement;
-pub(crate) mod signature;
+
 mod table;
 mod whitener;
 
 pub use map::FittedDescriptor;
 pub(crate) use map::Pool;
 
+use covarium_core::model::Pooling;
 use faer::linalg::matmul::matmul;
 use faer::{Accum, Mat, MatRef, Par};
 
@@ -30,6 +35,9 @@ pub(crate) struct Findings {
     pub max_distance: f32,
     pub penalty: Option<f64>,
     pub uncondensed_accuracy: Option<f32>,
+    pub pooling: Pooling,
+    /// With a grid, the accuracy of single cells.
+    pub cell_accuracy: Option<f32>,
 }
 
 /// How a classifier did on frames that it was not fitted to.

@@ -14,13 +14,6 @@ pub struct Points {
 }
 
 impl Points {
-    pub fn from_rows(rows: MatRef<f32>) -> Self {
-        Self {
-            values: rows.row_iter().flat_map(|row| row.iter().copied()).collect(),
-            width: rows.ncols(),
-        }
-    }
-
     pub fn matrix(&self) -> MatRef<'_, f32> {
         MatRef::from_row_major_slice(&self.values, self.values.len() / self.width, self.width)
     }

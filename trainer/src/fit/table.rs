@@ -26,6 +26,15 @@ impl OwnedTable {
         table
     }
 
+    /// A copy of a model's table.
+    pub fn of(table: Table) -> Self {
+        Self {
+            bytes: table.bytes.iter().collect(),
+            scales: table.scales.iter().collect(),
+            offsets: table.offsets.iter().collect(),
+        }
+    }
+
     /// Adds a point, and returns how far rounding moved it.
     pub fn push_point(&mut self, point: &[f32]) -> f32 {
         let (step, bytes) = round::<i8>(point, i8::MAX.into());

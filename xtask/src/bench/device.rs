@@ -179,7 +179,7 @@ pub(super) fn matrices(data: &Data, set: &str, part: &str, model: &Model) -> Res
         data.load(set, &[part], &Options { size: Some(view.size), ..Options::default() })?;
     frames
         .frames()
-        .map(|(frame, _)| Ok(Observations::new(&view, frame).describe(model.body().descriptor)?))
+        .map(|(frame, _)| Ok(Observations::new(&view, frame).describe(model.body().descriptor, 0)?))
         .collect()
 }
 

@@ -1,7 +1,9 @@
 //! The benchmarks behind `docs/performance.md`. Each prints a Markdown table.
 
-mod accuracy;
+mod cameras;
 mod device;
+mod grid;
+mod novelty;
 mod paper;
 mod peer;
 mod plot;
@@ -29,8 +31,14 @@ pub enum Section {
     TenFold,
     /// Accuracy under a real camera's faults
     Cameras,
-    /// How often a class that was left out of training is unknown
+    /// How often a class that was left out of training is unknown, and recalled once enrolled
     Untaught,
+    /// Calibration, and frames that show nothing
+    Confidence,
+    /// Models of one class, trained and learnt on the device
+    OneClass,
+    /// Cells of a grid, and small defects
+    Grid,
     /// Cycles, RAM and flash of a 96x96 colour model, by build, camera and core
     Device,
     /// AIRM galleries, whole and condensed
@@ -57,6 +65,9 @@ pub fn run(sections: &[Section]) -> Result<()> {
         Section::TenFold,
         Section::Cameras,
         Section::Untaught,
+        Section::Confidence,
+        Section::OneClass,
+        Section::Grid,
         Section::Device,
         Section::Gallery,
         Section::Peer,
@@ -67,8 +78,11 @@ pub fn run(sections: &[Section]) -> Result<()> {
             Section::Lighting => presets::any_lighting(&data),
             Section::Few => presets::few(&data),
             Section::TenFold => presets::virus_ten_fold(&data),
-            Section::Cameras => accuracy::cameras(&data),
-            Section::Untaught => accuracy::untaught(&data),
+            Section::Cameras => cameras::run(&data),
+            Section::Untaught => novelty::untaught(&data),
+            Section::Confidence => novelty::confidence(&data),
+            Section::OneClass => novelty::one_class(&data),
+            Section::Grid => grid::run(&data),
             Section::Device => device::costs(&data),
             Section::Gallery => device::galleries(&data),
             Section::Peer => peer::run(&data),
@@ -102,6 +116,7 @@ impl Data {
         Ok(covarium::evaluate(
             &Model::load(&trained.bytes)?,
             &self.folder(set, &["test"])?,
+            1.0,
             &QUIET,
         )?)
     }
@@ -128,6 +143,14 @@ impl Data {
 /// The mean of some shares, in per cent.
 fn percent(shares: impl ExactSizeIterator<Item = f64>) -> f64 {
     100.0 / shares.len() as f64 * shares.sum::<f64>()
+}
+
+/// The chance that a flagged score is above an unflagged one, with ties counting half.
+fn auroc(scores: impl Iterator<Item = (f32, bool)>) -> f64 {
+    let (flagged, others): (Vec<_>, Vec<_>) = scores.partition(|(_, is_flagged)| *is_flagged);
+    let order = |high: f32| others.iter().map(move |(low, _)| f64::from(high.total_cmp(low) as i8));
+    let balance: f64 = flagged.iter().flat_map(|&(score, _)| order(score)).sum();
+    0.5 + 0.5 * balance / (flagged.len() * others.len()) as f64
 }
 
 fn heading(columns: &[&str]) {

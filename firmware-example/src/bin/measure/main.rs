@@ -1,7 +1,7 @@
 //! The example's loop with instruments on it, for `cargo xtask qemu`.
 //!
-//! It writes `results.bin`, in 32-bit words. For each frame: clock ticks, novelty, and a class and
-//! a confidence for each guess. At the end: bytes of stack. The byte in `offset.bin` moves the
+//! It writes `results.bin`, in 32-bit words. For each frame: clock ticks, a digest of any cells,
+//! novelty, and a class and a confidence for each guess. At the end: bytes of stack. The byte in `offset.bin` moves the
 //! model, the rows and the workspace off their alignment.
 
 #![no_std]
@@ -10,7 +10,7 @@
 mod clock;
 mod startup;
 
-use covarium_core::{Model, Pipeline, workspace_size};
+use covarium_core::{Model, Pipeline, Prediction, workspace_size};
 use firmware_example::camera::{MAX_ROW, Sensor};
 use firmware_example::startup::{entry, model_region};
 use semihosting::fs::File;
@@ -33,9 +33,9 @@ fn measure() -> Option<()> {
 
     let (finished, stack) = startup::stack_used_by(|| {
         run(
-            &model_region()[offset..],
-            &mut memory[offset..],
-            &mut dma_buffer[offset..],
+            model_region().get(offset..)?,
+            memory.get_mut(offset..)?,
+            dma_buffer.get_mut(offset..)?,
             &mut sensor,
             &mut results,
         )
@@ -62,13 +62,21 @@ fn run(
             let Some(row) = sensor.next_row(dma_buffer) else { return Some(()) };
             pipeline.push_row(row).ok()?;
         }
-        let prediction = pipeline.finish().ok()?;
+        let Ok(prediction) = &pipeline.finish() else { return None };
+        let cells =
+            pipeline.cells().fold(0, |digest: u32, cell| digest.rotate_left(1) ^ cell_word(&cell));
         let ticks = clock::ticks().wrapping_sub(start);
 
         let guesses =
             prediction.guesses().flat_map(|guess| [guess.class as u32, guess.confidence.to_bits()]);
-        for word in [ticks, prediction.novelty().to_bits()].into_iter().chain(guesses) {
+        for word in [ticks, cells, prediction.novelty().to_bits()].into_iter().chain(guesses) {
             results.write_all(&word.to_le_bytes()).ok()?;
         }
     }
+}
+
+fn cell_word(cell: &Prediction) -> u32 {
+    cell.novelty().to_bits()
+        ^ cell.best_guess().confidence.to_bits()
+        ^ cell.best_guess().class as u32
 }

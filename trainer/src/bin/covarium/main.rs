@@ -1,5 +1,6 @@
 //! The `covarium` command.
 
+mod predict;
 mod report;
 
 use std::io::{self, Write};
@@ -12,9 +13,9 @@ use covarium::{
     Error, Folder, ModelFile, Options, Progress, TrainingSet, parse_camera, parse_count,
 };
 use covarium_core::{Camera, Model};
-use rayon::prelude::*;
 
-use report::{Answer, Report, Summary, Training};
+use predict::Predict;
+use report::{Report, Summary, Training};
 
 /// Image classification for microcontroller cameras
 #[derive(Parser)]
@@ -42,6 +43,9 @@ enum Command {
         /// Where to write the model
         #[arg(short, long, value_name = "MODEL")]
         output: PathBuf,
+        /// Keep this model's descriptor, so that classes enrolled under it stay valid
+        #[arg(long, value_name = "OLD", conflicts_with_all = SETTLED_BY_DESCRIPTOR)]
+        keep_descriptor: Option<PathBuf>,
         #[command(flatten)]
         options: Options,
     },
@@ -62,14 +66,34 @@ enum Command {
         model: PathBuf,
         /// The folder of classes
         dir: PathBuf,
+        #[command(flatten)]
+        threshold: Threshold,
     },
     /// Classify pictures: path, label, confidence, whether known, and novelty
-    Predict {
+    Predict(Predict),
+    /// Teach a model a new class, or more examples of one that it has, without retraining
+    #[command(alias = "enroll")]
+    Enrol {
         /// The model's file
         model: PathBuf,
-        /// The pictures
+        /// The class's name
+        label: String,
+        /// About five pictures of it
         #[arg(required = true)]
         images: Vec<PathBuf>,
+        /// Where to write the model; it may be the same file
+        #[arg(short, long, value_name = "MODEL")]
+        output: PathBuf,
+    },
+    /// Drop what was enrolled under a name
+    Forget {
+        /// The model's file
+        model: PathBuf,
+        /// The class's name
+        label: String,
+        /// Where to write the model; it may be the same file
+        #[arg(short, long, value_name = "MODEL")]
+        output: PathBuf,
     },
     /// Show a model's classes, the memory and cycles that it needs, and whether it keeps up
     Inspect {
@@ -89,6 +113,36 @@ enum Command {
         blanking: f64,
     },
 }
+
+#[derive(clap::Args)]
+struct Threshold {
+    /// The greatest novelty that counts as known
+    #[arg(long, value_name = "X", default_value_t = 1.0, value_parser = within(0.0, 1e6))]
+    max_novelty: f64,
+}
+
+const SETTLED_BY_DESCRIPTOR: [&str; 20] = [
+    "size",
+    "grey",
+    "grid",
+    "preset",
+    "cycles",
+    "ram",
+    "flash",
+    "features",
+    "samples",
+    "map",
+    "dim",
+    "classifier",
+    "keep_mean",
+    "embedding",
+    "scale",
+    "bandwidth",
+    "regulariser",
+    "kernel",
+    "landmarks",
+    "landmark_choice",
+];
 
 fn parse_clock(text: &str) -> Result<f64, String> {
     match parse_count(text)? {
@@ -130,10 +184,19 @@ fn fail(error: &Error) -> ExitCode {
 
 fn run(command: Command, json: bool) -> Result<ExitCode, Error> {
     match command {
-        Command::Train { dir, output, options } => {
+        Command::Train { dir, output, keep_descriptor, options } => {
             ModelFile::check_destination(&output)?;
-            let set = TrainingSet::load(&open(&[dir], "train")?, &options, &PROGRESS)?;
-            let trained = covarium::train(&set, &options, &PROGRESS)?;
+            let set;
+            let folder = open(&[dir], "train")?;
+            let trained = if let Some(old) = keep_descriptor {
+                let file = ModelFile::read(&old)?;
+                let old = file.model()?;
+                set = TrainingSet::load_for(&old.header().view, &folder, &PROGRESS)?;
+                covarium::retrain(&set, &old, &options, &PROGRESS)?
+            } else {
+                set = TrainingSet::load(&folder, &options, &PROGRESS)?;
+                covarium::train(&set, &options, &PROGRESS)?
+            };
             ModelFile::write(&output, &trained.bytes)?;
             print(
                 &Training::new(
@@ -148,18 +211,28 @@ fn run(command: Command, json: bool) -> Result<ExitCode, Error> {
             let set = TrainingSet::load(&open(&dirs, "train")?, &options, &PROGRESS)?;
             print(&covarium::cross_validate(&set, &options, folds, &PROGRESS)?, json)?;
         }
-        Command::Eval { model, dir } => {
+        Command::Eval { model, dir, threshold } => {
             print(
                 &covarium::evaluate(
                     &ModelFile::read(&model)?.model()?,
                     &open(&[dir], "test")?,
+                    threshold.max_novelty as f32,
                     &PROGRESS,
                 )?,
                 json,
             )?;
         }
-        Command::Predict { model, images } => {
-            return predict(&ModelFile::read(&model)?.model()?, &images, json);
+        Command::Predict(predict) => return predict.run(json),
+        Command::Enrol { model, label, images, output } => {
+            ModelFile::check_destination(&output)?;
+            rewrite(
+                &output,
+                &covarium::enrol(&ModelFile::read(&model)?.model()?, &label, &images, &PROGRESS)?,
+                json,
+            )?
+        }
+        Command::Forget { model, label, output } => {
+            rewrite(&output, &covarium::forget(&ModelFile::read(&model)?.model()?, &label)?, json)?
         }
         Command::Inspect { model, camera, clock, fps, blanking } => {
             let timing = clock.zip(fps).map(|(clock, frame_rate)| Timing {
@@ -179,20 +252,9 @@ fn open(dirs: &[PathBuf], part: &str) -> Result<Folder, Error> {
     Ok(folder)
 }
 
-/// A picture that cannot be read is named and fails the command, but the others still get answers.
-fn predict(model: &Model, images: &[PathBuf], json: bool) -> Result<ExitCode, Error> {
-    let mut code = ExitCode::SUCCESS;
-    for batch in images.chunks(256) {
-        let predictions: Vec<_> =
-            batch.par_iter().map(|path| covarium::predict(model, path, &PROGRESS)).collect();
-        for (path, prediction) in batch.iter().zip(predictions) {
-            match prediction {
-                Ok(prediction) => print(&Answer::new(path, &prediction), json)?,
-                Err(error) => code = fail(&error),
-            }
-        }
-    }
-    Ok(code)
+fn rewrite(output: &Path, bytes: &[u8], json: bool) -> Result<(), Error> {
+    ModelFile::write(output, bytes)?;
+    print(&Summary::new(&Model::load(bytes)?, None, None)?, json)
 }
 
 fn print(report: &impl Report, json: bool) -> Result<(), Error> {

@@ -1,11 +1,8 @@
 //! The commands' results, for people and as JSON.
 
-use std::borrow::Cow;
-use std::path::Path;
-
 use covarium::cost::{Cost, Pace, Timing, usual_camera};
 use covarium::{Alternative, CrossValidation, Error, Evaluation, Recipe, Trained};
-use covarium_core::{Camera, Model, Prediction};
+use covarium_core::{Camera, Model};
 use serde::Serialize;
 
 pub trait Report: Serialize {
@@ -17,7 +14,7 @@ fn percent(share: impl Into<f64>) -> String {
 }
 
 /// A name that cannot break a line, add a column or command the terminal.
-fn printable(name: &str) -> String {
+pub fn printable(name: &str) -> String {
     name.chars()
         .map(|character| {
             if character.is_control() {
@@ -35,6 +32,12 @@ pub struct Summary<'m> {
     width: u16,
     height: u16,
     colour: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    grid: Option<[u16; 2]>,
+    /// Each enrolled class, and its frames.
+    enrolled: Vec<(&'m str, usize)>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    descriptor: Option<String>,
     features: &'static str,
     samples: usize,
     map: &'static str,
@@ -63,6 +66,14 @@ impl<'m> Summary<'m> {
             width: view.size.width,
             height: view.size.height,
             colour: view.colour,
+            grid: view.has_grid().then_some([view.cells.width, view.cells.height]),
+            enrolled: model
+                .body()
+                .enrolled
+                .classes()
+                .map(|class| (class.label, class.frames.len()))
+                .collect(),
+            descriptor: model.fingerprint().map(|fingerprint| format!("{fingerprint:08x}")),
             features: view.features.name(),
             samples: view.samples.area(),
             map: header.descriptor.map.name(),
@@ -71,14 +82,12 @@ impl<'m> Summary<'m> {
             references: header.classifier.references,
             cost: Cost::new(model, &used)?,
             pace: timing.map(|timing| Pace::new(model, &used, timing)).transpose()?,
-            camera: match camera {
-                Some(camera) => format!("that {} camera", camera.size()),
-                None => format!(
-                    "a {} {} camera; for another, give --camera",
-                    view.size,
-                    if view.colour { "rgb565be" } else { "grey8" }
-                ),
-            },
+            camera: format!(
+                "{}:{}{}",
+                used.format().name(),
+                used.size(),
+                if camera.is_some() { "" } else { "; for the costs with another, give --camera" }
+            ),
         })
     }
 }
@@ -94,11 +103,27 @@ impl Report for Summary<'_> {
             self.labels.iter().map(|label| printable(label)).collect::<Vec<_>>().join(", ");
         let (cycles, pace) = (cycles(&self.cost), self.pace.as_ref().map(pace).unwrap_or_default());
         let colour = if self.colour { "colour" } else { "grey" };
+        let grid = self
+            .grid
+            .map(|[columns, rows]| format!(", in {columns}x{rows} cells"))
+            .unwrap_or_default();
+        let enrolled: String = self
+            .enrolled
+            .iter()
+            .map(|(label, frames)| {
+                format!("\\nEnrolled   {}, from {frames} frames", printable(label))
+            })
+            .collect();
+        let descriptor = self
+            .descriptor
+            .as_ref()
+            .map(|code| format!("\\nDescriptor {code}"))
+            .unwrap_or_default();
         format!(
-            "Classes    {labels}\n\
-             Frame      {width}x{height}, {colour}\n\
-             Method     {features} features at {samples} pixels, map {map} (D = {dim}), {classifier} with {references} references\n\
-             Costs are  for {camera}\n\
+            "Classes    {labels}{enrolled}\n\
+             Frame      {width}x{height}, {colour}{grid}\n\
+             Method     {features} features at {samples} pixels, map {map} (D = {dim}), {classifier} with {references} references{descriptor}\n\
+             Camera     {camera}\n\
              Cycles     {cycles}\n\
              Workspace  {workspace_bytes} bytes\n\
              RAM        {ram_bytes} bytes at most, with the stack\n\
@@ -171,6 +196,8 @@ pub struct Training<'m> {
     accuracy: Option<f32>,
     #[serde(skip_serializing_if = "Option::is_none")]
     uncondensed_accuracy: Option<f32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    cell_accuracy: Option<f32>,
     images: usize,
     tested: usize,
     bandwidth: f32,
@@ -198,6 +225,7 @@ impl<'m> Training<'m> {
         Self {
             accuracy,
             uncondensed_accuracy,
+            cell_accuracy: trained.cell_accuracy,
             images,
             tested,
             bandwidth: recipe.bandwidth,
@@ -216,8 +244,16 @@ impl Report for Training<'_> {
             Some(accuracy) => {
                 format!("{}, cross-validated on {} pictures", percent(accuracy), self.tested)
             }
+            None if self.summary.labels.len() == 1 => {
+                "none to give: with one class, the answer is whether a frame is known".into()
+            }
             None => "unknown: no class has two different pictures".into(),
         };
+        let accuracy = accuracy
+            + &self
+                .cell_accuracy
+                .map(|cells| format!("; {} of their cells", percent(cells)))
+                .unwrap_or_default();
         let condensed = self.uncondensed_accuracy.map(|whole| {
             format!(
                 "\n           The gallery was condensed to fit the flash; whole, it has {}",
@@ -262,40 +298,5 @@ impl Report for Evaluation {
             );
         }
         text
-    }
-}
-
-#[derive(Serialize)]
-pub struct Answer<'a> {
-    path: Cow<'a, str>,
-    label: &'a str,
-    confidence: f32,
-    known: bool,
-    novelty: f32,
-}
-
-impl<'a> Answer<'a> {
-    pub fn new(path: &'a Path, prediction: &Prediction<'a>) -> Self {
-        let best = prediction.best_guess();
-        Self {
-            path: path.to_string_lossy(),
-            label: best.label,
-            confidence: best.confidence,
-            known: prediction.is_known(),
-            novelty: prediction.novelty(),
-        }
-    }
-}
-
-impl Report for Answer<'_> {
-    fn text(&self) -> String {
-        let known = if self.known { "known" } else { "unknown" };
-        format!(
-            "{}\t{}\t{:.3}\t{known}\t{:.2}",
-            printable(&self.path),
-            printable(self.label),
-            self.confidence,
-            self.novelty
-        )
     }
 }

@@ -1,4 +1,4 @@
-//! Accuracy with default options, through a faulty camera and on what was never taught.
+//! Accuracy with default options, through a faulty camera.
 
 use anyhow::Result;
 use covarium::{Distortion, Options, Trained, TrainingSet, classify_frame};
@@ -8,31 +8,7 @@ use rand_chacha::ChaCha8Rng;
 use rayon::prelude::*;
 
 use super::presets::CAMERA_SETS;
-use super::{Data, QUIET, heading, percent};
-
-pub fn untaught(data: &Data) -> Result<()> {
-    heading(&["Set", "Frames of an untaught class that are unknown"]);
-    for set in CAMERA_SETS {
-        let options = Options::default();
-        let (train, test) =
-            (data.load(set, &["train"], &options)?, data.load(set, &["test"], &options)?);
-        let (classes, mut unknown) =
-            (train.frames().map(|(_, class)| class).collect::<Vec<_>>(), Vec::new());
-        for left_out in 0..train.labels.len() {
-            let trained = covarium::train(
-                &train.filter(|index| classes[index] != left_out),
-                &options,
-                &QUIET,
-            )?;
-            let model = Model::load(&trained.bytes)?;
-            for (frame, _) in test.frames().filter(|(_, class)| *class == left_out) {
-                unknown.push(f64::from(!classify_frame(&model, frame)?.is_known()));
-            }
-        }
-        println!("| {set} | {:.0}% |", percent(unknown.into_iter()));
-    }
-    Ok(())
-}
+use super::{Data, heading, percent};
 
 /// Each fault at a multiple of its stated strength.
 fn faults(times: f32) -> [(&'static str, Distortion); 10] {
@@ -51,7 +27,7 @@ fn faults(times: f32) -> [(&'static str, Distortion); 10] {
     ]
 }
 
-pub fn cameras(data: &Data) -> Result<()> {
+pub fn run(data: &Data) -> Result<()> {
     let sets = CAMERA_SETS;
     let mut rows: Vec<_> = faults(1.0).map(|(name, _)| format!("| {name} |")).into();
     for set in sets {
@@ -82,7 +58,8 @@ fn outcome(models: &[Trained], test: &TrainingSet, fault: Distortion) -> Result<
             let prediction = classify_frame(
                 &model,
                 &fault.apply(frame, test.size, &mut ChaCha8Rng::seed_from_u64(index as u64)),
-            )?;
+            )?
+            .frame;
             Ok((prediction.best_guess().label == test.labels[class], prediction.is_known()))
         };
         answers.extend(frames.par_iter().enumerate().map(answer).collect::<Result<Vec<_>>>()?);

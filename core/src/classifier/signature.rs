@@ -1,0 +1,35 @@
+//! Where a frame lies among the classes, in a few bytes.
+
+use super::EMBEDDING_UNIT;
+use crate::kernels::float::sqrt;
+use crate::limits::MAX_DIRECTIONS;
+
+/// Low bits of a coordinate that are dropped. What is left still resolves a quarter of a class's
+/// deviation.
+const DROPPED_BITS: u32 = 5;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+pub(crate) struct Signature {
+    /// Zero beyond the model's directions.
+    pub values: [i8; MAX_DIRECTIONS],
+    /// To the nearest prototype.
+    pub distance: f32,
+}
+
+impl Signature {
+    pub fn new(coordinates: &[i16], distance: f32) -> Self {
+        let mut values = [0; MAX_DIRECTIONS];
+        for (value, &coordinate) in values.iter_mut().zip(coordinates) {
+            let rounded = (i32::from(coordinate) + (1 << (DROPPED_BITS - 1))) >> DROPPED_BITS;
+            *value = rounded.clamp(i8::MIN.into(), i8::MAX.into()) as i8;
+        }
+        Self { values, distance }
+    }
+
+    pub fn distance_to(&self, other: [i8; MAX_DIRECTIONS]) -> f32 {
+        let squares =
+            self.values.iter().zip(&other).map(|(&a, &b)| (i32::from(a) - i32::from(b)).pow(2));
+        sqrt(squares.sum::<i32>() as f32) * ((1 << DROPPED_BITS) as f32 / EMBEDDING_UNIT)
+    }
+}

@@ -1,0 +1,38 @@
+//! What can go wrong with enrolled classes.
+
+use super::FORMAT_VERSION;
+use crate::limits::{MAX_ENROLLED_CLASSES, MAX_LABEL_BYTES};
+
+/// Enrolled classes could not be opened or changed. They are as they were.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "the messages say it")]
+pub enum EnrolError {
+    #[error("enrolling needs a CDL model of two or more classes, without a grid")]
+    UnsuitableModel,
+    #[error("the store is full: it has {given} bytes and would need {needed}")]
+    Full { needed: usize, given: usize },
+    #[error("a class holds at most {} enrolled frames", u8::MAX)]
+    TooManyFrames,
+    #[error("at most {MAX_ENROLLED_CLASSES} classes can be enrolled")]
+    TooManyClasses,
+    #[error("a label must have 1 to {MAX_LABEL_BYTES} bytes, and no NUL")]
+    Label,
+    #[error("the frame is too flat to learn from: is the lens covered?")]
+    FlatFrame,
+    #[error("nothing is enrolled under that label")]
+    NotEnrolled,
+    #[error("nothing has been stored here yet")]
+    Erased,
+    #[error("the enrolled classes are damaged or cut short")]
+    Damaged,
+    #[error(
+        "the enrolled classes have format version {version} and this program reads up to {FORMAT_VERSION}: update Covarium"
+    )]
+    NewerVersion { version: u32 },
+    #[error(
+        "the classes were enrolled under another descriptor: train the new model with --keep-descriptor"
+    )]
+    OtherDescriptor,
+}

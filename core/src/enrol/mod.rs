@@ -1,0 +1,209 @@
+//! Learning on the device: a few frames and a name add a class, or adapt one.
+//!
+//! ```no_run
+//! # use covarium_core::{Model, Pipeline, enrol::Enrolment};
+//! # fn run(model: Model, mut pipeline: Pipeline, examples: &[&[u8]], frame: &[u8]) -> Result<(), Box<dyn core::error::Error>> {
+//! let mut buffer = [0; 1024];
+//! let mut enrolment = Enrolment::new(&model, &mut buffer)?;
+//! for example in examples {
+//!     enrolment.learn("cork", &pipeline.classify(example)?)?;
+//! }
+//! let label = enrolment.revise(pipeline.classify(frame)?).label();
+//! # Ok(()) }
+//! ```
+//!
+//! A frame is kept as its signature, in [`FRAME_BYTES`] bytes. A later frame belongs to an enrolled
+//! class if it is about as near to one of those as to the model's nearest prototype, or nearer.
+
+mod error;
+#[cfg(feature = "embedded-storage")]
+mod flash;
+mod records;
+mod revision;
+
+pub use error::EnrolError;
+#[cfg(feature = "embedded-storage")]
+pub use flash::{FlashError, FlashStore};
+pub use records::{Enrolled, EnrolledClass, FRAME_BYTES};
+
+use crate::limits::{MAX_ENROLLED_CLASSES, MAX_LABEL_BYTES};
+use crate::model::{CRC, LABEL_SEPARATOR};
+use crate::slices::Slice;
+use crate::{Model, Prediction};
+
+/// The newest format of enrolled classes that this version reads, and the one that it writes.
+pub const FORMAT_VERSION: u32 = 1;
+const MAGIC: u32 = u32::from_le_bytes(*b"COVE");
+/// Words before the records: magic, checksum, length, version and the descriptor's fingerprint.
+type Head = [[u8; 4]; 5];
+const HEAD_BYTES: usize = size_of::<Head>();
+/// The checksum covers everything from here on.
+const CHECKED_FROM: usize = 8;
+
+/// The bytes that hold this many classes and frames in all, with labels of at most `label_bytes`.
+pub const fn buffer_size(classes: usize, frames: usize, label_bytes: usize) -> usize {
+    HEAD_BYTES + classes * (2 + label_bytes) + frames * FRAME_BYTES
+}
+
+/// Classes that were taught after training, in a buffer of the caller's.
+#[derive(Debug)]
+pub struct Enrolment<'m, 'b> {
+    model: &'b Model<'m>,
+    fingerprint: u32,
+    buffer: &'b mut [u8],
+    len: usize,
+}
+
+impl<'m, 'b> Enrolment<'m, 'b> {
+    /// Starts with no classes. See [`buffer_size`].
+    pub fn new(model: &'b Model<'m>, buffer: &'b mut [u8]) -> Result<Self, EnrolError> {
+        let fingerprint = model.fingerprint().ok_or(EnrolError::UnsuitableModel)?;
+        let mut enrolment = Self { model, fingerprint, buffer, len: 0 };
+        enrolment.make_room(0, HEAD_BYTES)?;
+        enrolment.seal();
+        Ok(enrolment)
+    }
+
+    /// Goes on from what [`as_bytes`](Self::as_bytes) gave, which `buffer` starts with. The rest is
+    /// room to learn more. An error leaves the buffer as it is.
+    pub fn open(model: &'b Model<'m>, buffer: &'b mut [u8]) -> Result<Self, EnrolError> {
+        let fingerprint = model.fingerprint().ok_or(EnrolError::UnsuitableModel)?;
+        let stored = Stored::parse(buffer)?;
+        let len = stored.len;
+        stored.check(
+            fingerprint,
+            CRC.checksum(buffer.get(CHECKED_FROM..len).ok_or(EnrolError::Damaged)?),
+        )?;
+        Enrolled::new(buffer.part(HEAD_BYTES..len)).ok_or(EnrolError::Damaged)?;
+        Ok(Self { model, fingerprint, buffer, len })
+    }
+
+    /// Everything that has been learnt, with a checksum, to be stored anywhere.
+    pub fn as_bytes(&self) -> &[u8] {
+        self.buffer.part(..self.len)
+    }
+
+    /// The classes.
+    pub fn enrolled(&self) -> Enrolled<'_> {
+        Enrolled(self.as_bytes().part(HEAD_BYTES..))
+    }
+
+    /// Keeps a frame as an example of `label`: a new class, or one of the model's. About five that
+    /// differ as the class does are enough. An error changes nothing.
+    pub fn learn(&mut self, label: &str, frame: &Prediction) -> Result<(), EnrolError> {
+        let signature = frame.signature.ok_or(EnrolError::FlatFrame)?;
+        self.add(label, bytemuck::must_cast(signature.values))
+    }
+
+    /// Adds every frame of other enrolled classes, such as those that a model holds. They must be
+    /// of the same descriptor.
+    pub fn extend(&mut self, other: Enrolled) -> Result<(), EnrolError> {
+        other.classes().try_for_each(|class| {
+            class.frames.iter().try_for_each(|&frame| self.add(class.label, frame))
+        })
+    }
+
+    fn add(&mut self, label: &str, frame: [u8; FRAME_BYTES]) -> Result<(), EnrolError> {
+        if !(1..=MAX_LABEL_BYTES).contains(&label.len())
+            || label.bytes().any(|byte| byte == LABEL_SEPARATOR as u8)
+        {
+            return Err(EnrolError::Label);
+        }
+        let end = if let Some((record, frames)) = self.find(label) {
+            let count = u8::try_from(frames + 1).map_err(|_| EnrolError::TooManyFrames)?;
+            self.make_room(record.end, FRAME_BYTES)?;
+            self.buffer.put(record.start + 1, count);
+            record.end
+        } else {
+            if self.enrolled().classes().count() == MAX_ENROLLED_CLASSES {
+                return Err(EnrolError::TooManyClasses);
+            }
+            let start = self.len;
+            self.make_room(start, 2 + label.len() + FRAME_BYTES)?;
+            self.buffer.part_mut(start..).copy_in(&[label.len() as u8, 1]);
+            self.buffer.part_mut(start + 2..).copy_in(label.as_bytes());
+            start + 2 + label.len()
+        };
+        self.buffer.part_mut(end..).copy_in(&frame);
+        self.seal();
+        Ok(())
+    }
+
+    /// Drops every frame that was learnt here under `label`. One of the model's own classes goes
+    /// back to how it was trained.
+    pub fn forget(&mut self, label: &str) -> Result<(), EnrolError> {
+        let (record, _) = self.find(label).ok_or(EnrolError::NotEnrolled)?;
+        self.buffer.shift(record.end..self.len, record.start);
+        self.len -= record.len();
+        self.seal();
+        Ok(())
+    }
+
+    /// A frame's answer with the enrolled classes taken into account. New classes are numbered
+    /// after the model's, so forgetting one renumbers those that came later.
+    pub fn revise<'a>(&'a self, prediction: Prediction<'a>) -> Prediction<'a> {
+        self.enrolled().revise(self.model, true, prediction)
+    }
+
+    /// Where a class's record lies, and its number of frames.
+    fn find(&self, label: &str) -> Option<(core::ops::Range<usize>, usize)> {
+        let mut end = HEAD_BYTES;
+        self.enrolled().classes().find_map(|class| {
+            end += class.stored_len();
+            (class.label == label).then(|| (end - class.stored_len()..end, class.frames.len()))
+        })
+    }
+
+    fn make_room(&mut self, at: usize, bytes: usize) -> Result<(), EnrolError> {
+        let (needed, given) = (self.len + bytes, self.buffer.len());
+        if needed > given {
+            return Err(EnrolError::Full { needed, given });
+        }
+        self.buffer.shift(at..self.len, at + bytes);
+        self.len = needed;
+        Ok(())
+    }
+
+    fn seal(&mut self) {
+        let head = |checksum| [MAGIC, checksum, self.len as u32, FORMAT_VERSION, self.fingerprint];
+        self.buffer.copy_in(bytemuck::must_cast_slice(&head(0)));
+        let checksum = CRC.checksum(self.buffer.part(CHECKED_FROM..self.len));
+        self.buffer.copy_in(bytemuck::must_cast_slice(&head(checksum)));
+    }
+}
+
+/// What the head of stored classes says.
+#[derive(Clone, Copy)]
+struct Stored {
+    checksum: u32,
+    len: usize,
+    version: u32,
+    fingerprint: u32,
+}
+
+impl Stored {
+    fn parse(bytes: &[u8]) -> Result<Self, EnrolError> {
+        let head: Head =
+            bytemuck::must_cast(*bytes.first_chunk::<HEAD_BYTES>().ok_or(EnrolError::Damaged)?);
+        match head.map(u32::from_le_bytes) {
+            [MAGIC, checksum, len, version, fingerprint] if len as usize >= HEAD_BYTES => {
+                Ok(Self { checksum, len: len as usize, version, fingerprint })
+            }
+            [0 | u32::MAX, ..] => Err(EnrolError::Erased),
+            _ => Err(EnrolError::Damaged),
+        }
+    }
+
+    /// The checksum comes first, so that damage does not pass for another version or descriptor.
+    fn check(&self, fingerprint: u32, checksum: u32) -> Result<(), EnrolError> {
+        if checksum != self.checksum {
+            Err(EnrolError::Damaged)
+        } else if self.version > FORMAT_VERSION {
+            Err(EnrolError::NewerVersion { version: self.version })
+        } else if self.fingerprint != fingerprint {
+            Err(EnrolError::OtherDescriptor)
+        } else {
+            Ok(())
+        }
+    }
+}

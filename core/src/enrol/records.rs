@@ -1,0 +1,69 @@
+//! Enrolled classes as bytes. Each is its label's length, its number of frames, the label, and the
+//! frames' signatures.
+
+use serde::{Deserialize, Serialize};
+
+use crate::limits::{MAX_DIRECTIONS, MAX_ENROLLED_CLASSES};
+
+/// Bytes that each enrolled frame takes.
+pub const FRAME_BYTES: usize = MAX_DIRECTIONS;
+
+/// Enrolled classes, in a model or in an [`Enrolment`](super::Enrolment).
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub struct Enrolled<'a>(#[serde(serialize_with = "as_bytes")] pub(super) &'a [u8]);
+
+fn as_bytes<S: serde::Serializer>(bytes: &[u8], serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.serialize_bytes(bytes)
+}
+
+/// One of them.
+#[derive(Clone, Copy, Debug)]
+pub struct EnrolledClass<'a> {
+    /// Its name.
+    pub label: &'a str,
+    /// The signature of each frame that it was shown.
+    pub frames: &'a [[u8; FRAME_BYTES]],
+}
+
+impl EnrolledClass<'_> {
+    pub(super) const fn stored_len(&self) -> usize {
+        2 + self.label.len() + self.frames.len() * FRAME_BYTES
+    }
+}
+
+impl<'a> Enrolled<'a> {
+    pub(super) fn new(bytes: &'a [u8]) -> Option<Self> {
+        Some(Self(bytes)).filter(Self::is_valid)
+    }
+
+    pub(crate) fn is_valid(&self) -> bool {
+        let classes = self.classes().take(MAX_ENROLLED_CLASSES);
+        classes.map(|class| class.stored_len()).sum::<usize>() == self.0.len()
+    }
+
+    /// Whether there are none.
+    pub const fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// The bytes that they take.
+    pub const fn stored_len(&self) -> usize {
+        self.0.len()
+    }
+
+    /// The classes, in the order in which they were first taught.
+    pub fn classes(&self) -> impl Iterator<Item = EnrolledClass<'a>> + Clone + use<'a> {
+        let mut bytes = self.0;
+        core::iter::from_fn(move || {
+            let (&[label_len @ 1..=u8::MAX, count @ 1..=u8::MAX], rest) =
+                bytes.split_first_chunk()?
+            else {
+                return None;
+            };
+            let (label, rest) = rest.split_at_checked(label_len.into())?;
+            let (frames, rest) = rest.split_at_checked(usize::from(count) * FRAME_BYTES)?;
+            bytes = rest;
+            Some(EnrolledClass { label: str::from_utf8(label).ok()?, frames: frames.as_chunks().0 })
+        })
+    }
+}

@@ -1,0 +1,65 @@
+//! Steady answers on video.
+
+/// Frames that have a vote.
+const WINDOW: usize = 5;
+
+/// Changes its answer only when most of the last five frames agree on another.
+///
+/// So two stray frames in five change nothing, and a real change shows on its third frame. An
+/// unknown frame votes for `None`, which is also the answer at first.
+///
+/// ```
+/// let mut smoother = covarium_core::Smoother::new();
+/// let seen = ["oak", "oak", "oak", "ash", "oak", "ash", "ash"].map(|label| smoother.update(Some(label)));
+/// assert_eq!(seen[2..], ["oak", "oak", "oak", "oak", "ash"].map(Some));
+/// ```
+#[derive(Clone, Debug)]
+pub struct Smoother<T> {
+    recent: [Option<T>; WINDOW],
+    steady: Option<T>,
+}
+
+impl<T: Copy + PartialEq> Smoother<T> {
+    /// One that has seen nothing.
+    pub const fn new() -> Self {
+        Self { recent: [None; WINDOW], steady: None }
+    }
+
+    /// Takes a frame's [`label`](crate::Prediction::label) or [`class`](crate::Prediction::class),
+    /// and returns the steady one.
+    pub fn update(&mut self, answer: Option<T>) -> Option<T> {
+        let [_, a, b, c, d] = self.recent;
+        self.recent = [a, b, c, d, answer];
+        if self.recent.iter().filter(|&&vote| vote == answer).count() > WINDOW / 2 {
+            self.steady = answer;
+        }
+        self.steady
+    }
+}
+
+impl<T: Copy + PartialEq> Default for Smoother<T> {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_stray_frame_changes_nothing_and_a_real_change_shows_within_five() {
+        let answers = [None, Some(0), Some(1), Some(2)];
+        for (old, new, stray, at) in (0..4 * 4 * 4 * 6).map(|case| {
+            (answers[case % 4], answers[case / 4 % 4], answers[case / 16 % 4], case / 64)
+        }) {
+            let mut smoother = Smoother::new();
+            (0..WINDOW).for_each(|_| _ = smoother.update(old));
+            let seen: [_; 9] = core::array::from_fn(|frame| {
+                smoother.update(if frame == at { stray } else { new })
+            });
+            assert!(seen.iter().all(|&answer| answer == old || answer == new));
+            assert!(seen[4..].iter().all(|&answer| answer == new));
+        }
+    }
+}

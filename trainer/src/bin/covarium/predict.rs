@@ -1,0 +1,143 @@
+//! The `predict` command.
+
+use std::borrow::Cow;
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use covarium::{Answer, Error, ModelFile};
+use covarium_core::{Model, Prediction, Smoother};
+use rayon::prelude::*;
+use serde::Serialize;
+
+use crate::report::{Report, printable};
+use crate::{PROGRESS, Threshold, fail, print};
+
+#[derive(clap::Args)]
+pub struct Predict {
+    /// The model's file
+    model: PathBuf,
+    /// The pictures
+    #[arg(required = true)]
+    images: Vec<PathBuf>,
+    #[command(flatten)]
+    threshold: Threshold,
+    /// Take the pictures as a video's frames, and add the label that most of the last five agree on
+    #[arg(long)]
+    smooth: bool,
+    /// Draw each picture with its answer, or its grid's, into an SVG file in this folder
+    #[arg(long, value_name = "DIR")]
+    draw: Option<PathBuf>,
+}
+
+impl Predict {
+    /// A picture that cannot be read is named and fails the command, but the others still get
+    /// answers.
+    pub fn run(&self, json: bool) -> Result<ExitCode, Error> {
+        let file = ModelFile::read(&self.model)?;
+        let (model, mut code) = (file.model()?, ExitCode::SUCCESS);
+        let (mut smoother, mut drawn) = (Smoother::new(), HashSet::new());
+        for batch in self.images.chunks(256) {
+            let answers: Vec<_> =
+                batch.par_iter().map(|path| covarium::predict(&model, path, &PROGRESS)).collect();
+            for (path, answer) in batch.iter().zip(answers) {
+                let answer = match answer {
+                    Ok(answer) => answer.with_max_novelty(self.threshold.max_novelty as f32),
+                    Err(error) => {
+                        code = fail(&error);
+                        continue;
+                    }
+                };
+                let steady = self.smooth.then(|| smoother.update(answer.frame.label()));
+                let drawing = self
+                    .draw
+                    .as_ref()
+                    .map(|folder| draw(&model, &answer, path, folder, &mut drawn));
+                let rows = answer.cells.chunks(model.header().view.cells.width.into());
+                let line = Line {
+                    path: path.to_string_lossy(),
+                    frame: Verdict::new(&answer.frame),
+                    steady,
+                    cells: rows.map(|row| row.iter().map(Verdict::new).collect()).collect(),
+                    drawing: drawing.transpose()?,
+                };
+                print(&line, json)?;
+            }
+        }
+        Ok(code)
+    }
+}
+
+/// Names the drawing after its picture, with a number if an earlier picture had that name.
+fn draw(
+    model: &Model,
+    answer: &Answer,
+    picture: &Path,
+    folder: &Path,
+    drawn: &mut HashSet<String>,
+) -> Result<String, Error> {
+    let stem = picture.file_name().unwrap_or_default().to_string_lossy();
+    let mut names =
+        (1..).map(
+            |count| if count == 1 { format!("{stem}.svg") } else { format!("{stem}-{count}.svg") },
+        );
+    let path =
+        folder.join(names.find(|name| drawn.insert(name.to_lowercase())).unwrap_or_default());
+    std::fs::create_dir_all(folder)
+        .map_err(|cause| Error::Io { path: folder.to_owned(), cause })?;
+    ModelFile::write(&path, covarium::draw(&model.header().view, answer).as_bytes())?;
+    Ok(path.to_string_lossy().into_owned())
+}
+
+#[derive(Serialize)]
+struct Verdict<'m> {
+    label: &'m str,
+    confidence: f32,
+    known: bool,
+    novelty: f32,
+}
+
+impl<'m> Verdict<'m> {
+    fn new(prediction: &Prediction<'m>) -> Self {
+        let (best, novelty) = (prediction.best_guess(), prediction.novelty());
+        Self {
+            label: best.label,
+            confidence: best.confidence,
+            known: prediction.is_known(),
+            novelty,
+        }
+    }
+}
+
+#[derive(Serialize)]
+struct Line<'a> {
+    path: Cow<'a, str>,
+    #[serde(flatten)]
+    frame: Verdict<'a>,
+    /// With `--smooth`, the steady label or else null.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    steady: Option<Option<&'a str>>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    cells: Vec<Vec<Verdict<'a>>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    drawing: Option<String>,
+}
+
+impl Report for Line<'_> {
+    fn text(&self) -> String {
+        let Verdict { label, confidence, known, novelty } = self.frame;
+        let (path, label, known) =
+            (printable(&self.path), printable(label), if known { "known" } else { "unknown" });
+        let name = |label: Option<&str>| printable(label.unwrap_or("?"));
+        let mut text = format!("{path}\t{label}\t{confidence:.3}\t{known}\t{novelty:.2}");
+        text.extend(self.steady.map(|steady| format!("\t{}", name(steady))));
+        if !self.cells.is_empty() {
+            let row = |row: &Vec<Verdict>| {
+                Vec::from_iter(row.iter().map(|cell| name(cell.known.then_some(cell.label))))
+                    .join(", ")
+            };
+            text += &format!("\t{}", Vec::from_iter(self.cells.iter().map(row)).join(" / "));
+        }
+        text
+    }
+}
