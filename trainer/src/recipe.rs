@@ -41,8 +41,8 @@ pub struct Recipe {
     pub distorts: bool,
     /// Whether mirrored ones are.
     pub mirrors: bool,
-    /// Whether the camera is known to round to RGB565, so that even undistorted copies must.
-    pub rounds: bool,
+    /// The share of undistorted copies that pass through RGB565.
+    pub rounded_share: f64,
     pub most_copies: Option<usize>,
     /// The most directions of CDL's signature.
     pub directions: usize,
@@ -123,9 +123,12 @@ impl Recipe {
             landmark_choice: options.landmark_choice.unwrap_or(Landmarks::Kmeans),
             distorts: false,
             mirrors: false,
-            rounds: options.camera.is_some_and(|camera| {
-                matches!(camera.format(), PixelFormat::Rgb565Le | PixelFormat::Rgb565Be)
-            }),
+            rounded_share: match options.camera.map(|camera| camera.format()) {
+                Some(PixelFormat::Rgb565Le | PixelFormat::Rgb565Be) => 1.0,
+                // It is the commonest colour format, and costs a model that has never seen it some points.
+                None if set.colour => 0.25,
+                _ => 0.0,
+            },
             most_copies: options.copies,
             directions: 1,
             references: 1,
@@ -169,7 +172,7 @@ impl Recipe {
     pub(crate) fn copies(&self, frames: usize, limit: usize) -> usize {
         // Where every pixel is sampled, a copy that is only moved shows nothing new.
         let varies = self.mirrors
-            || self.rounds
+            || self.rounded_share > 0.0
             || self.view.has_grid()
             || self.view.samples != self.view.size;
         let usual = if self.distorts {

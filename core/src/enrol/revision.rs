@@ -6,6 +6,8 @@ use crate::{Guess, Model, Prediction};
 
 /// A single frame lies farther from the rest of its class than a prototype does, by about this.
 const HANDICAP: f32 = 1.15;
+/// The lead of an ordinary frame, as a share of the most that counts.
+const USUAL_LEAD: f32 = 0.75;
 /// Frames nearer than this are the same but for rounding.
 const LEAST_DISTANCE: f32 = 0.02;
 
@@ -72,8 +74,9 @@ impl<'a> Enrolled<'a> {
         }
 
         if enrolled <= known {
-            // An enrolled class has no score, and so is given a middling lead.
-            let remoteness = cdl.remoteness.of(enrolled, cdl.remoteness.most_lead / 2.0, 0.0);
+            // An enrolled class has no score, and so is given the usual lead.
+            let remoteness =
+                cdl.remoteness.of(enrolled, USUAL_LEAD * cdl.remoteness.most_lead, 0.0);
             prediction.novelty =
                 prediction.novelty.min(remoteness / model.body().novelty.max_distance);
         }

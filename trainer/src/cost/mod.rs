@@ -18,7 +18,7 @@ pub use pace::{Pace, Timing};
 /// Stack that loading a model and classifying take with these optional parts, rounded up.
 pub fn stack(parts: impl Iterator<Item = Part>) -> usize {
     let of_part = |part| match part {
-        Part::Gabor => 500,
+        Part::Gabor => 900,
         Part::Grid | Part::Enrolled => 300,
         _ => 0,
     };

@@ -156,7 +156,7 @@ impl TrainingSet {
             variation: Some(Variation {
                 seed: rng.next_u64(),
                 may_mirror: recipe.mirrors,
-                rounds: recipe.rounds,
+                rounded_share: recipe.rounded_share,
                 distorts: recipe.distorts,
             }),
             ..self.examples[index * self.count() / count].clone()

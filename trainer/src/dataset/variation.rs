@@ -15,7 +15,7 @@ const BRIGHTEST_MEAN: f32 = 240.0;
 pub struct Variation {
     pub seed: u64,
     pub may_mirror: bool,
-    pub rounds: bool,
+    pub rounded_share: f64,
     pub distorts: bool,
 }
 
@@ -40,7 +40,7 @@ impl Variation {
             moved.extend(places.iter().map(|&place| row[place]));
         }
         if !self.distorts {
-            return if self.rounds {
+            return if rng.random_bool(self.rounded_share) {
                 Distortion { rgb565: true, ..Distortion::NONE }.apply(&moved, size, &mut rng)
             } else {
                 moved
