@@ -9,7 +9,7 @@ use crate::model::{ModelError, require_positive};
 use crate::slices::{Slice, divisor};
 use crate::{Header, Part};
 
-const SCORES_AT: usize = 2;
+const SCORES_AT: usize = 3;
 /// Each neighbour that is sure of a class adds this to a factor on that class's odds. Surfaces go on
 /// from cell to cell, but a cell that is sure of something else still stands out.
 const NEIGHBOUR_ODDS: f32 = 4.0;
@@ -33,7 +33,7 @@ impl Pooling {
     }
 }
 
-/// For each cell of a grid, its remoteness, its excess and then its scores. Without a grid there are none.
+/// For each cell of a grid, its remoteness, excess and contrast, and then its scores. Without a grid there are none.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Cells {
     pub span: Span<f32>,
@@ -52,7 +52,11 @@ impl Cells {
     }
 
     pub fn set(&self, values: &mut [f32], cell: usize, verdict: &Verdict, scores: &[f32]) {
-        values.part_mut(cell * self.len..).copy_in(&[verdict.distance, verdict.excess]);
+        values.part_mut(cell * self.len..).copy_in(&[
+            verdict.distance,
+            verdict.excess,
+            verdict.contrast,
+        ]);
         values.part_mut(cell * self.len + SCORES_AT..).copy_in(scores);
     }
 
@@ -62,7 +66,12 @@ impl Cells {
     ) -> impl Iterator<Item = (Verdict, &'w [f32])> + use<'w> {
         values.pieces(self.len).map(|cell| {
             (
-                Verdict { distance: cell.at(0), excess: cell.at(1), ..Verdict::default() },
+                Verdict {
+                    distance: cell.at(0),
+                    excess: cell.at(1),
+                    contrast: cell.at(2),
+                    ..Verdict::default()
+                },
                 cell.part(SCORES_AT..),
             )
         })
@@ -73,15 +82,17 @@ impl Cells {
     pub fn pool(&self, values: &[f32], pooling: Pooling, scores: &mut [f32]) -> Verdict {
         let (share, mut distance) =
             (pooling.sharpness * self.len as f32 / values.len() as f32, 0.0f32);
-        let mut excess = f32::MAX;
+        let (mut excess, mut contrast) = (f32::MAX, 0.0f32);
         scores.fill(0.0);
         for (verdict, of_cell) in self.iter(values) {
             add_scaled(scores, share, of_cell);
             (distance, excess) = (distance.max(verdict.distance), excess.min(verdict.excess));
+            contrast = contrast.max(verdict.contrast);
         }
         Verdict {
             distance: (pooling.remoteness * distance).min(f32::MAX),
             excess,
+            contrast,
             ..Verdict::default()
         }
     }

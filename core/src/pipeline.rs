@@ -81,6 +81,7 @@ const fn finishing_layout(header: &Header) -> [Span<f32>; 2] {
 fn classify<'w>(
     model: &Model,
     stream: &mut Stream,
+    contrast: u16,
     sums: &mut [u64],
     mut memory: &'w mut [u64],
 ) -> (Verdict, &'w [f32]) {
@@ -89,7 +90,9 @@ fn classify<'w>(
     let mut matrix =
         Matrix::with_order(matrix.take(&mut memory), model.header().descriptor.order());
     stream.finish(&body.descriptor, sums, memory, &mut matrix);
-    (body.classifier.classify(&mut matrix, memory, scores), scores)
+    let mut verdict = body.classifier.classify(&mut matrix, memory, scores);
+    verdict.contrast = contrast.into();
+    (verdict, scores)
 }
 
 /// Classifies a camera's frames.
@@ -101,8 +104,10 @@ fn classify<'w>(
 pub struct Pipeline<'m, 'w> {
     model: &'w Model<'m>,
     stages: Stages,
-    /// The contrast of the frame that has just been finished.
-    finished: Option<u16>,
+    /// That of the latest block.
+    contrast: u16,
+    /// Whether a frame has just been finished.
+    is_finished: bool,
     memory: &'w mut [u64],
 }
 
@@ -128,7 +133,13 @@ impl<'m, 'w> Pipeline<'m, 'w> {
         framing: &Framing,
         memory: &'w mut [u64],
     ) -> Self {
-        Self { model, finished: None, stages: Stages::new(model.header(), camera, framing), memory }
+        Self {
+            model,
+            contrast: 0,
+            is_finished: false,
+            stages: Stages::new(model.header(), camera, framing),
+            memory,
+        }
     }
 
     /// Takes the frame's next row, with or without the padding of its stride. Rows outside the
@@ -150,14 +161,16 @@ impl<'m, 'w> Pipeline<'m, 'w> {
         let (sums, shared) = memory.cut_mut(extractor.slots() * sum_words);
         let (for_framer, rest) = shared.cut_mut(framer.words());
         let (for_extractor, for_stream) = rest.cut_mut(extractor.words());
-        self.finished = None;
+        self.is_finished = false;
         into_framer(framer, for_framer, bytes, &mut |row| {
             extractor.push_row(for_extractor, row, &mut |block| {
                 let (map, sums) =
                     (&model.body().descriptor.map, sums.part_mut(block.slot * sum_words..));
+                self.contrast = block.contrast;
                 stream.add(map, sums, for_stream, block.pairs, block.index, block.count);
                 if Part::Grid.is_built() && has_grid && block.is_last {
-                    let (verdict, scores) = classify(model, stream, sums, for_stream);
+                    let (verdict, scores) =
+                        classify(model, stream, block.contrast, sums, for_stream);
                     cells.set(of_cells, block.cell, &verdict, scores);
                 }
             });
@@ -168,12 +181,12 @@ impl<'m, 'w> Pipeline<'m, 'w> {
     #[inline(never)]
     pub fn finish(&mut self) -> Result<Prediction<'m>, FrameError> {
         let (model, Stages { framer, extractor, stream, cells }) = (self.model, &mut self.stages);
-        let (contrast, mut memory) = (extractor.contrast(), &mut *self.memory);
+        let mut memory = &mut *self.memory;
         extractor.restart();
         stream.restart();
-        self.finished = None;
+        self.is_finished = false;
         framer.end()?;
-        self.finished = Some(contrast);
+        self.is_finished = true;
 
         let of_cells = cells.span.take(&mut memory);
         let (verdict, scores) = if Part::Grid.is_built() && model.header().view.has_grid() {
@@ -187,9 +200,9 @@ impl<'m, 'w> Pipeline<'m, 'w> {
             (verdict, &*scores)
         } else {
             let (sums, memory) = memory.cut_mut(stream.sum_words());
-            classify(model, stream, sums, memory)
+            classify(model, stream, self.contrast, sums, memory)
         };
-        let prediction = Prediction::new(model, verdict, scores, contrast);
+        let prediction = Prediction::new(model, verdict, scores);
         Ok(if Part::Enrolled.is_built() {
             model.body().enrolled.revise(model, false, prediction)
         } else {
@@ -200,14 +213,13 @@ impl<'m, 'w> Pipeline<'m, 'w> {
     /// After [`finish`](Self::finish), the answer for each cell of the model's grid, row after row
     /// of the upright frame. There are none without a grid, or once the next frame has begun.
     pub fn cells(&self) -> impl Iterator<Item = Prediction<'m>> {
-        let (cells, contrast) =
-            (&self.stages.cells, self.finished.filter(|_| Part::Grid.is_built()));
-        let answers = contrast.map(|contrast| {
-            cells.iter(cells.span.view(self.memory)).map(move |(verdict, scores)| {
-                Prediction::new(self.model, verdict, scores, contrast)
-            })
-        });
-        answers.into_iter().flatten()
+        let cells = &self.stages.cells;
+        let values = if Part::Grid.is_built() && self.is_finished {
+            cells.span.view(self.memory)
+        } else {
+            &[]
+        };
+        cells.iter(values).map(|(verdict, scores)| Prediction::new(self.model, verdict, scores))
     }
 
     /// After `finish`, the frame's embedding under a CDL model without a grid.
@@ -221,7 +233,7 @@ impl<'m, 'w> Pipeline<'m, 'w> {
     /// Drops what has come of the current frame.
     pub fn restart(&mut self) {
         let _incomplete = self.stages.framer.end();
-        self.finished = None;
+        self.is_finished = false;
         self.stages.extractor.restart();
         self.stages.stream.restart();
     }

@@ -6,7 +6,8 @@ const WINDOW: usize = 5;
 /// Changes its answer only when most of the last five frames agree on another.
 ///
 /// So two stray frames in five change nothing, and a real change shows on its third frame. An
-/// unknown frame votes for `None`, which is also the answer at first.
+/// unknown frame votes for `None`, which is also the answer at first, and once five frames have
+/// gone by that neither agree nor show the old answer.
 ///
 /// ```
 /// let mut smoother = covarium_core::Smoother::new();
@@ -32,6 +33,8 @@ impl<T: Copy + PartialEq> Smoother<T> {
         self.recent = [a, b, c, d, answer];
         if self.recent.iter().filter(|&&vote| vote == answer).count() > WINDOW / 2 {
             self.steady = answer;
+        } else if !self.recent.contains(&self.steady) {
+            self.steady = None;
         }
         self.steady
     }
@@ -46,6 +49,13 @@ impl<T: Copy + PartialEq> Default for Smoother<T> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_label_does_not_outlast_five_frames_that_disagree() {
+        let mut smoother = Smoother::new();
+        let seen = [0, 0, 0, 1, 2, 3, 1, 2].map(|class| smoother.update(Some(class)));
+        assert_eq!(seen[6..], [Some(0), None]);
+    }
 
     #[test]
     fn a_stray_frame_changes_nothing_and_a_real_change_shows_within_five() {

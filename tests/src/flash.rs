@@ -31,6 +31,11 @@ impl Flash {
         self.cut_after(usize::MAX)
     }
 
+    /// As age or radiation might.
+    pub fn flip_bit(&mut self, at: u32) {
+        self.bytes[at as usize] ^= 1;
+    }
+
     fn set(&mut self, at: usize, value: u8) -> Result<(), NorFlashErrorKind> {
         let whole =
             self.power.checked_sub(1).map(|left| self.power = left).ok_or(NorFlashErrorKind::Other);

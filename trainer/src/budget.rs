@@ -99,18 +99,31 @@ impl<'a> Budget<'a> {
     /// Settings that the user pinned overrule a preset that the user did not name.
     pub fn new(set: &'a TrainingSet, options: &'a Options, start: &Recipe) -> Self {
         let given = Limits { cycles: options.cycles, ram: options.ram, flash: options.flash };
-        let implied = if given == Limits::default() { Preset::Default } else { Preset::Accurate };
-        let preset = options.preset.unwrap_or(implied).limits(start.view.has_grid());
-        let preset = preset.combine(given, |preset, given| preset.filter(|_| given.is_none()));
-        let budget = Self { set, options, given, preset };
+        let under = |preset: Preset| {
+            let limits = preset.limits(start.view.has_grid());
+            let preset = limits.combine(given, |preset, given| preset.filter(|_| given.is_none()));
+            Self { set, options, given, preset }
+        };
         let is_usual = start.view.features.has_boxes()
             && start.classifier == ClassifierKind::Cdl
             && options.dim.is_none();
-        if options.preset.is_some() || (is_usual && !budget.shapes(start).is_empty()) {
-            budget
-        } else {
-            Self { preset: Limits::default(), ..budget }
-        }
+        let implied =
+            [(given == Limits::default()).then_some(Preset::Default), Some(Preset::Accurate)];
+        let mut implied = implied.into_iter().flatten().filter(|_| is_usual).map(under);
+        let fitting = || implied.find(|budget| !budget.shapes(start).is_empty());
+        options.preset.map(under).or_else(fitting).unwrap_or(Self {
+            set,
+            options,
+            given,
+            preset: Limits::default(),
+        })
+    }
+
+    /// The preset's limits that a recipe passes with the real camera and classes.
+    pub fn overrun(&self, recipe: &Recipe) -> Result<Option<Limits>, Error> {
+        let cost = self.cost(recipe)?;
+        let used = Limits { cycles: Some(cost.cycles as usize), ..Limits::needed_by(&cost) };
+        Ok(Some(self.preset.exceeded_by(used)).filter(|exceeded| *exceeded != Limits::default()))
     }
 
     /// The same, with at most this many cycles.
@@ -198,7 +211,9 @@ impl<'a> Budget<'a> {
             // The paper takes every pixel.
             None if !recipe.view.features.has_boxes() => size.area(),
             None if recipe.classifier == ClassifierKind::AirmNearest => USUAL_SAMPLES,
-            None if self.given.cycles.or(self.preset.cycles).is_none() => USUAL_SAMPLES,
+            None if self.given.cycles.or(self.preset.cycles).is_none() => {
+                (USUAL_SAMPLES / cells.area()).max(*SAMPLES.start())
+            }
             None => *range.end(),
         };
         let mut grids = vec![Size::new(1, 1)];

@@ -48,8 +48,7 @@ fn edit(
 ) -> Result<Vec<u8>, Error> {
     let held = model.body().enrolled;
     let mut buffer = vec![0; held.stored_len() + buffer_size(1, more_frames, MAX_LABEL_BYTES)];
-    let mut enrolment = Enrolment::new(model, &mut buffer)?;
-    enrolment.extend(held)?;
+    let mut enrolment = Enrolment::of_model(model, &mut buffer)?;
     change(&mut enrolment)?;
     to_bytes(model.header().view, Body { enrolled: enrolment.enrolled(), ..*model.body() })
 }

@@ -25,7 +25,7 @@ pub struct Options {
     /// Light and focus never change, as in a microscope: do not train on distorted copies
     #[arg(long)]
     pub fixed_lighting: bool,
-    /// The device's camera, such as rgb565be:320x240; limits and costs are then for it [default:
+    /// The device's camera, such as rgb565be:320x240; costs, --cycles, --ram and --flash are then for it [default:
     /// one of the model's size]
     #[arg(long, value_name = "FORMAT:WxH", value_parser = parse_camera)]
     pub camera: Option<Camera>,

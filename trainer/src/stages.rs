@@ -31,7 +31,7 @@ pub struct Observations {
     cells: Vec<Vec<PairLane>>,
     samples: usize,
     features: usize,
-    /// The brightness levels that the samples span.
+    /// The brightness levels that the samples span, in the flattest cell.
     pub contrast: u16,
 }
 
@@ -42,13 +42,16 @@ impl Observations {
         let lanes = samples.div_ceil(BLOCK) * features.div_ceil(2);
         let mut cells = Vec::from_iter((0..view.cells.area()).map(|_| Vec::with_capacity(lanes)));
         let mut extractor = Extractor::new(view, Orientation::Upright);
-        let mut memory = vec![0; extractor.words()];
+        let (mut memory, mut contrast) = (vec![0; extractor.words()], u16::MAX);
         for row in frame.chunks_exact(usize::from(view.size.width) * view.channels()) {
             extractor.push_row(&mut memory, Row::new(row, view.colour), &mut |block| {
-                cells[block.cell].extend_from_slice(block.pairs)
+                cells[block.cell].extend_from_slice(block.pairs);
+                if block.is_last {
+                    contrast = contrast.min(block.contrast);
+                }
             });
         }
-        Self { cells, samples, features, contrast: extractor.contrast() }
+        Self { cells, samples, features, contrast }
     }
 
     /// One sample's vector. Samples are counted row after row, and cell after cell.

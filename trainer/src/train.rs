@@ -3,7 +3,7 @@
 use covarium_core::classifier::{Classifier, ClassifierKind, Novelty};
 use covarium_core::enrol::EnrolError;
 use covarium_core::model::{Body, LABEL_SEPARATOR};
-use covarium_core::{Model, spd};
+use covarium_core::{Model, spd, workspace_size};
 
 use rayon::prelude::*;
 
@@ -81,6 +81,9 @@ pub(crate) fn fit(
         let trained = fit_recipe(set, recipe, None, progress)?;
         // A gallery's searches may turn out longer than was planned for.
         if budget.check(&trained.recipe).is_ok() {
+            if let Some(exceeded) = budget.overrun(&trained.recipe)? {
+                progress.note(format_args!("this takes more than the preset's {exceeded}, which are for a camera of the model's size, 96x96 pixels and 16 classes at most; --cycles, --ram and --flash set limits for any job"));
+            }
             return Ok(Trained { trade_off, ..trained });
         }
         budget.check(&budget.least(&trained.recipe))?;
@@ -91,8 +94,8 @@ pub(crate) fn fit(
 /// Fits a model whose frames get the signatures that `old` gives them, so that classes enrolled
 /// under that stay valid. Those that `old` itself holds are carried over.
 ///
-/// `set` is [loaded for](TrainingSet::load_for) the old model. Of the options, only the seed and
-/// those of lighting and copies count.
+/// `set` is [loaded for](TrainingSet::load_for) the old model. Of the options, only the seed, the
+/// camera and those of lighting and copies count.
 pub fn retrain(
     set: &TrainingSet,
     old: &Model,
@@ -104,6 +107,9 @@ pub fn retrain(
         return Err(EnrolError::UnsuitableModel.into());
     } else if (set.size, set.colour) != (view.size, view.colour) {
         return Err(Error::Option("the pictures were not loaded for the old model".into()));
+    }
+    if let Some(camera) = &options.camera {
+        workspace_size(old.header(), camera)?;
     }
     fit_recipe(set, Recipe::keeping(old, set, options)?, Some(old.body()), progress)
 }

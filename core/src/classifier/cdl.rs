@@ -177,13 +177,15 @@ impl Cdl<'_> {
             .for_each(|(score, value)| *score = value);
         let signature = self.directions.signature(embedding, signature);
         let distance = self.prototypes.distances(signature).fold(f32::MAX, f32::min);
-        let length = embedding::length(embedding);
+        let (length, excess) =
+            (embedding::length(embedding), self.exclusions.evaluate(embedding).fold(0.0, f32::max));
         let whole = self.remoteness.with_span(distance, length, embedding::length(signature));
         Verdict {
             class: None,
             distance: self.remoteness.of(whole, lead(scores), length),
-            excess: self.exclusions.evaluate(embedding).fold(0.0, f32::max),
-            signature: Some(Signature::new(signature, distance)),
+            excess,
+            signature: Some(Signature::new(signature, excess, distance)),
+            ..Verdict::default()
         }
     }
 }

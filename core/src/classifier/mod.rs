@@ -14,7 +14,7 @@ pub use gallery::{Effort, Gallery, Neighbour, Query};
 pub use prediction::{Guess, MAX_GUESSES, Novelty, Prediction, best_of};
 
 pub(crate) use prediction::{Ranking, Verdict};
-pub(crate) use signature::Signature;
+pub(crate) use signature::{SIGNATURE_LEN, Signature};
 
 use crate::Part;
 use crate::model::ModelError;

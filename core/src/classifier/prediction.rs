@@ -13,9 +13,10 @@ pub const MAX_GUESSES: usize = 3;
 /// When a frame is unknown.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Novelty {
-    /// The greatest remoteness that a known frame has, or with a grid a known cell.
+    /// The greatest remoteness that a known frame has, or with a grid a known cell; see also
+    /// [`Pooling`](crate::model::Pooling).
     pub max_distance: f32,
-    /// The fewest brightness levels that a known frame's samples span.
+    /// The fewest brightness levels that the samples of a known frame or cell span.
     pub min_contrast: u8,
 }
 
@@ -33,6 +34,8 @@ pub(crate) struct Verdict {
     pub distance: f32,
     /// Positive if the frame is of a kind that is never known.
     pub excess: f32,
+    /// The brightness levels that the samples span, which the pipeline fills in.
+    pub contrast: f32,
     pub signature: Option<Signature>,
 }
 
@@ -84,7 +87,7 @@ pub struct Prediction<'m> {
 
 impl<'m> Prediction<'m> {
     #[inline(never)]
-    pub(crate) fn new(model: &Model<'m>, verdict: Verdict, scores: &[f32], contrast: u16) -> Self {
+    pub(crate) fn new(model: &Model<'m>, verdict: Verdict, scores: &[f32]) -> Self {
         let (top, Novelty { max_distance, min_contrast }) = (best_of(scores), model.body().novelty);
         let best = verdict.class.unwrap_or(top);
         // The exact search overrules the scores' near ties.
@@ -100,7 +103,7 @@ impl<'m> Prediction<'m> {
             ranking.offer(Guess { class, label, confidence: odds(class) / total });
         }
         let (remoteness, flatness) =
-            (verdict.distance / max_distance, f32::from(min_contrast) / f32::from(contrast));
+            (verdict.distance / max_distance, f32::from(min_contrast) / verdict.contrast.max(1.0));
         let emptiness = flatness.max(1.0 + verdict.excess);
         let novelty = if emptiness > 1.0 { remoteness.max(emptiness) } else { remoteness };
         let signature = verdict.signature.filter(|_| flatness <= 1.0);

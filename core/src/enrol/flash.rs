@@ -1,18 +1,19 @@
 //! Keeping enrolled classes in NOR flash through a power cut.
 //!
-//! The region has two halves. Saving rewrites the older one, and writes its generation last, with
-//! that number's complement. Until both are whole, the other half is the newer.
+//! The region has two halves. Saving rewrites the older one, and writes its marker last: a
+//! generation, that number's complement and a magic word. Writing only clears bits and erasing only
+//! sets them, so a marker that either has half done is not valid, and the other half counts.
 
 use core::ops::Range;
 
 use embedded_storage::nor_flash::NorFlash;
 
-use super::{CHECKED_FROM, EnrolError, Enrolment, Stored};
+use super::{CHECKED_FROM, EnrolError, Enrolment, MAGIC, Stored};
 use crate::Model;
 use crate::model::CRC;
 use crate::slices::Slice;
 
-/// Flash is read and written this many bytes at a time. The generation has such a unit to itself.
+/// Flash is read and written this many bytes at a time. The marker has such a unit to itself.
 const UNIT: usize = 256;
 
 /// Enrolled classes could not be loaded or saved. Those that were stored are still there.
@@ -37,12 +38,11 @@ pub struct FlashStore<F> {
     half: u32,
 }
 
-/// A half that was saved to the end.
+/// A half with a valid marker.
 #[derive(Clone, Copy)]
-struct Saved {
+struct Half {
     address: u32,
     generation: u32,
-    stored: Stored,
 }
 
 /// Some drivers move whole words.
@@ -68,7 +68,7 @@ impl<F: NorFlash> FlashStore<F> {
         model: &'b Model<'m>,
         buffer: &'b mut [u8],
     ) -> Result<Enrolment<'m, 'b>, FlashError<F::Error>> {
-        let Some(Saved { address, stored, .. }) = self.newest()? else {
+        let Some((address, stored)) = self.stored()? else {
             return Ok(Enrolment::new(model, buffer)?);
         };
         let too_short = EnrolError::Full { needed: stored.len, given: buffer.len() };
@@ -89,63 +89,64 @@ impl<F: NorFlash> FlashStore<F> {
         if bytes.len() > given {
             return Err(EnrolError::Full { needed: bytes.len(), given }.into());
         }
-        let (mut address, mut generation) = (self.start, 0u32);
-        if let Some(newest) = self.newest()? {
-            newest.stored.check(enrolment.fingerprint, newest.stored.checksum)?;
-            address += if newest.address == self.start { self.half } else { 0 };
-            generation = newest.generation.saturating_add(1);
+        if let Some((_, stored)) = self.stored()? {
+            stored.check(enrolment.fingerprint, stored.checksum)?;
         }
+        self.replace(bytes).map(drop)
+    }
+
+    /// Removes all that is stored, whatever it is. A power cut leaves all of it or none.
+    pub fn erase(&mut self) -> Result<(), FlashError<F::Error>> {
+        let older = self.replace(&[])?;
+        self.flash.erase(older, older + self.half).map_err(FlashError::Flash)
+    }
+
+    /// Returns the address of the half that no longer counts.
+    fn replace(&mut self, bytes: &[u8]) -> Result<u32, FlashError<F::Error>> {
+        let (first, second, newest) = (self.start, self.start + self.half, self.newest()?);
+        let is_in_first = newest.is_some_and(|half| half.address == first);
+        let (address, other) = if is_in_first { (second, first) } else { (first, second) };
+        let generation = newest.map_or(0, |half| half.generation.saturating_add(1));
         self.flash.erase(address, address + self.half).map_err(FlashError::Flash)?;
         for (piece, address) in bytes.chunks(UNIT).zip(units(address)) {
             self.write(address, piece)?;
         }
-        self.write(address, bytemuck::must_cast_slice(&[generation, !generation]))
+        self.write(address, bytemuck::must_cast_slice(&[generation, !generation, MAGIC]))?;
+        Ok(other)
     }
 
-    /// Removes all that is stored, whatever it is.
-    pub fn erase(&mut self) -> Result<(), FlashError<F::Error>> {
-        // The older half goes first, so that a power cut cannot bring it back.
-        let is_first_newer =
-            self.newest().ok().flatten().is_some_and(|saved| saved.address == self.start);
-        let halves = if is_first_newer { [self.half, 0] } else { [0, self.half] };
-        let mut erase =
-            |from: u32| self.flash.erase(self.start + from, self.start + from + self.half);
-        halves.into_iter().try_for_each(&mut erase).map_err(FlashError::Flash)
-    }
-
-    fn newest(&mut self) -> Result<Option<Saved>, FlashError<F::Error>> {
-        // A half may have been damaged by a power cut while it was erased, but then the other is whole.
-        match (self.saved(self.start), self.saved(self.start + self.half)) {
-            (Ok(first), Ok(second)) => {
-                Ok(first.into_iter().chain(second).max_by_key(|saved| saved.generation))
+    fn newest(&mut self) -> Result<Option<Half>, FlashError<F::Error>> {
+        let mut newest: Option<Half> = None;
+        for address in [self.start, self.start + self.half] {
+            let [generation, complement, magic, ..]: [u32; UNIT / 4] =
+                bytemuck::must_cast(self.read(address)?.0);
+            if (complement, magic) == (!generation, MAGIC)
+                && newest.is_none_or(|half| half.generation < generation)
+            {
+                newest = Some(Half { address, generation });
             }
-            (Ok(Some(whole)), Err(FlashError::Enrol(_)))
-            | (Err(FlashError::Enrol(_)), Ok(Some(whole))) => Ok(Some(whole)),
-            (Err(error), _) | (_, Err(error)) => Err(error),
         }
+        Ok(newest)
     }
 
-    /// `None` if the half was never saved to the end.
-    fn saved(&mut self, address: u32) -> Result<Option<Saved>, FlashError<F::Error>> {
-        let [generation, complement, ..]: [u32; UNIT / 4] =
-            bytemuck::must_cast(self.read(address)?.0);
-        if generation != !complement {
-            return Ok(None);
-        }
-        let head = self.read(address + UNIT as u32)?;
-        let stored = Stored::parse(&head.0)
-            .ok()
-            .filter(|stored| stored.len <= self.half as usize - UNIT)
-            .ok_or(EnrolError::Damaged)?;
+    /// The address and the head of the newest half, if it holds classes and they are whole.
+    fn stored(&mut self) -> Result<Option<(u32, Stored)>, FlashError<F::Error>> {
+        let Some(Half { address, .. }) = self.newest()? else { return Ok(None) };
+        let stored = match Stored::parse(&self.read(address + UNIT as u32)?.0) {
+            Err(EnrolError::Erased) => return Ok(None),
+            Ok(stored) if stored.len <= self.half as usize - UNIT => stored,
+            _ => return Err(EnrolError::Damaged.into()),
+        };
         let mut digest = CRC.digest();
         for (start, address) in (0..stored.len).step_by(UNIT).zip(units(address)) {
             let checked = if start == 0 { CHECKED_FROM } else { 0 }..UNIT.min(stored.len - start);
             digest.update(self.read(address)?.0.part(checked));
         }
-        if digest.finalize() != stored.checksum {
-            return Err(EnrolError::Damaged.into());
+        if digest.finalize() == stored.checksum {
+            Ok(Some((address, stored)))
+        } else {
+            Err(EnrolError::Damaged.into())
         }
-        Ok(Some(Saved { address, generation, stored }))
     }
 
     fn read(&mut self, address: u32) -> Result<Unit, FlashError<F::Error>> {
@@ -162,7 +163,7 @@ impl<F: NorFlash> FlashStore<F> {
     }
 }
 
-/// The addresses of the units that follow a half's generation.
+/// The addresses of the units that follow a half's marker.
 fn units(half: u32) -> impl Iterator<Item = u32> {
     (1..).map(move |unit| half + unit * UNIT as u32)
 }

@@ -64,6 +64,15 @@ impl<'m, 'b> Enrolment<'m, 'b> {
         Ok(enrolment)
     }
 
+    /// Starts with the classes that the model itself holds, to make a model with others.
+    pub fn of_model(model: &'b Model<'m>, buffer: &'b mut [u8]) -> Result<Self, EnrolError> {
+        let (mut enrolment, Enrolled(held)) = (Self::new(model, buffer)?, model.body().enrolled);
+        enrolment.make_room(HEAD_BYTES, held.len())?;
+        enrolment.buffer.part_mut(HEAD_BYTES..).copy_in(held);
+        enrolment.seal();
+        Ok(enrolment)
+    }
+
     /// Goes on from what [`as_bytes`](Self::as_bytes) gave, which `buffer` starts with. The rest is
     /// room to learn more. An error leaves the buffer as it is.
     pub fn open(model: &'b Model<'m>, buffer: &'b mut [u8]) -> Result<Self, EnrolError> {
@@ -92,18 +101,8 @@ impl<'m, 'b> Enrolment<'m, 'b> {
     /// differ as the class does are enough. An error changes nothing.
     pub fn learn(&mut self, label: &str, frame: &Prediction) -> Result<(), EnrolError> {
         let signature = frame.signature.ok_or(EnrolError::FlatFrame)?;
-        self.add(label, bytemuck::must_cast(signature.values))
-    }
+        let frame: [u8; FRAME_BYTES] = bytemuck::must_cast(signature.values);
 
-    /// Adds every frame of other enrolled classes, such as those that a model holds. They must be
-    /// of the same descriptor.
-    pub fn extend(&mut self, other: Enrolled) -> Result<(), EnrolError> {
-        other.classes().try_for_each(|class| {
-            class.frames.iter().try_for_each(|&frame| self.add(class.label, frame))
-        })
-    }
-
-    fn add(&mut self, label: &str, frame: [u8; FRAME_BYTES]) -> Result<(), EnrolError> {
         if !(1..=MAX_LABEL_BYTES).contains(&label.len())
             || label.bytes().any(|byte| byte == LABEL_SEPARATOR as u8)
         {

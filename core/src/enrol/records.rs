@@ -3,10 +3,11 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::limits::{MAX_DIRECTIONS, MAX_ENROLLED_CLASSES};
+use crate::classifier::SIGNATURE_LEN;
+use crate::limits::MAX_ENROLLED_CLASSES;
 
 /// Bytes that each enrolled frame takes.
-pub const FRAME_BYTES: usize = MAX_DIRECTIONS;
+pub const FRAME_BYTES: usize = SIGNATURE_LEN;
 
 /// Enrolled classes, in a model or in an [`Enrolment`](super::Enrolment).
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]

@@ -23,6 +23,8 @@ pub struct Block<'a> {
     pub cell: usize,
     /// Its place among the cells that are under way at one time.
     pub slot: usize,
+    /// In its last block, the brightness levels that its samples span: 1 if it is flat.
+    pub contrast: u16,
 }
 
 /// This stage by itself, for trainers. Firmware uses a [`Pipeline`](crate::Pipeline).
@@ -48,6 +50,7 @@ struct Layout {
     levels: Span<u8>,
     ring: Span<u16>,
     waiting: Span<u8>,
+    ranges: Span<[u8; 2]>,
     block: Span<PairLane>,
     scratch: Span<u64>,
 }
@@ -60,7 +63,9 @@ struct Buffers<'w> {
     ring: &'w mut [u16],
     /// The pixels of samples whose lower neighbours have yet to come.
     waiting: &'w mut [u8],
-    /// One for each cell across the frame.
+    /// The darkest and the brightest sample of each cell.
+    ranges: &'w mut [[u8; 2]],
+    /// One for each cell across a sensor's row.
     block: &'w mut [PairLane],
     scratch: &'w mut [u64],
 }
@@ -72,9 +77,6 @@ struct Progress {
     rows_remembered: usize,
     sample_rows_seen: usize,
     sample_rows_described: usize,
-
-    darkest: u8,
-    brightest: u8,
 }
 
 impl Progress {
@@ -83,9 +85,6 @@ impl Progress {
         rows_remembered: 0,
         sample_rows_seen: 0,
         sample_rows_described: 0,
-
-        darkest: u8::MAX,
-        brightest: 0,
     };
 }
 
@@ -121,6 +120,7 @@ impl Extractor {
             levels: Span::new(padded),
             ring: Span::new(width * depth),
             waiting: Span::new(waiting_rows * grid.columns.count * view.channels()),
+            ranges: Span::new(cells.area()),
             block: Span::new(grid.columns.cells * view.feature_count().div_ceil(2)),
             scratch: Span::new(view.features.scratch_words()),
         };
@@ -139,11 +139,12 @@ impl Extractor {
 
     /// The memory that this stage needs.
     pub const fn words(&self) -> usize {
-        let Layout { columns, levels, ring, waiting, block, scratch } = self.layout;
+        let Layout { columns, levels, ring, waiting, ranges, block, scratch } = self.layout;
         columns.words()
             + levels.words()
             + ring.words()
             + waiting.words()
+            + ranges.words()
             + block.words()
             + scratch.words()
     }
@@ -158,11 +159,6 @@ impl Extractor {
         self.progress = Progress::START;
     }
 
-    /// The number of brightness levels that the frame's samples span: 1 for a flat frame.
-    pub fn contrast(&self) -> u16 {
-        u16::from(self.progress.brightest.saturating_sub(self.progress.darkest)) + 1
-    }
-
     /// Takes the frame's next row. `sink` gets each block that this completes.
     /// The row must be one of the view's.
     pub fn push_row(&mut self, mut memory: &mut [u64], pixels: Row, sink: &mut dyn FnMut(&Block)) {
@@ -171,6 +167,7 @@ impl Extractor {
             levels: self.layout.levels.take(&mut memory),
             ring: self.layout.ring.take(&mut memory),
             waiting: self.layout.waiting.take(&mut memory),
+            ranges: self.layout.ranges.take(&mut memory),
             block: self.layout.block.take(&mut memory),
             scratch: self.layout.scratch.take(&mut memory),
         };
@@ -208,6 +205,7 @@ impl Extractor {
         let used = if self.features.has_boxes() { self.width } else { buffers.ring.len() };
         buffers.ring.part_mut(..used).fill(0);
         buffers.scratch.fill(0);
+        buffers.ranges.fill([u8::MAX, 0]);
     }
 
     fn measure_brightness(&self, pixels: Row, levels: &mut [u8]) {
@@ -229,14 +227,18 @@ impl Extractor {
     fn keep_samples(&mut self, pixels: Row, buffers: &mut Buffers) {
         let kept = buffers.waiting.part_mut(self.waiting_slot(self.progress.sample_rows_seen));
         pixels.pick(buffers.columns, kept);
+        let row = self.progress.sample_rows_seen / divisor(self.grid.rows.per_cell());
         self.progress.sample_rows_seen += 1;
 
         let levels = buffers.levels.part(self.reach + 1..);
-        let (mut darkest, mut brightest) = (self.progress.darkest, self.progress.brightest);
-        for level in buffers.columns.iter().map(|&column| levels.at(column.into())) {
-            (darkest, brightest) = (darkest.min(level), brightest.max(level));
+        for (slot, columns) in buffers.columns.pieces(self.grid.columns.per_cell()).enumerate() {
+            let cell = self.grid.upright_cell(slot, row);
+            let [mut darkest, mut brightest] = buffers.ranges.at(cell);
+            for level in columns.iter().map(|&column| levels.at(column.into())) {
+                (darkest, brightest) = (darkest.min(level), brightest.max(level));
+            }
+            buffers.ranges.put(cell, [darkest, brightest]);
         }
-        (self.progress.darkest, self.progress.brightest) = (darkest, brightest);
     }
 
     /// Slot 0 starts as the empty row above the table, so row `n` goes to slot `n + 1`.
@@ -286,7 +288,17 @@ impl Extractor {
                 let is_last = done == across * down;
                 if is_last || start + count == BLOCK {
                     let cell = self.grid.upright_cell(slot, sample_row / down);
-                    sink(&Block { pairs: block, count: start + count, index, is_last, cell, slot });
+                    let [darkest, brightest] = buffers.ranges.at(cell);
+                    let contrast = u16::from(brightest.saturating_sub(darkest)) + 1;
+                    sink(&Block {
+                        pairs: block,
+                        count: start + count,
+                        index,
+                        is_last,
+                        cell,
+                        slot,
+                        contrast,
+                    });
                 }
             }
         }

@@ -132,17 +132,6 @@ impl<'a> Model<'a> {
             .chain(enrolled.filter(move |&label| trained.clone().all(|own| own != label)))
     }
 
-    /// The optional parts of the library that this model needs.
-    pub fn parts(&self) -> impl Iterator<Item = Part> + use<> {
-        let others = [
-            self.header.view.features.part(),
-            self.body.classifier.part(),
-            self.header.view.has_grid().then_some(Part::Grid),
-            (!self.body.enrolled.is_empty()).then_some(Part::Enrolled),
-        ];
-        others.into_iter().flatten().chain(self.header.descriptor.parts())
-    }
-
     /// The bytes that [`store`](Self::store) writes.
     pub fn stored_len(&self) -> usize {
         HEADER_BYTES

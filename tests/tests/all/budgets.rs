@@ -129,6 +129,10 @@ fn a_larger_job_than_presets_are_for_still_trains() {
     let folder = folder_of((0..70).map(|class| vec![Scene::stripes(class, 16, 16, 0)]));
     assert!(train(folder.path(), "--preset fast --fixed-lighting").is_ok());
     assert!(train(&sample("train"), "--preset fast --fixed-lighting --size 300x300").is_ok());
+    let fine_grid =
+        train(&sample("train"), "--grid 10x10 --copies 0 --features fine").unwrap().bytes;
+    let model = Model::load(&fine_grid).unwrap();
+    assert!(Cost::new(&model, &usual_camera(&model.header().view)).unwrap().cycles < 10_000_000);
 }
 
 #[test]

@@ -75,6 +75,11 @@ fn a_strange_patch_makes_its_cell_and_the_frame_unknown() {
             Vec::from_iter(pipeline.cells().map(|cell| cell.is_known())),
             [true, true, false, true, true, true]
         );
+
+        let half_flat =
+            Scene::from_fn(WIDTH, HEIGHT, |x, y| if y < 32 { [110; 3] } else { good.at(x, y) });
+        let _frame = pipeline.classify(half_flat.bytes()).unwrap();
+        assert!(pipeline.cells().take(3).all(|cell| !cell.with_max_novelty(7.0).is_known()));
     });
 }
 

@@ -1,7 +1,9 @@
 //! Enrolling classes, keeping them, and learning what is normal.
 
 use covarium::{Folder, Progress, TrainingSet};
-use covarium_core::enrol::{EnrolError, Enrolment, FlashError, FlashStore, buffer_size};
+use covarium_core::enrol::{
+    EnrolError, Enrolment, FRAME_BYTES, FlashError, FlashStore, buffer_size,
+};
 use covarium_core::normal::{LEAST_FRAMES, LearnError, NormalLearner};
 use covarium_core::{Model, Prediction};
 use covarium_tests::flash::{Flash, PAGE};
@@ -70,7 +72,7 @@ fn what_cannot_be_learnt_is_refused_and_changes_nothing() {
     let flat = see(default_model(), &Scene::from_fn(WIDTH, HEIGHT, |_, _| [3; 3]));
     assert_eq!(
         enrolment.learn("new", &frame),
-        Err(EnrolError::Full { needed: before.len() + 32, given: before.len() })
+        Err(EnrolError::Full { needed: before.len() + FRAME_BYTES, given: before.len() })
     );
     assert_eq!(enrolment.learn("new", &flat), Err(EnrolError::FlatFrame));
     for name in ["", "a\0b", &"x".repeat(256)] {
@@ -136,6 +138,21 @@ fn a_power_cut_at_any_byte_leaves_the_old_classes_or_the_new() {
             }
         }
     }
+    for bytes in (0..3 * PAGE as usize).chain([usize::MAX]) {
+        let mut failing = flash.cut_after(bytes);
+        let is_erased = FlashStore::new(&mut failing, PAGE..5 * PAGE).unwrap().erase().is_ok();
+        let found = stored(&failing);
+        assert!(
+            found.len() == buffer_size(0, 0, 0) || (found == enrolment.as_bytes() && !is_erased),
+            "byte {bytes}"
+        );
+    }
+
+    // Three saves leave the newest in the first half. Damage there is not hidden by the older one.
+    flash.flip_bit(PAGE + 300);
+    let damaged = FlashError::Enrol(EnrolError::Damaged);
+    assert_eq!(store(flash.restarted()).load(&model, &mut [0; 1024]).unwrap_err(), damaged);
+    assert_eq!(store(flash).save(&enrolment), Err(damaged));
 }
 
 #[test]

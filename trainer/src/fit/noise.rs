@@ -24,10 +24,10 @@ const MARGIN: f32 = 1.1;
 pub fn frames(view: &View, seed: u64) -> Vec<Vec<u8>> {
     let mut rng = ChaCha8Rng::seed_from_u64(seed);
     let frame = |index: usize| {
-        let reach: u8 = if index % 3 == 0 { 127 } else { rng.random_range(24..=127) };
+        let reach: u8 = if index.is_multiple_of(3) { 127 } else { rng.random_range(24..=127) };
         let middle = rng.random_range(reach..=u8::MAX - reach);
         // Half of a colour model's frames have the same noise in every channel.
-        let repeats = if index % 2 == 0 { 1 } else { view.channels() };
+        let repeats = if index.is_multiple_of(2) { 1 } else { view.channels() };
         let levels = (0..view.size.area() * view.channels() / repeats)
             .map(|_| rng.random_range(middle - reach..=middle + reach));
         levels.flat_map(|level| std::iter::repeat_n(level, repeats)).collect()

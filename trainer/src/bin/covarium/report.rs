@@ -110,15 +110,10 @@ impl Report for Summary<'_> {
         let enrolled: String = self
             .enrolled
             .iter()
-            .map(|(label, frames)| {
-                format!("\\nEnrolled   {}, from {frames} frames", printable(label))
-            })
+            .map(|(label, frames)| format!("\nEnrolled   {}, pictures: {frames}", printable(label)))
             .collect();
-        let descriptor = self
-            .descriptor
-            .as_ref()
-            .map(|code| format!("\\nDescriptor {code}"))
-            .unwrap_or_default();
+        let descriptor =
+            self.descriptor.as_ref().map(|code| format!("\nDescriptor {code}")).unwrap_or_default();
         format!(
             "Classes    {labels}{enrolled}\n\
              Frame      {width}x{height}, {colour}{grid}\n\
