@@ -279,7 +279,7 @@ fn a_class_is_enrolled_kept_through_retraining_and_forgotten() {
     desk.succeed(&format!(
         "enrol model stars {stars}-00.png {stars}-10.png {stars}-20.png -o model"
     ));
-    assert!(desk.succeed("inspect model").0.contains("\\nEnrolled   stars, pictures: 3\\n"));
+    assert!(desk.succeed("inspect model").0.contains("\nEnrolled   stars, pictures: 3\n"));
     desk.succeed("train set -o retrained --keep-descriptor model --seed 3");
     for model in ["model", "retrained"] {
         assert_eq!(desk.json(&format!("predict {model} {stars}-30.png"))["label"], "stars");
