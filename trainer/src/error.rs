@@ -41,6 +41,10 @@ pub enum Error {
     WouldOverwritePicture { path: PathBuf },
     #[error("{path}: {cause}")]
     Example { path: PathBuf, cause: EnrolError },
+    #[error(
+        "{path} holds the enrolled classes {labels:?}, which a new model would lose. Add --keep-descriptor with that file, or write to another"
+    )]
+    WouldLoseEnrolled { path: PathBuf, labels: Vec<String> },
     #[error("{0}")]
     Option(String),
     #[error("no model fits in {exceeded}: with these options the least is {least}")]

@@ -68,7 +68,8 @@ pub fn classify_frame<'m>(model: &Model<'m>, frame: &[u8]) -> Result<Answer<'m>,
 /// How a model did on labelled pictures.
 #[derive(Clone, Debug, Serialize)]
 pub struct Evaluation {
-    /// The share whose best guess was right, known or not.
+    /// The share whose best guess was right, known or not. A model of one class is right where it
+    /// knows that class and no other.
     pub accuracy: f64,
     /// The share that was not known.
     pub unknown_rate: f64,
@@ -93,6 +94,7 @@ pub struct ClassScore {
 
 impl Evaluation {
     fn new<'a>(
+        model: &Model,
         labels: &[String],
         answers: impl Iterator<Item = (usize, &'a Prediction<'a>)>,
     ) -> Self {
@@ -103,7 +105,12 @@ impl Evaluation {
         for (class, prediction) in answers {
             let score = &mut classes[class];
             score.images += 1;
-            score.right += usize::from(prediction.best_guess().label == score.label);
+            let is_named = prediction.best_guess().label == score.label;
+            score.right += usize::from(if is_detector(model) {
+                is_named == prediction.is_known()
+            } else {
+                is_named
+            });
             score.unknown += usize::from(!prediction.is_known());
         }
         let images = classes.iter().map(|score| score.images).sum();
@@ -119,6 +126,10 @@ impl Evaluation {
     }
 }
 
+fn is_detector(model: &Model) -> bool {
+    model.header().classifier.classes == 1
+}
+
 /// Classifies a folder's pictures. Classes are matched by name; one that the model lacks counts as
 /// wrong. `max_novelty` is usually 1.
 pub fn evaluate(
@@ -129,14 +140,15 @@ pub fn evaluate(
 ) -> Result<Evaluation, Error> {
     let foreign: Vec<_> =
         folder.labels.iter().filter(|label| !model.labels().any(|own| own == *label)).collect();
-    if foreign.len() == folder.labels.len() {
+    if foreign.len() == folder.labels.len() && !is_detector(model) {
         return Err(Error::NoCommonClass {
             found: folder.labels.clone(),
             known: model.labels().map(str::to_owned).collect(),
         });
     } else if !foreign.is_empty() {
+        let verdict = if is_detector(model) { "right if they are unknown" } else { "wrong" };
         progress.note(format_args!(
-            "the model has no class {foreign:?}, so those pictures count as wrong"
+            "the model has no class {foreign:?}, so those pictures count as {verdict}"
         ));
     }
     let answers = progress.map("Classifying", &folder.pictures, |(path, _)| {
@@ -152,6 +164,7 @@ pub fn evaluate(
         ));
     }
     Ok(Evaluation::new(
+        model,
         &folder.labels,
         folder
             .pictures
@@ -173,7 +186,11 @@ pub fn hold_out(
     let predictions = quiet.map("Classifying", &test.examples, |example| {
         Ok(classify_frame(&model, &example.frame)?.frame)
     })?;
-    Ok(Evaluation::new(&set.labels, test.frames().map(|(_, class)| class).zip(&predictions)))
+    Ok(Evaluation::new(
+        &model,
+        &set.labels,
+        test.frames().map(|(_, class)| class).zip(&predictions),
+    ))
 }
 
 /// How a way of training did, over folds that each took a turn as the test.

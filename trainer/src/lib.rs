@@ -42,7 +42,7 @@ pub use evaluate::{
 };
 pub use model_file::ModelFile;
 pub use options::{
-    Embedding, Landmarks, NystromKernel, Options, Preset, Scale, parse_camera, parse_count,
+    Embedding, Landmarks, NystromKernel, Options, Preset, Scale, parse_camera, parse_clock,
     parse_size,
 };
 pub use progress::Progress;

@@ -8,6 +8,7 @@ use covarium_core::model::Body;
 use covarium_core::{Header, Model, ModelError, View};
 
 use crate::Error;
+use crate::enrol::enrolled_labels;
 
 /// Enough of a file's start to tell what it is.
 const SIGNATURE_BYTES: u64 = 64;
@@ -22,6 +23,12 @@ pub struct ModelFile {
 impl ModelFile {
     /// Reads a file, unless its start shows that it is no model.
     pub fn read(path: &Path) -> Result<Self, Error> {
+        if path.is_dir() {
+            return Err(Error::Option(format!(
+                "{}: this is a folder; the model's file comes first",
+                path.display()
+            )));
+        }
         if let Err(cause @ (ModelError::NotAModel | ModelError::Erased)) =
             Header::parse(&signature(path)?)
         {
@@ -44,6 +51,19 @@ impl ModelFile {
     /// Finds out now, before any training, whether [`write`](Self::write) would be refused.
     pub fn check_destination(path: &Path) -> Result<(), Error> {
         temporary_beside(path).map(drop)
+    }
+
+    /// Refuses to let a newly trained model replace one that holds enrolled classes, unless it is to
+    /// carry them over from `kept`. Their pictures may be long gone.
+    pub fn check_nothing_is_lost(path: &Path, kept: Option<&Self>) -> Result<(), Error> {
+        let old =
+            Self::read(path).ok().filter(|old| kept.is_none_or(|kept| kept.bytes != old.bytes));
+        match old.and_then(|old| Some(enrolled_labels(&old.model().ok()?))) {
+            Some(labels) if !labels.is_empty() => {
+                Err(Error::WouldLoseEnrolled { path: path.to_owned(), labels })
+            }
+            _ => Ok(()),
+        }
     }
 
     /// Writes a model atomically: a failure leaves whatever was there.

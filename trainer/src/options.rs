@@ -224,10 +224,15 @@ fn parse_bytes(text: &str) -> Result<usize, String> {
         .ok_or("expected a number of bytes, such as 65536, 64K or 1M".into())
 }
 
-/// Parses a count of cycles or hertz, such as `1500000`, `1.5M` or `80MHz`.
-pub fn parse_count(text: &str) -> Result<usize, String> {
-    parse_quantity(text, 1000.0, &["hz"])
-        .ok_or("expected a number such as 1500000, 800K or 1.5M".into())
+fn parse_count(text: &str) -> Result<usize, String> {
+    parse_quantity(text, 1000.0, &[])
+        .ok_or("expected the cycles of one frame, such as 1500000, 800K or 1.5M".into())
+}
+
+/// Parses a processor's clock, such as `80MHz`, into hertz.
+pub fn parse_clock(text: &str) -> Result<f64, String> {
+    let hertz = parse_quantity(text, 1000.0, &["hz"]).filter(|&hertz| hertz >= 10_000);
+    hertz.map(|hertz| hertz as f64).ok_or("expected a clock in hertz, such as 80MHz".into())
 }
 
 /// A number, then perhaps K, M or G for the powers of `thousand`, then perhaps one of `units`.

@@ -1,7 +1,7 @@
 //! From frames to a model's bytes.
 
 use covarium_core::classifier::{Classifier, ClassifierKind, Novelty};
-use covarium_core::enrol::EnrolError;
+
 use covarium_core::model::{Body, LABEL_SEPARATOR};
 use covarium_core::{Model, spd, workspace_size};
 
@@ -9,6 +9,7 @@ use rayon::prelude::*;
 
 use crate::budget::Budget;
 use crate::dataset::FLAT_CONTRAST;
+use crate::enrol::enrolled_labels;
 use crate::evaluate::validate;
 use crate::fit::cdl::{FittedCdl, Kept};
 use crate::fit::embedder::Embedder;
@@ -103,13 +104,21 @@ pub fn retrain(
     progress: &Progress,
 ) -> Result<Trained, Error> {
     let view = old.header().view;
-    if old.fingerprint().is_none() || set.labels.len() == 1 {
-        return Err(EnrolError::UnsuitableModel.into());
+    if old.fingerprint().is_none() {
+        return Err(Error::Option("--keep-descriptor: the old model cannot have enrolled classes, as it has a grid, a gallery or only one class".into()));
+    } else if set.labels.len() == 1 {
+        return Err(Error::Option(
+            "--keep-descriptor needs pictures of two or more classes".into(),
+        ));
     } else if (set.size, set.colour) != (view.size, view.colour) {
         return Err(Error::Option("the pictures were not loaded for the old model".into()));
     }
     if let Some(camera) = &options.camera {
         workspace_size(old.header(), camera)?;
+    }
+    for label in enrolled_labels(old).iter().filter(|label| !set.labels.contains(label)) {
+        progress
+            .note(format_args!("{label:?} stays as an enrolled class; `covarium forget` drops it"));
     }
     fit_recipe(set, Recipe::keeping(old, set, options)?, Some(old.body()), progress)
 }

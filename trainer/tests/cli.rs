@@ -269,6 +269,9 @@ fn budgets_and_pace_are_reported() {
     };
     assert_eq!([keeps_up("80MHz"), keeps_up("8e6")], [true, false]);
     desk.assert_fails("inspect model --fps 15 --clock 80", "80MHz");
+    desk.assert_fails("train set -o model --cycles 80MHz", "of one frame");
+    desk.assert_fails("inspect model --fps 15 --clock 80M --blanking 0.3", "write 30%");
+    desk.assert_fails("predict model set/a/0.png --max-novelty 50%", "expected a number");
 }
 
 #[test]
@@ -298,6 +301,14 @@ fn a_class_is_enrolled_kept_through_retraining_and_forgotten() {
         "missing.png",
     );
     desk.assert_fails("forget model a -o model", "nothing is enrolled");
+    desk.assert_fails("enrol model set/a/0.png set/a/1.png -o model", "name before the pictures");
+    desk.assert_fails("train set -o model", "would lose");
+    let (summary, notes) = desk.succeed("enrol model typo set/a/0.png set/a/0.png -o other");
+    assert!(
+        summary.contains("typo, pictures: 1") && notes.contains("may now take over"),
+        "{notes}"
+    );
+    desk.succeed("train set -o other --keep-descriptor other --copies 1");
     desk.succeed("forget model stars -o model");
     assert_eq!(desk.read("model"), before);
 }
@@ -322,4 +333,15 @@ fn predict_smooths_draws_and_moves_its_threshold() {
     assert_eq!(desk.json("predict model set/b/0.png --max-novelty 0")["known"], false);
     assert_eq!(desk.json("eval model set --max-novelty 0")["unknown_rate"], 1.0);
     desk.assert_fails("train set -o model --grid 13x2", "too fine");
+}
+
+#[test]
+fn a_model_of_one_class_is_scored_on_what_it_rejects() {
+    let desk = Desk::new(["good", "bad"]);
+    (0..4).for_each(|index| {
+        desk.write(&format!("only/good/{index}.png"), &desk.read(&format!("set/good/{index}.png")))
+    });
+    assert!(desk.succeed("train only -o model --fixed-lighting").1.contains("is the only class"));
+    let evaluated = desk.json("eval model set");
+    assert_eq!([&evaluated["accuracy"], &evaluated["unknown_rate"]], [1.0, 0.5]);
 }

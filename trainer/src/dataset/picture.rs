@@ -22,6 +22,11 @@ impl Picture {
     /// Decodes a file, whatever its name says that it is. EXIF orientation is applied, and
     /// transparent parts lie on white.
     pub fn open(path: &Path) -> Result<Self, Error> {
+        if path.is_dir() {
+            let cause =
+                format!("it is a folder; for its pictures, write {}", path.join("*").display());
+            return Err(Error::Picture { path: path.to_owned(), cause });
+        }
         let bytes = std::fs::read(path).map_err(Error::io(path))?;
         let (decoder, orientation) = decoder(path, Cursor::new(&bytes))?;
         Limits::default().reserve(decoder.total_bytes()).map_err(unreadable(path))?;

@@ -10,7 +10,7 @@ use std::process::ExitCode;
 use clap::{Parser, Subcommand};
 use covarium::cost::Timing;
 use covarium::{
-    Error, Folder, ModelFile, Options, Progress, TrainingSet, parse_camera, parse_count,
+    Error, Folder, ModelFile, Options, Progress, TrainingSet, parse_camera, parse_clock,
 };
 use covarium_core::{Camera, Model};
 
@@ -109,7 +109,7 @@ enum Command {
         #[arg(long, value_name = "N", requires = "clock", value_parser = within(0.001, 100_000.0))]
         fps: Option<f64>,
         /// The share of each frame's period in which the camera sends no rows
-        #[arg(long, value_name = "PERCENT", default_value_t = 0.0, requires = "clock", value_parser = within(0.0, 99.0))]
+        #[arg(long, value_name = "PERCENT", default_value_t = 0.0, requires = "clock", value_parser = parse_percent)]
         blanking: f64,
     },
 }
@@ -144,20 +144,18 @@ const SETTLED_BY_DESCRIPTOR: [&str; 20] = [
     "landmark_choice",
 ];
 
-fn parse_clock(text: &str) -> Result<f64, String> {
-    match parse_count(text)? {
-        ..10_000 => Err("the clock is in hertz: write 80MHz, for example".into()),
-        hertz => Ok(hertz as f64),
+fn parse_percent(text: &str) -> Result<f64, String> {
+    match within(0.0, 99.0)(text.trim_end_matches('%'))? {
+        share if share > 0.0 && share < 1.0 && !text.ends_with('%') => {
+            Err(format!("this is in per cent: write {}% or {share}%", (100.0 * share).round()))
+        }
+        percent => Ok(percent),
     }
 }
 
 fn within(least: f64, most: f64) -> impl Fn(&str) -> Result<f64, String> + Clone {
     move |text| {
-        let number = text
-            .trim_end_matches('%')
-            .parse()
-            .ok()
-            .filter(|number| (least..=most).contains(number));
+        let number = text.parse().ok().filter(|number| (least..=most).contains(number));
         number.ok_or(format!("expected a number from {least} to {most}"))
     }
 }
@@ -186,10 +184,11 @@ fn run(command: Command, json: bool) -> Result<ExitCode, Error> {
     match command {
         Command::Train { dir, output, keep_descriptor, options } => {
             ModelFile::check_destination(&output)?;
+            let kept = keep_descriptor.as_deref().map(ModelFile::read).transpose()?;
+            ModelFile::check_nothing_is_lost(&output, kept.as_ref())?;
             let set;
             let folder = open(&[dir], "train")?;
-            let trained = if let Some(old) = keep_descriptor {
-                let file = ModelFile::read(&old)?;
+            let trained = if let Some(file) = kept {
                 let old = file.model()?;
                 set = TrainingSet::load_for(&old.header().view, &folder, &PROGRESS)?;
                 covarium::retrain(&set, &old, &options, &PROGRESS)?

@@ -34,6 +34,12 @@ impl Predict {
     /// A picture that cannot be read is named and fails the command, but the others still get
     /// answers.
     pub fn run(&self, json: bool) -> Result<ExitCode, Error> {
+        if let Some(file) = self.draw.as_ref().filter(|folder| folder.is_file()) {
+            return Err(Error::Option(format!(
+                "--draw takes a folder for the drawings, and {} is a file",
+                file.display()
+            )));
+        }
         let file = ModelFile::read(&self.model)?;
         let (model, mut code) = (file.model()?, ExitCode::SUCCESS);
         let (mut smoother, mut drawn) = (Smoother::new(), HashSet::new());
