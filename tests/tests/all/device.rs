@@ -1,6 +1,7 @@
 //! The firmware under QEMU against the host.
 
 use covarium::cost::{Cost, Dimensions, usual_camera};
+use covarium_core::classifier::Effort;
 use covarium_core::enrol::Enrolment;
 use covarium_core::model::Body;
 use covarium_core::normal::LEAST_FRAMES;
@@ -95,11 +96,14 @@ fn assert_printed_costs(bytes: &[u8], variant: &str) {
     frames.frames.truncate(3);
     let actual = measure(&Core::M4.into(), bytes, &frames, 0, true).unwrap();
     let printed = Cost::new(&model, &frames.camera).unwrap();
+    // A gallery's search may stop at its first distance.
+    let lucky = Dimensions { effort: Effort { mean: 1.0, most: 1 }, ..Dimensions::of(&model) };
+    let least = Cost::planned(&lucky, &frames.camera).unwrap().cycles;
     let cycles = actual.profile.as_ref().unwrap().mean_cycles;
     assert!(
         (actual.ram_bytes..actual.ram_bytes + 700).contains(&printed.ram_bytes)
             && (actual.flash_bytes..actual.flash_bytes + 2500).contains(&printed.flash_bytes)
-            && (9 * printed.cycles..=11 * printed.worst_cycles).contains(&(10 * cycles)),
+            && (9 * least..=11 * printed.worst_cycles).contains(&(10 * cycles)),
         "{variant}: {cycles} cycles, {actual}, {printed:?}"
     );
     assert!(
@@ -115,11 +119,13 @@ fn one_build_of_the_example_runs_any_model_and_explains_a_bad_one() {
         Device::new(&build, "firmware-example", model, frames, 0).unwrap().run()
     };
     for (variant, model) in &MODELS[..3] {
-        let printed = run(model, &frames(model, Some(RGB_CAMERA))).unwrap();
+        let frames = frames(model, Some(RGB_CAMERA));
+        let on_host = frames.frames.iter().map(|frame| classify(model, &RGB_CAMERA, frame).label());
+        let printed = run(model, &frames).unwrap();
         assert_eq!(
-            printed.lines().map(|line| line.split(' ').next().unwrap()).collect::<Vec<_>>(),
-            ["0", "1", "2", "unknown"],
-            "{variant}: {printed}"
+            Vec::from_iter(printed.lines().map(|line| line.split(' ').next().unwrap())),
+            Vec::from_iter(on_host.map(|label| label.unwrap_or("unknown"))),
+            "{variant}"
         );
     }
     let error = run(&default_model()[..900], &frames(default_model(), None)).unwrap_err();

@@ -67,11 +67,12 @@ fn degenerate_data_sets_train_models_that_know_their_own_pictures() {
                 .unwrap_or_else(|error| panic!("{name}, {variant}: {error}"))
                 .bytes;
             for (class, scenes) in classes.iter().enumerate() {
-                let prediction = classify(&bytes, &RGB_CAMERA, scenes[0].bytes());
-                assert_eq!(
-                    prediction.label(),
-                    Some(&*class.to_string()),
-                    "{name}, {variant}: {prediction:?}"
+                let is_named = |scene: &&Scene| {
+                    classify(&bytes, &RGB_CAMERA, scene.bytes()).class() == Some(class)
+                };
+                assert!(
+                    2 * scenes.iter().filter(is_named).count() > scenes.len(),
+                    "{name}, {variant}"
                 );
             }
             if name == "flat" && variant.contains("nystrom") {

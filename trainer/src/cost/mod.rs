@@ -35,12 +35,12 @@ pub fn library_flash(parts: impl Iterator<Item = Part>) -> usize {
         Part::Logarithm => 2600,
         Part::Airm => 4700,
         Part::Grid => 1900,
-        Part::Enrolled => 2500,
+        Part::Enrolled => 2800,
         Part::Yuv => 600,
         Part::Raw => 2200,
         Part::Shrink => 4700,
     };
-    33_700 + parts.map(of_part).sum::<usize>()
+    33_900 + parts.map(of_part).sum::<usize>()
 }
 
 /// What a model needs with a camera. Sizes are in bytes.
