@@ -25,11 +25,13 @@ use crate::{CrossValidation, Error, Options, Progress, Recipe, TrainingSet, stag
 /// The most copies of the frames, except that a large set gets one for every other frame.
 const COPIES: usize = 12_000;
 /// A large matrix gets fewer, so that their embeddings hold at most this many values.
-const COPIED_VALUES: usize = 50_000_000;
+const COPIED_VALUES: usize = 40_000_000;
 /// With a grid, the most cells that are trained on.
 const MOST_CELLS: usize = 100_000;
 /// Below this many frames, leaving out a fifth would understate the accuracy, so there are ten folds.
 const MANY_FRAMES: usize = 2000;
+/// From this many on, three folds are as good, and take less memory.
+const VERY_MANY_FRAMES: usize = 20_000;
 /// On so few frames, choosing settings flatters the score of the best, so the choice is
 /// cross-validated too.
 const FEW_FRAMES: usize = 60;
@@ -134,13 +136,14 @@ fn fit_recipe(
         COPIES.max(set.count() / 2).min(COPIED_VALUES / values) / view.cells.area().isqrt();
     let copies = recipe.copies(set.count(), most_copies);
     let is_small = set.count() * view.cells.area() < MANY_FRAMES && view.features.has_boxes();
+    let fold_count = match set.count() {
+        _ if is_small => 2 * TRIAL_FOLDS,
+        ..VERY_MANY_FRAMES => TRIAL_FOLDS,
+        _ => 3,
+    };
     let observer = Observer::new(set.with_copies(&recipe, copies, recipe.seed), view);
-    let folds = Folds::new(
-        &observer.set,
-        if is_small { 2 * TRIAL_FOLDS } else { TRIAL_FOLDS },
-        recipe.seed,
-    )
-    .of_cells(observer.cells_taken(MOST_CELLS));
+    let folds = Folds::new(&observer.set, fold_count, recipe.seed)
+        .of_cells(observer.cells_taken(MOST_CELLS));
 
     let (fitted, embedder, cdl, gallery);
     let (descriptor, coordinates, kept) = match old {

@@ -37,7 +37,8 @@ pub struct TrainingSet {
 
 #[derive(Clone, Debug)]
 pub(crate) struct Example {
-    pub frame: Arc<[u8]>,
+    /// Shared as it was read: an `Arc<[u8]>` would copy it, and double the memory of a large set.
+    pub frame: Arc<Vec<u8>>,
     pub class: usize,
     /// Frames of one group are too alike to test each other, and stay together in cross-validation.
     pub group: usize,
@@ -120,7 +121,7 @@ impl TrainingSet {
 
     /// Each frame's pixels, row after row, and its class.
     pub fn frames(&self) -> impl Iterator<Item = (&[u8], usize)> {
-        self.examples.iter().map(|example| (&*example.frame, example.class))
+        self.examples.iter().map(|example| (&example.frame[..], example.class))
     }
 
     /// The frames whose places `keep` accepts. Pixels are shared, not copied.

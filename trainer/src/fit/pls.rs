@@ -12,6 +12,8 @@ use super::product;
 
 /// Values in a slice of the data: few enough to stay in the cache between its two products.
 const SLICE_VALUES: usize = 1 << 17;
+/// Each slice leaves a partial sum, so a large set gets larger slices.
+const MOST_SLICES: usize = 256;
 /// Fitting stops once what is left to explain is this share of the start, and mere rounding.
 const EXHAUSTED: f64 = 1e-10;
 
@@ -158,7 +160,7 @@ fn pass<T: Copy + Into<f32> + Sync>(
     weights: &[Vec<f32>],
 ) -> (Mat<f32>, Mat<f32>) {
     let width = rotations.nrows();
-    let rows = (SLICE_VALUES / width).max(64);
+    let rows = (SLICE_VALUES / width).max(64).max(points.len() / MOST_SLICES);
     let mut scores = Mat::zeros(points.len(), shifts.len());
     let slices = points.par_chunks(rows).zip(scores.par_row_chunks_mut(rows)).enumerate();
     let spreads: Vec<_> = slices
