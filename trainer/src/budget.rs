@@ -126,6 +126,10 @@ impl<'a> Budget<'a> {
         Ok(Some(self.preset.exceeded_by(used)).filter(|exceeded| *exceeded != Limits::default()))
     }
 
+    pub fn has_limits(&self) -> bool {
+        (self.given, self.preset) != Default::default()
+    }
+
     /// The same, with at most this many cycles.
     pub fn with_cycles(self, cycles: u64) -> Self {
         Self { given: Limits { cycles: Some(cycles as usize), ..self.given }, ..self }

@@ -3,6 +3,7 @@
 //! One setting is varied at a time, keeping the best so far. Trials use a sample of the frames, so
 //! the search takes seconds whatever the size of the job.
 
+use covarium_core::classifier::ClassifierKind;
 use covarium_core::features::FeatureSet;
 use covarium_core::map::MapKind;
 
@@ -71,7 +72,9 @@ pub fn choose(set: &TrainingSet, options: &Options, progress: &Progress) -> Resu
     let start = budget.balanced(&start).or(budget.balanced(&cheapest)).unwrap_or(cheapest);
 
     let changes = changes(&start, options);
-    let has_sizes = start.map != MapKind::Identity && options.dim.is_none();
+    // A gallery is whole unless a limit says otherwise.
+    let is_whole_gallery = start.classifier == ClassifierKind::AirmNearest && !budget.has_limits();
+    let has_sizes = start.map != MapKind::Identity && options.dim.is_none() && !is_whole_gallery;
     // With one class, there is nothing to tell a better setting by.
     if set.labels.len() == 1 || (changes.is_empty() && !has_sizes) {
         return Ok(Choice { recipe: start, trade_off: Vec::new() });

@@ -48,6 +48,12 @@ fn the_search_finds_the_oracles_neighbour_and_prunes() {
 }
 
 #[test]
+fn without_a_limit_the_gallery_holds_every_picture() {
+    let trained = train(&sample("train"), "--classifier airm-nn").unwrap();
+    assert_eq!(Model::load(&trained.bytes).unwrap().header().classifier.references, 75);
+}
+
+#[test]
 fn models_fit_the_flash_that_they_are_given() {
     for (classifier, flash) in [("airm-nn", 50_000), ("airm-nn", 65_536), ("cdl", 44_000)] {
         let trained = train(
