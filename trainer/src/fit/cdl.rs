@@ -43,7 +43,7 @@ impl FittedCdl {
         kept: Option<Kept>,
     ) -> Result<Self, Error> {
         let centre = centre(&mut embeddings, kept.map(|kept| kept.cdl.centre));
-        let Head { scores, fits, outcome } = Head::fit(&embeddings, folds);
+        let Head { scores, fits, outcome } = Head::fit(&embeddings, folds, recipe);
         let span_scale = if fits.is_empty() { SPAN_SCALE } else { 0.0 };
         let fit_signatures = |fold: usize| {
             let members = folds.training(fold);

@@ -11,6 +11,7 @@ use super::folds::Folds;
 use super::pls::Pls;
 use super::table::OwnedTable;
 use super::{HeldOut, product};
+use crate::Recipe;
 
 /// The ridges that are tried, and the one that is taken if none can be.
 const PENALTIES: [f64; 9] = [1.0, 0.3, 0.1, 0.03, 0.01, 3e-3, 1e-3, 2e-4, 2e-5];
@@ -27,13 +28,15 @@ pub struct Head {
 
 impl Head {
     /// `embeddings` are centred.
-    pub fn fit(embeddings: &[Vec<i16>], folds: &Folds) -> Self {
+    pub fn fit(embeddings: &[Vec<i16>], folds: &Folds, recipe: &Recipe) -> Self {
         if folds.class_count == 1 {
             let scores =
                 OwnedTable::linear(Mat::zeros(1, embeddings[0].len()).as_ref(), &Col::zeros(1));
             return Self { scores, fits: Vec::new(), outcome: None };
         }
-        let fits = fit_folds(embeddings, folds, folds.count + 1, 2 * most_components(folds));
+        // Varied copies need more components, and the paper's large matrices cannot afford them.
+        let components = most_components(folds) * if recipe.can_copy() { 2 } else { 1 };
+        let fits = fit_folds(embeddings, folds, folds.count + 1, components);
         let outcome = best_penalty(&fits, folds);
         let (penalty, sharpness) = outcome
             .as_ref()
@@ -55,7 +58,6 @@ pub fn try_out(mut embeddings: Vec<Vec<i16>>, folds: &Folds) -> Option<HeldOut> 
     best_penalty(&fits, folds).map(|best| best.held_out)
 }
 
-/// Those of a trial. The final fit can afford twice as many.
 fn most_components(folds: &Folds) -> usize {
     (6 * folds.class_count).clamp(60, 100).max(3 * folds.class_count / 2)
 }
