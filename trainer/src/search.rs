@@ -16,6 +16,9 @@ use crate::{Error, Options, Progress, Recipe, Scale, TrainingSet};
 /// A change must lower the loss by this share and this much, or it is likely to be chance.
 const RELATIVE_GAIN: f32 = 0.01;
 const ABSOLUTE_GAIN: f32 = 0.001;
+/// Chance does more on this few frames.
+const FEW_TESTED: usize = 100;
+const GAIN_ON_FEW: f32 = 0.06;
 
 /// A model that the search tried.
 #[derive(Clone, Debug)]
@@ -106,7 +109,8 @@ pub fn choose(set: &TrainingSet, options: &Options, progress: &Progress) -> Resu
 /// Never where nothing can be held out, so that the first recipe is kept.
 fn is_better(outcome: Option<HeldOut>, least: Option<HeldOut>) -> bool {
     let gains = |(new, old): (HeldOut, HeldOut)| {
-        new.loss < old.loss * (1.0 - RELATIVE_GAIN) - ABSOLUTE_GAIN
+        let share = if old.tested > FEW_TESTED { RELATIVE_GAIN } else { GAIN_ON_FEW };
+        new.loss < old.loss * (1.0 - share) - ABSOLUTE_GAIN
     };
     outcome.zip(least).is_some_and(gains)
 }
