@@ -10,8 +10,8 @@ use crate::slices::{Slice, divisor};
 use crate::{Header, Part};
 
 const SCORES_AT: usize = 3;
-/// Each neighbour that is sure of a class adds this to a factor on that class's odds. Surfaces go on
-/// from cell to cell, but a cell that is sure of something else still stands out.
+/// Each neighbour that is sure of a class adds this to a factor on that class's odds. Surfaces go
+/// on from cell to cell, but a cell that is sure of something else still stands out.
 const NEIGHBOUR_ODDS: f32 = 4.0;
 
 /// How the cells of a grid make a frame's answer.
@@ -33,7 +33,8 @@ impl Pooling {
     }
 }
 
-/// For each cell of a grid, its remoteness, excess and contrast, and then its scores. Without a grid there are none.
+/// For each cell of a grid, its remoteness, excess and contrast, and then its scores. Without a
+/// grid there are none.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Cells {
     pub span: Span<f32>,

@@ -53,8 +53,8 @@ impl ModelFile {
         temporary_beside(path).map(drop)
     }
 
-    /// Refuses to let a newly trained model replace one that holds enrolled classes, unless it is to
-    /// carry them over from `kept`. Their pictures may be long gone.
+    /// Refuses to let a newly trained model replace one that holds enrolled classes, unless it is
+    /// to carry them over from `kept`. Their pictures may be long gone.
     pub fn check_nothing_is_lost(path: &Path, kept: Option<&Self>) -> Result<(), Error> {
         let old =
             Self::read(path).ok().filter(|old| kept.is_none_or(|kept| kept.bytes != old.bytes));

@@ -25,8 +25,8 @@ pub struct Options {
     /// Light and focus never change, as in a microscope: do not train on distorted copies
     #[arg(long)]
     pub fixed_lighting: bool,
-    /// The device's camera, such as rgb565be:320x240; costs, --cycles, --ram and --flash are then for it [default:
-    /// one of the model's size]
+    /// The device's camera, such as rgb565be:320x240; costs, --cycles, --ram and --flash are then
+    /// for it [default: one of the model's size]
     #[arg(long, value_name = "FORMAT:WxH", value_parser = parse_camera)]
     pub camera: Option<Camera>,
     /// Answer for each cell of a grid, such as 4x4, as well as for the frame

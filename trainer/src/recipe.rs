@@ -125,7 +125,8 @@ impl Recipe {
             mirrors: false,
             rounded_share: match options.camera.map(|camera| camera.format()) {
                 Some(PixelFormat::Rgb565Le | PixelFormat::Rgb565Be) => 1.0,
-                // It is the commonest colour format, and costs a model that has never seen it some points.
+                // It is the commonest colour format, and costs a model that has never seen it some
+                // points.
                 None if set.colour => 0.25,
                 _ => 0.0,
             },

@@ -28,7 +28,8 @@ const COPIES: usize = 12_000;
 const COPIED_VALUES: usize = 40_000_000;
 /// With a grid, the most cells that are trained on.
 const MOST_CELLS: usize = 100_000;
-/// Below this many frames, leaving out a fifth would understate the accuracy, so there are ten folds.
+/// Below this many frames, leaving out a fifth would understate the accuracy, so there are ten
+/// folds.
 const MANY_FRAMES: usize = 2000;
 /// From this many on, three folds are as good, and take less memory.
 const VERY_MANY_FRAMES: usize = 20_000;

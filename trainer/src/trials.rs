@@ -84,7 +84,8 @@ impl Trials {
         let key = (recipe.view, recipe.mirrors);
         self.observed.take_if(|observed| observed.key != key);
         self.observed.get_or_insert_with(|| {
-            // Neither the copies nor the folds of the final estimate, which the choice would flatter.
+            // Neither the copies nor the folds of the final estimate, which the choice would
+            // flatter.
             let seed = !recipe.seed;
             let copies = recipe.copies(
                 self.sample.count(),

@@ -82,8 +82,8 @@ impl<F: NorFlash> FlashStore<F> {
 
     /// Replaces what is stored. A power cut leaves the old classes or the new.
     ///
-    /// Classes that are damaged, or of another descriptor or a newer format, are refused, and not overwritten: only
-    /// [`erase`](Self::erase) removes those.
+    /// Classes that are damaged, or of another descriptor or a newer format, are refused, and not
+    /// overwritten: only [`erase`](Self::erase) removes those.
     pub fn save(&mut self, enrolment: &Enrolment) -> Result<(), FlashError<F::Error>> {
         let (bytes, given) = (enrolment.as_bytes(), self.half as usize - UNIT);
         if bytes.len() > given {

@@ -3,8 +3,8 @@
 //! The history holds a summed-area table, so a box costs the same at any scale. The table wraps at
 //! 16 bits, which does no harm: every sum that is used fits in 16 bits.
 //!
-//! Differences are divided by the mean of the coarsest boxes, so that exposure and vignetting change
-//! only that mean. A signed square root then lets faint texture count beside strong edges.
+//! Differences are divided by the mean of the coarsest boxes, so that exposure and vignetting
+//! change only that mean. A signed square root then lets faint texture count beside strong edges.
 
 use super::run::{History, Run};
 use crate::const_math::root;

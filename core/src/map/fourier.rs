@@ -1,8 +1,8 @@
 //! Random Fourier features (Rahimi and Recht): `z(x) = sqrt(2 / D) cos(w . x + b)`.
 //!
 //! With frequencies `w` drawn from a Gaussian of deviation `1 / sigma`, `z(x) . z(y)` approaches
-//! `exp(-|x - y|^2 / (2 sigma^2))` as D grows. Phases are integers that wrap at [`TURN`]; the cosine
-//! is a table of 11-bit values, within 1.3% of full scale.
+//! `exp(-|x - y|^2 / (2 sigma^2))` as D grows. Phases are integers that wrap at [`TURN`]; the
+//! cosine is a table of 11-bit values, within 1.3% of full scale.
 
 use core::f32::consts::TAU;
 

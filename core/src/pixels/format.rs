@@ -143,7 +143,8 @@ impl PixelFormat {
     }
 
     /// Decodes whole groups into `line`, which is grey for the formats that are [`Row`]s. A mosaic
-    /// is only developed, to one level a pixel; `sites` are the channels of its even and odd pixels.
+    /// is only developed, to one level a pixel; `sites` are the channels of its even and odd
+    /// pixels.
     pub(super) fn decode(
         self,
         bytes: &[u8],

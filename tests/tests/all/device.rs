@@ -59,7 +59,8 @@ fn every_core_gives_the_hosts_bits_for_every_variant() {
 
 #[test]
 fn every_kind_of_kernel_gives_the_hosts_bits_for_every_camera() {
-    // Cells of two and three pairs of columns and of more, and rows that end between the kernels' steps.
+    // Cells of two and three pairs of columns and of more, and rows that end between the kernels'
+    // steps.
     let sizes = [(47, 36), (101, 77), (147, 121), (319, 241)];
     for core in [Core::M4, Core::M55, Core::Rv32] {
         for (format, (width, height)) in

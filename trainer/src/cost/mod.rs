@@ -18,7 +18,7 @@ pub use pace::{Pace, Timing};
 /// Stack that loading a model and classifying take with these optional parts, rounded up.
 pub fn stack(parts: impl Iterator<Item = Part>) -> usize {
     let of_part = |part| match part {
-        Part::Gabor => 900,
+        Part::Gabor => 1300,
         Part::Grid | Part::Enrolled => 300,
         _ => 0,
     };

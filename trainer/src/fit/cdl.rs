@@ -83,10 +83,11 @@ impl FittedCdl {
 
         let (signatures, most_length) = (&by_fold[folds.count].0, most_length(&embeddings, folds));
         let remoteness = Remoteness { span_scale, ..weigh_lead(&sightings).unwrap_or_default() };
-        // With nothing held out, known frames reach halfway to the next class, or as far as copies do.
+        // With nothing held out, known frames reach halfway to the next class, or as far as copies
+        // do.
         let untested = if fits.is_empty() { most_length } else { signatures.half_span() };
-        // Kept directions were fitted to some of the held-out frames, which then look nearer than new
-        // frames will. So known frames reach at least as far as they did.
+        // Kept directions were fitted to some of the held-out frames, which then look nearer than
+        // new frames will. So known frames reach at least as far as they did.
         let discount = |remoteness: &Remoteness| remoteness.of(1.0, f32::MAX, 0.0);
         let least = kept.map_or(0.0, |kept| {
             kept.max_distance / discount(&kept.cdl.remoteness) * discount(&remoteness)

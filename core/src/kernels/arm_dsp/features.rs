@@ -1,4 +1,5 @@
-//! From rows of brightness to derivatives. The compiler spills most of what these keep in registers.
+//! From rows of brightness to derivatives. The compiler spills most of what these keep in
+//! registers.
 
 use core::arch::asm;
 
