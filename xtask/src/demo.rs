@@ -38,6 +38,8 @@ pub fn run() -> Result<()> {
             Device::new(&Core::M4.into(), "firmware-example", &trained.bytes, &frames, 0)?.run()?;
         println!("\nPicture           The emulated Cortex-M4 says");
         for ((path, _), answer) in shown.iter().zip(answers.lines()) {
+            // The pictures are no video, so the steadied label means nothing here.
+            let answer = answer.split(", steadily").next().unwrap_or(answer);
             println!("{:17} {answer}", path.file_name().unwrap_or_default().to_string_lossy());
         }
         let measurement = emulator::measure(&Core::M4.into(), &trained.bytes, &frames, 0, true)?;
