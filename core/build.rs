@@ -19,9 +19,15 @@ fn main() {
         && !flags.contains("-mve");
     let avx2 = target.starts_with("x86_64") && env::var_os("CARGO_FEATURE_RUNTIME_SIMD").is_some();
 
-    for (name, enabled) in
-        [("arm_dsp", dsp), ("arm_fpu", hard_float), ("helium", helium), ("avx2", avx2)]
-    {
+    let small = env::var("OPT_LEVEL").is_ok_and(|level| level == "z");
+
+    for (name, enabled) in [
+        ("small", small),
+        ("arm_dsp", dsp),
+        ("arm_fpu", hard_float),
+        ("helium", helium),
+        ("avx2", avx2),
+    ] {
         println!("cargo::rustc-check-cfg=cfg({name})");
         if enabled {
             println!("cargo::rustc-cfg={name}");

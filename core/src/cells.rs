@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::classifier::{Verdict, best_of};
 use crate::kernels::float::{add_scaled, scale};
 use crate::memory::Span;
-use crate::model::{ModelError, require_positive};
+use crate::model::{ModelError, Piece, require_positive};
 use crate::slices::{Slice, divisor};
 use crate::{Header, Part};
 
@@ -28,8 +28,8 @@ impl Pooling {
     pub const NONE: Self = Self { sharpness: 1.0, remoteness: 1.0 };
 
     pub(crate) fn check(&self) -> Result<(), ModelError> {
-        require_positive(self.sharpness, "pooling")
-            .and(require_positive(self.remoteness, "pooling"))
+        require_positive(self.sharpness, Piece::Pooling)?;
+        require_positive(self.remoteness, Piece::Pooling)
     }
 }
 
@@ -61,21 +61,10 @@ impl Cells {
         values.part_mut(cell * self.len + SCORES_AT..).copy_in(scores);
     }
 
-    pub fn iter<'w>(
-        &self,
-        values: &'w [f32],
-    ) -> impl Iterator<Item = (Verdict, &'w [f32])> + use<'w> {
-        values.pieces(self.len).map(|cell| {
-            (
-                Verdict {
-                    distance: cell.at(0),
-                    excess: cell.at(1),
-                    contrast: cell.at(2),
-                    ..Verdict::default()
-                },
-                cell.part(SCORES_AT..),
-            )
-        })
+    pub fn get<'w>(&self, values: &'w [f32], index: usize) -> Option<(Verdict, &'w [f32])> {
+        let cell = values.get(index.checked_mul(self.len)?..)?.get(..self.len)?;
+        let (&[distance, excess, contrast], scores) = cell.split_first_chunk::<SCORES_AT>()?;
+        Some((Verdict { distance, excess, contrast, ..Verdict::default() }, scores))
     }
 
     /// Writes the frame's scores.
@@ -85,7 +74,7 @@ impl Cells {
             (pooling.sharpness * self.len as f32 / values.len() as f32, 0.0f32);
         let (mut excess, mut contrast) = (f32::MAX, 0.0f32);
         scores.fill(0.0);
-        for (verdict, of_cell) in self.iter(values) {
+        for (verdict, of_cell) in (0..).map_while(|index| self.get(values, index)) {
             add_scaled(scores, share, of_cell);
             (distance, excess) = (distance.max(verdict.distance), excess.min(verdict.excess));
             contrast = contrast.max(verdict.contrast);

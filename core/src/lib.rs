@@ -67,7 +67,7 @@ mod view;
 
 pub use classifier::{Guess, Prediction};
 pub use model::{Header, Model, ModelError};
-pub use part::Part;
+pub use part::{Part, Parts};
 pub use pipeline::{Pipeline, workspace_size};
 pub use pixels::{Camera, FrameError, Orientation, PixelFormat, SetupError, Window};
 pub use smoother::Smoother;

@@ -34,7 +34,8 @@ impl<T: Pod> Span<T> {
     }
 
     /// Cuts this buffer off the front of `memory`.
-    #[inline(always)]
+    #[cfg_attr(small, inline(never))]
+    #[cfg_attr(not(small), inline(always))]
     pub fn take<'w>(self, memory: &mut &'w mut [u64]) -> &'w mut [T] {
         let front;
         (front, *memory) = core::mem::take(memory).cut_mut(self.words());

@@ -3,9 +3,18 @@
 //! A lane of ones follows z, so one kernel sums both. The kernel's sums have 32 bits; a stream that
 //! could overflow them gets 64-bit totals too, into which they are emptied in time.
 
+use crate::Part;
 use crate::kernels::{self, BLOCK, Lane, Tile, tile_count};
 use crate::memory::Span;
 use crate::slices::{Slice, divisor};
+
+/// Whether this build has any map whose sums may need the totals.
+const SPILLS: bool = Part::any_is_built(&[Part::Wide, Part::Plain, Part::Nystrom]);
+
+/// The blocks of values up to `amplitude` whose products 32 bits can sum.
+pub const fn blocks_per_spill(amplitude: i16) -> usize {
+    i32::MAX as usize / divisor(BLOCK * (amplitude as usize).pow(2))
+}
 
 #[derive(Clone, Copy, Debug)]
 pub struct Moments {
@@ -18,8 +27,8 @@ pub struct Moments {
 impl Moments {
     /// For up to `samples` vectors of `dim` values, none larger than `amplitude`.
     pub const fn new(dim: usize, amplitude: i16, samples: usize) -> Self {
-        let blocks_per_spill = i32::MAX as usize / divisor(BLOCK * (amplitude as usize).pow(2));
-        let (tiles, spills) = (tile_count(dim + 1), samples > blocks_per_spill * BLOCK);
+        let (tiles, blocks_per_spill) = (tile_count(dim + 1), blocks_per_spill(amplitude));
+        let spills = SPILLS && samples > blocks_per_spill * BLOCK;
         let totals = if spills { tiles * size_of::<Tile>() / size_of::<i32>() } else { 0 };
         Self { dim, blocks_per_spill, tiles: Span::new(tiles), totals: Span::new(totals) }
     }
@@ -39,14 +48,16 @@ impl Moments {
         let (mut tiles, totals) = (self.tiles.take(&mut memory), self.totals.take(&mut memory));
         if block == 0 {
             bytemuck::fill_zeroes(tiles);
-            totals.fill(0);
-        } else if block.is_multiple_of(self.blocks_per_spill) {
+            if SPILLS {
+                totals.fill(0);
+            }
+        } else if SPILLS && block.is_multiple_of(self.blocks_per_spill) {
             for (total, sum) in totals.iter_mut().zip(tiles.as_flattened_mut().as_flattened_mut()) {
                 *total += i64::from(core::mem::take(sum));
             }
         }
 
-        lanes.part_mut(self.dim..).fill(Lane([1; BLOCK]));
+        bytemuck::must_cast_slice_mut(lanes.part_mut(self.dim..)).fill([1i16; 2]);
         if count < BLOCK {
             lanes.iter_mut().for_each(|lane| lane.0[count..].fill(0));
         }
@@ -62,6 +73,12 @@ impl Moments {
         let tiles = self.tiles.take(&mut memory).as_flattened().as_flattened();
         Sums { dim: self.dim, tiles, totals: self.totals.take(&mut memory) }
     }
+}
+
+/// A sum as a float. Converting 64 bits is software even where there is an FPU.
+#[inline(always)]
+pub fn to_float(sum: i64) -> f32 {
+    if SPILLS { sum as f32 } else { sum as i32 as f32 }
 }
 
 pub struct Sums<'w> {
@@ -80,21 +97,21 @@ impl Sums<'_> {
     #[inline(always)]
     pub fn product(&self, row: usize, column: usize) -> i64 {
         let at = place(row, column);
-        i64::from(self.tiles.at(at)) + self.totals.get(at).unwrap_or(&0)
+        i64::from(self.tiles.at(at)) + self.totals.get(at).filter(|_| SPILLS).unwrap_or(&0)
     }
 
     /// Writes `scale` times the first [`product`](Self::product)s of a row.
     #[inline(never)]
     pub fn products(&self, row: usize, scale: f32, products: &mut [f32]) {
         let columns = products.iter_mut().enumerate();
-        if self.totals.is_empty() {
-            // Converting 64 bits is software even where there is an FPU.
+        if !SPILLS || self.totals.is_empty() {
             columns.for_each(|(column, product)| {
                 *product = scale * self.tiles.at(place(row, column)) as f32
             });
         } else {
-            columns
-                .for_each(|(column, product)| *product = scale * self.product(row, column) as f32);
+            columns.for_each(|(column, product)| {
+                *product = scale * to_float(self.product(row, column))
+            });
         }
     }
 

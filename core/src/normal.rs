@@ -129,8 +129,10 @@ impl NormalLearner {
         let mut pipeline = Pipeline::new(&model, camera, workspace)?;
         feed(&mut pipeline)?;
         let prediction = pipeline.finish()?;
-        let distance =
-            prediction.signature.ok_or(LearnError::FlatFrame).map(|_| prediction.novelty())?;
+        if prediction.is_flat {
+            return Err(LearnError::FlatFrame);
+        }
+        let distance = prediction.novelty();
         drop(prediction);
         embedding.copy_in(pipeline.embedding());
         match self.frames {
@@ -204,7 +206,7 @@ impl NormalLearner {
             remoteness: Remoteness { span_scale: ALONG_SPAN, ..Remoteness::default() },
         };
         let body = Body {
-            labels: "normal",
+            labels: "normal\0",
             descriptor: Descriptor {
                 map: Map::Fourier(projection),
                 keeps_mean: true,

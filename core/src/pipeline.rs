@@ -62,7 +62,7 @@ impl Stages {
             + matrix.words()
             + larger(stream.finishing_words(), header.classifier.words(order));
         let (rows, blocks) = (framer.words() + extractor.words(), stream.streaming_words());
-        let shared = if header.view.has_grid() {
+        let shared = if Part::Grid.is_built() && header.view.has_grid() {
             larger(rows + larger(blocks, finishing), scores.words() + cells.span.words())
         } else {
             larger(rows + blocks, finishing)
@@ -104,6 +104,8 @@ fn classify<'w>(
 pub struct Pipeline<'m, 'w> {
     model: &'w Model<'m>,
     stages: Stages,
+    /// The memory of the framer and of the extractor.
+    row_words: [usize; 2],
     /// That of the latest block.
     contrast: u16,
     /// Whether a frame has just been finished.
@@ -133,13 +135,9 @@ impl<'m, 'w> Pipeline<'m, 'w> {
         framing: &Framing,
         memory: &'w mut [u64],
     ) -> Self {
-        Self {
-            model,
-            contrast: 0,
-            is_finished: false,
-            stages: Stages::new(model.header(), camera, framing),
-            memory,
-        }
+        let stages = Stages::new(model.header(), camera, framing);
+        let row_words = [stages.framer.words(), stages.extractor.words()];
+        Self { model, stages, row_words, contrast: 0, is_finished: false, memory }
     }
 
     /// Takes the frame's next row, with or without the padding of its stride. Rows outside the
@@ -155,12 +153,13 @@ impl<'m, 'w> Pipeline<'m, 'w> {
 
     fn push(&mut self, into_framer: FramerInput, bytes: &[u8]) -> Result<(), FrameError> {
         let (model, Stages { framer, extractor, stream, cells }) = (self.model, &mut self.stages);
+        let [framer_words, extractor_words] = &self.row_words;
         let (mut memory, has_grid) =
             (&mut *self.memory, Part::Grid.is_built() && model.header().view.has_grid());
         let (of_cells, sum_words) = (cells.span.take(&mut memory), stream.sum_words());
         let (sums, shared) = memory.cut_mut(extractor.slots() * sum_words);
-        let (for_framer, rest) = shared.cut_mut(framer.words());
-        let (for_extractor, for_stream) = rest.cut_mut(extractor.words());
+        let (for_framer, rest) = shared.cut_mut(*framer_words);
+        let (for_extractor, for_stream) = rest.cut_mut(*extractor_words);
         self.is_finished = false;
         into_framer(framer, for_framer, bytes, &mut |row| {
             extractor.push_row(for_extractor, row, &mut |block| {
@@ -203,7 +202,7 @@ impl<'m, 'w> Pipeline<'m, 'w> {
             classify(model, stream, self.contrast, sums, memory)
         };
         let prediction = Prediction::new(model, verdict, scores);
-        Ok(if Part::Enrolled.is_built() {
+        Ok(if Part::Enrolment.is_built() {
             model.body().enrolled.revise(model, false, prediction)
         } else {
             prediction
@@ -213,13 +212,17 @@ impl<'m, 'w> Pipeline<'m, 'w> {
     /// After [`finish`](Self::finish), the answer for each cell of the model's grid, row after row
     /// of the upright frame. There are none without a grid, or once the next frame has begun.
     pub fn cells(&self) -> impl Iterator<Item = Prediction<'m>> {
+        (0..).map_while(|index| self.cell(index))
+    }
+
+    /// One of the [`cells`](Self::cells).
+    pub fn cell(&self, index: usize) -> Option<Prediction<'m>> {
+        if !(Part::Grid.is_built() && self.is_finished) {
+            return None;
+        }
         let cells = &self.stages.cells;
-        let values = if Part::Grid.is_built() && self.is_finished {
-            cells.span.view(self.memory)
-        } else {
-            &[]
-        };
-        cells.iter(values).map(|(verdict, scores)| Prediction::new(self.model, verdict, scores))
+        let (verdict, scores) = cells.get(cells.span.view(self.memory), index)?;
+        Some(Prediction::new(self.model, verdict, scores))
     }
 
     /// After `finish`, the frame's embedding under a CDL model without a grid.

@@ -36,7 +36,7 @@ pub trait Slice<T> {
     /// `copy_within`.
     fn shift(&mut self, from: Range<usize>, to: usize)
     where
-        T: Copy;
+        T: Copy + Default;
     /// `self[..source.len()].copy_from_slice(source)`.
     fn copy_in(&mut self, source: &[T])
     where
@@ -57,13 +57,13 @@ impl<T> Slice<T> for [T] {
     #[inline(always)]
     fn cut(&self, middle: usize) -> (&[T], &[T]) {
         debug_assert!(middle <= self.len(), "out of range");
-        self.split_at(middle.min(self.len()))
+        self.split_at_checked(middle.min(self.len())).unwrap_or_default()
     }
 
     #[inline(always)]
     fn cut_mut(&mut self, middle: usize) -> (&mut [T], &mut [T]) {
         debug_assert!(middle <= self.len(), "out of range");
-        self.split_at_mut(middle.min(self.len()))
+        self.split_at_mut_checked(middle.min(self.len())).unwrap_or_default()
     }
 
     #[inline(always)]
@@ -97,12 +97,12 @@ impl<T> Slice<T> for [T] {
     #[inline(always)]
     fn shift(&mut self, from: Range<usize>, to: usize)
     where
-        T: Copy,
+        T: Copy + Default,
     {
-        let fits = from.start <= from.end
-            && from.end <= self.len()
-            && to <= self.len() - (from.end - from.start);
-        certain(fits.then(|| self.copy_within(from, to)))
+        for step in 0..from.len() {
+            let step = if to > from.start { from.len() - 1 - step } else { step };
+            self.put(to + step, self.at(from.start + step));
+        }
     }
 
     #[inline(always)]

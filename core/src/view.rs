@@ -58,6 +58,10 @@ pub struct View {
 }
 
 impl View {
+    /// One that samples every pixel, for uses that need only the frame.
+    pub const fn whole(size: Size, colour: bool) -> Self {
+        Self { size, colour, features: FeatureSet::Invariant, samples: size, cells: Size::ONE }
+    }
     /// Bytes a pixel: one for grey, three for red, green and blue.
     pub const fn channels(&self) -> usize {
         if self.colour { 3 } else { 1 }

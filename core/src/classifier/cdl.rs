@@ -5,13 +5,13 @@ use serde::{Deserialize, Serialize};
 
 use super::Signature;
 use super::embedding::{self, Table, recentre};
-use super::prediction::{Verdict, best_of};
+use super::prediction::Verdict;
 use crate::Part;
 
 use crate::kernels::float::sqrt;
 use crate::limits::{MAX_DIRECTIONS, MAX_MAGNITUDE};
 use crate::memory::Span;
-use crate::model::{Array, ModelError, require, require_floats};
+use crate::model::{Array, ModelError, Piece, require, require_floats};
 use crate::slices::Slice;
 use crate::spd::{self, Matrix, Tolerance, triangle_len};
 
@@ -46,6 +46,7 @@ impl Coordinates<'_> {
         match self {
             Self::Logarithm if !Part::Logarithm.is_built() => {}
             Self::Logarithm => embedding::embed(matrix, TOLERANCE, scratch, embedding),
+            Self::LogCholesky { .. } if !Part::LogCholesky.is_built() => {}
             Self::LogCholesky { whitener } => {
                 matrix.postmultiply_upper(*whitener, scratch);
                 embedding::embed_factor(matrix, scratch, embedding);
@@ -114,28 +115,30 @@ impl Remoteness {
 
 /// By how much the best of some scores exceeds the second best.
 pub fn lead(scores: &[f32]) -> f32 {
-    let best = best_of(scores);
-    let rivals = scores.iter().enumerate().filter(|&(class, _)| class != best);
-    rivals.map(|(_, score)| scores.at(best) - score).reduce(f32::min).unwrap_or(0.0)
+    let top_two = |(best, second): (f32, f32), &score: &f32| {
+        if score > best { (score, best) } else { (best, second.max(score)) }
+    };
+    let (best, second) = scores.iter().fold((f32::MIN, f32::MIN), top_two);
+    if scores.len() > 1 { best - second } else { 0.0 }
 }
 
 impl Cdl<'_> {
     pub(super) fn check(&self, order: usize, classes: usize) -> Result<(), ModelError> {
         let (len, directions) = (triangle_len(order), self.directions.rows());
         if let Coordinates::LogCholesky { whitener } = self.coordinates {
-            require_floats(whitener, len, "whitener")?;
+            require_floats(whitener, len, Piece::Classifier)?;
         }
-        require(self.centre.len() == len, "centre")?;
-        self.scores.check(classes, len, "weight matrix")?;
-        require((1..=MAX_DIRECTIONS).contains(&directions), "number of directions")?;
-        self.directions.check(directions, len, "table of directions")?;
-        self.prototypes.check(self.prototypes.rows(), directions, "table of prototypes")?;
-        self.exclusions.check(self.exclusions.rows(), len, "table of exclusions")?;
+        require(self.centre.len() == len, Piece::Classifier)?;
+        require(self.scores.is_valid(classes, len), Piece::Classifier)?;
+        require((1..=MAX_DIRECTIONS).contains(&directions), Piece::Classifier)?;
+        require(self.directions.is_valid(directions, len), Piece::Classifier)?;
+        require(self.prototypes.is_valid(self.prototypes.rows(), directions), Piece::Classifier)?;
+        require(self.exclusions.is_valid(self.exclusions.rows(), len), Piece::Classifier)?;
         let Remoteness { lead_weight, most_lead, length_weight, span_scale } = self.remoteness;
-        let in_range = |value: &f32| (0.0..=MAX_MAGNITUDE).contains(value);
+        let in_range = |value: &f32| value.to_bits() <= MAX_MAGNITUDE.to_bits();
         require(
             [lead_weight, most_lead, length_weight, span_scale].iter().all(in_range),
-            "measure of novelty",
+            Piece::Novelty,
         )
     }
 
@@ -184,7 +187,9 @@ impl Cdl<'_> {
             class: None,
             distance: self.remoteness.of(whole, lead(scores), length),
             excess,
-            signature: Some(Signature::new(signature, excess, distance)),
+            signature: Part::Enrolment
+                .is_built()
+                .then(|| Signature::new(signature, excess, distance)),
             ..Verdict::default()
         }
     }

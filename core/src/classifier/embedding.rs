@@ -5,7 +5,7 @@ use core::f32::consts::SQRT_2;
 use serde::{Deserialize, Serialize};
 
 use crate::kernels::{self, MAX_DOT_LEN, MAX_VALUE};
-use crate::model::{Array, ModelError, require, require_floats};
+use crate::model::{Array, are_moderate};
 use crate::slices::Slice;
 use crate::spd::{Matrix, Spectrum, Tolerance};
 
@@ -33,33 +33,25 @@ pub(super) fn embed(
 /// agree with the logarithm's to first order.
 pub(super) fn embed_factor(factor: &Matrix, scratch: &mut [f32], embedding: &mut [i16]) {
     let weights = scratch.part_mut(..factor.order());
-    weights.fill(0.0);
-    for (index, row) in factor.rows().enumerate() {
-        weights
-            .part_mut(index..)
-            .iter_mut()
-            .zip(row.part(index..))
-            .for_each(|(square, value)| *square += value * value);
+    for (column, weight) in weights.iter_mut().enumerate() {
+        let entries = (0..=column).map(|row| factor.values().at(row * factor.order() + column));
+        *weight =
+            SQRT_2 / kernels::float::sqrt(entries.fold(0.0, |sum, value| sum + value * value));
     }
-    weights.iter_mut().for_each(|weight| *weight = SQRT_2 / kernels::float::sqrt(*weight));
 
     let mut entries = embedding.iter_mut();
     for (index, row) in factor.rows().enumerate() {
-        let diagonal = 2.0 * libm::logf(row.at(index));
-        let above = row
-            .part(index + 1..)
-            .iter()
-            .zip(weights.part(index + 1..))
-            .map(|(value, weight)| value * weight);
-        core::iter::once(diagonal)
-            .chain(above)
-            .zip(&mut entries)
-            .for_each(|(value, entry)| *entry = to_steps(value));
+        let mut diagonal = Some(2.0 * libm::logf(row.at(index)));
+        let pairs = row.part(index..).iter().zip(weights.part(index..));
+        for ((value, weight), entry) in pairs.zip(&mut entries) {
+            *entry = to_steps(diagonal.take().unwrap_or(value * weight));
+        }
     }
 }
 
 /// Whatever a senseless model makes of a frame, even NaN, becomes an ordinary number here.
-#[inline(always)]
+#[cfg_attr(small, inline(never))]
+#[cfg_attr(not(small), inline(always))]
 fn to_steps(value: f32) -> i16 {
     (value * EMBEDDING_UNIT + 0.5f32.copysign(value)) as i16
 }
@@ -95,22 +87,30 @@ impl Table<'_> {
         self.scales.len()
     }
 
-    pub(super) fn check(
-        &self,
-        rows: usize,
-        len: usize,
-        part: &'static str,
-    ) -> Result<(), ModelError> {
-        require(self.bytes.len() == rows * len, part)?;
-        require_floats(self.scales, rows, part)?;
-        require_floats(self.offsets, rows, part)
+    #[inline(never)]
+    pub(super) fn is_valid(&self, rows: usize, len: usize) -> bool {
+        self.bytes.len() == rows * len
+            && are_moderate(self.scales, rows)
+            && are_moderate(self.offsets, rows)
     }
 
     /// Each row's value for a [recentred](recentre) embedding.
     pub fn evaluate(&self, embedding: &[i16]) -> impl Iterator<Item = f32> {
-        let rows = bytemuck::must_cast_slice::<u8, i8>(self.bytes.bytes()).pieces(embedding.len());
-        rows.zip(self.scales.iter().zip(self.offsets.iter()))
-            .map(|(row, (scale, offset))| offset + scale * dot(embedding, row))
+        (0..self.rows()).map(|row| self.value(row, embedding))
+    }
+
+    #[inline(never)]
+    fn value(&self, row: usize, mut embedding: &[i16]) -> f32 {
+        let mut bytes: &[i8] =
+            bytemuck::must_cast_slice(self.bytes.row(row, embedding.len()).bytes());
+        let mut sum = 0.0;
+        while !embedding.is_empty() {
+            let (values, weights);
+            let len = embedding.len().min(MAX_DOT_LEN);
+            ((values, embedding), (weights, bytes)) = (embedding.cut(len), bytes.cut(len));
+            sum += kernels::dot_bytes(values, weights) as f32;
+        }
+        self.offsets.at(row) + self.scales.at(row) * sum
     }
 
     /// The coordinates of an embedding's signature, for a table of directions.
@@ -139,16 +139,4 @@ pub fn length(embedding: &[i16]) -> f32 {
 fn squared_length(embedding: &[i16]) -> f32 {
     let steps: i64 = embedding.iter().map(|&entry| i64::from(i32::from(entry).pow(2))).sum();
     steps as f32 / (EMBEDDING_UNIT * EMBEDDING_UNIT)
-}
-
-#[inline(never)]
-fn dot(mut embedding: &[i16], mut row: &[i8]) -> f32 {
-    let mut sum = 0.0;
-    while !embedding.is_empty() {
-        let (values, bytes);
-        let len = embedding.len().min(MAX_DOT_LEN);
-        ((values, embedding), (bytes, row)) = (embedding.cut(len), row.cut(len));
-        sum += kernels::dot_bytes(values, bytes) as f32;
-    }
-    sum
 }

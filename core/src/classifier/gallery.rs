@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::embedding::{self, EMBEDDING_UNIT, Table, recentre};
 use super::prediction::Verdict;
 use crate::memory::Span;
-use crate::model::{Array, ModelError, require, require_floats, require_positive};
+use crate::model::{Array, ModelError, Piece, require, require_floats, require_positive};
 use crate::slices::Slice;
 use crate::spd::{self, Matrix, Spectrum, Tolerance, triangle_len};
 
@@ -75,14 +75,14 @@ impl<'a> Gallery<'a> {
 
     pub(super) fn check(&self, order: usize, classes: usize) -> Result<(), ModelError> {
         let (entries, len) = (self.entries(), triangle_len(order));
-        require_floats(self.whitener, len, "whitener")?;
-        require(self.factors.len() == entries * len, "gallery")?;
-        require(self.classes.iter().all(|class| usize::from(class) < classes), "gallery")?;
-        require_floats(self.factor_units, entries, "gallery")?;
-        require_floats(self.rounding, entries, "gallery")?;
-        self.logarithms.check(entries, len, "gallery")?;
-        require_positive(self.effort.mean, "effort")?;
-        require_positive(self.sharpness, "sharpness")
+        require_floats(self.whitener, len, Piece::Classifier)?;
+        require(self.factors.len() == entries * len, Piece::Classifier)?;
+        require(self.classes.iter().all(|class| usize::from(class) < classes), Piece::Classifier)?;
+        require_floats(self.factor_units, entries, Piece::Classifier)?;
+        require_floats(self.rounding, entries, Piece::Classifier)?;
+        require(self.logarithms.is_valid(entries, len), Piece::Classifier)?;
+        require_positive(self.effort.mean, Piece::Classifier)?;
+        require_positive(self.sharpness, Piece::Classifier)
     }
 
     const fn layout(order: usize, entries: usize) -> (Span<f32>, Span<i16>) {

@@ -16,9 +16,9 @@ pub use prediction::{Guess, MAX_GUESSES, Novelty, Prediction, best_of};
 pub(crate) use prediction::{Ranking, Verdict};
 pub(crate) use signature::{SIGNATURE_LEN, Signature};
 
-use crate::Part;
-use crate::model::ModelError;
+use crate::model::{ModelError, if_built};
 use crate::spd::Matrix;
+use crate::{Part, Parts};
 
 /// A classifier. Variants are only ever appended, as their places are stored.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -26,7 +26,10 @@ pub enum Classifier<'a> {
     /// One weight matrix on the logarithm.
     Cdl(#[serde(borrow)] Cdl<'a>),
     /// The class of the nearest stored matrix.
-    AirmNearest(#[serde(borrow)] Gallery<'a>),
+    AirmNearest(
+        #[serde(borrow, deserialize_with = "if_built::<{ Part::Airm.is_built() }, _, _>")]
+        Gallery<'a>,
+    ),
 }
 
 /// The variants of [`Classifier`], without their contents.
@@ -41,15 +44,6 @@ pub enum ClassifierKind {
 impl ClassifierKind {
     /// Every kind, in the order of their numbers.
     pub const ALL: [Self; 2] = [Self::Cdl, Self::AirmNearest];
-
-    /// The optional part that it needs, with the matrix logarithm or without.
-    pub const fn part(self, takes_logarithm: bool) -> Option<Part> {
-        match self {
-            Self::Cdl if takes_logarithm => Some(Part::Logarithm),
-            Self::Cdl => None,
-            Self::AirmNearest => Some(Part::Airm),
-        }
-    }
 
     /// The name that the trainer uses.
     pub const fn name(self) -> &'static str {
@@ -75,8 +69,10 @@ pub struct ClassifierShape {
 impl ClassifierShape {
     pub(crate) const fn words(&self, order: usize) -> usize {
         match self.kind {
-            ClassifierKind::Cdl => Cdl::words(order),
-            ClassifierKind::AirmNearest => Gallery::words(order, self.references),
+            ClassifierKind::AirmNearest if Part::Airm.is_built() => {
+                Gallery::words(order, self.references)
+            }
+            _ => Cdl::words(order),
         }
     }
 }
@@ -90,18 +86,18 @@ impl Classifier<'_> {
         ClassifierShape { kind, classes, references }
     }
 
-    pub(crate) fn part(&self) -> Option<Part> {
-        match self {
-            Self::Cdl(cdl) => {
-                ClassifierKind::Cdl.part(matches!(cdl.coordinates, Coordinates::Logarithm))
-            }
-            Self::AirmNearest(_) => ClassifierKind::AirmNearest.part(true),
-        }
+    pub(crate) fn parts(&self) -> Parts {
+        Parts::NONE.with(match self {
+            Self::Cdl(Cdl { coordinates: Coordinates::Logarithm, .. }) => Part::Logarithm,
+            Self::Cdl(_) => Part::LogCholesky,
+            Self::AirmNearest(_) => Part::Airm,
+        })
     }
 
     pub(crate) fn check(&self, order: usize, classes: usize) -> Result<(), ModelError> {
         match self {
             Self::Cdl(cdl) => cdl.check(order, classes),
+            Self::AirmNearest(_) if !Part::Airm.is_built() => Ok(()),
             Self::AirmNearest(gallery) => gallery.check(order, classes),
         }
     }
@@ -113,11 +109,13 @@ impl Classifier<'_> {
         scores: &mut [f32],
     ) -> Verdict {
         match self {
-            Self::Cdl(cdl) => cdl.classify(matrix, memory, scores),
-            Self::AirmNearest(_) if !Part::Airm.is_built() => {
-                Verdict { distance: f32::MAX, ..Verdict::default() }
+            Self::Cdl(cdl) if Part::LogCholesky.is_built() || Part::Logarithm.is_built() => {
+                cdl.classify(matrix, memory, scores)
             }
-            Self::AirmNearest(gallery) => gallery.classify(matrix, memory, scores),
+            Self::AirmNearest(gallery) if Part::Airm.is_built() => {
+                gallery.classify(matrix, memory, scores)
+            }
+            _ => Verdict { distance: f32::MAX, ..Verdict::default() },
         }
     }
 }

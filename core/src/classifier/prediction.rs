@@ -3,9 +3,9 @@
 use serde::{Deserialize, Serialize};
 
 use super::Signature;
-use crate::Model;
-use crate::model::{ModelError, require_positive};
+use crate::model::{ModelError, Piece, require_positive};
 use crate::slices::Slice;
+use crate::{Model, Part};
 
 /// The most guesses in a [`Prediction`].
 pub const MAX_GUESSES: usize = 3;
@@ -22,7 +22,7 @@ pub struct Novelty {
 
 impl Novelty {
     pub(crate) fn check(&self) -> Result<(), ModelError> {
-        require_positive(self.max_distance, "novelty threshold")
+        require_positive(self.max_distance, Piece::Novelty)
     }
 }
 
@@ -81,6 +81,7 @@ pub struct Prediction<'m> {
     pub(crate) ranking: Ranking<'m>,
     pub(crate) novelty: f32,
     pub(crate) max_novelty: f32,
+    pub(crate) is_flat: bool,
     /// What enrolled classes are compared with. A flat frame has none.
     pub(crate) signature: Option<Signature>,
 }
@@ -106,8 +107,9 @@ impl<'m> Prediction<'m> {
             (verdict.distance / max_distance, f32::from(min_contrast) / verdict.contrast.max(1.0));
         let emptiness = flatness.max(1.0 + verdict.excess);
         let novelty = if emptiness > 1.0 { remoteness.max(emptiness) } else { remoteness };
-        let signature = verdict.signature.filter(|_| flatness <= 1.0);
-        Self { ranking, novelty, max_novelty: 1.0, signature }
+        let is_flat = flatness > 1.0;
+        let signature = verdict.signature.filter(|_| Part::Enrolment.is_built() && !is_flat);
+        Self { ranking, novelty, max_novelty: 1.0, is_flat, signature }
     }
 
     /// Moves the threshold of [`is_known`](Self::is_known) from 1: down to let fewer strange frames
@@ -160,6 +162,7 @@ impl<'m> Prediction<'m> {
 const BELOW_ONE: f32 = 1.0 - 4.0 * f32::EPSILON;
 
 /// The place of the first of the largest scores.
+#[inline(never)]
 pub fn best_of(scores: &[f32]) -> usize {
     (1..scores.len())
         .fold(0, |best, class| if scores.at(class) > scores.at(best) { class } else { best })

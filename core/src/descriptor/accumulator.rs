@@ -4,6 +4,7 @@ use super::{Descriptor, DescriptorShape, Stream};
 use crate::kernels::{BLOCK, PairLane};
 use crate::limits::MAX_OBSERVATIONS;
 use crate::memory::{self, Span, larger};
+use crate::model::{Piece, require, require_built};
 use crate::spd::Matrix;
 use crate::{ModelError, SetupError};
 
@@ -65,11 +66,13 @@ impl<'a> Accumulator<'a> {
         capacity: usize,
         workspace: &'a mut [u8],
     ) -> Result<Self, ObservationError> {
+        let shape = descriptor.shape();
+        require(shape.is_valid(), Piece::MapSize)?;
+        require_built(shape.parts(capacity))?;
         descriptor.check()?;
         if capacity > MAX_OBSERVATIONS {
             return Err(ObservationError::Full { capacity: MAX_OBSERVATIONS });
         }
-        let shape = descriptor.shape();
         let stream = Stream::new(&shape, capacity);
         let mut memory = memory::align(workspace, Self::words(&shape, capacity))?;
         let pending = Self::pending(&shape).take(&mut memory);

@@ -10,10 +10,12 @@ use serde::{Deserialize, Serialize};
 pub use accumulator::{Accumulator, ObservationError};
 pub(crate) use stream::Stream;
 
-use crate::Part;
+use crate::kernels::{BLOCK, NARROW_INPUTS};
 use crate::limits::{MAX_DIM, MAX_INPUTS, MAX_LANDMARKS};
 use crate::map::{Map, MapKind};
-use crate::model::{ModelError, require, require_built, require_positive};
+use crate::model::{ModelError, Piece, require_positive};
+use crate::moments::blocks_per_spill;
+use crate::{Part, Parts};
 
 /// How observations become a matrix.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -37,10 +39,9 @@ impl Descriptor<'_> {
         DescriptorShape { map: self.map.kind(), inputs, lanes, dim, keeps_mean: self.keeps_mean }
     }
 
+    /// Checks all but the [shape](DescriptorShape::is_valid).
     pub(crate) fn check(&self) -> Result<(), ModelError> {
-        require(self.shape().is_valid(), "map's size")?;
-        self.shape().parts().try_for_each(|part| require_built(Some(part)))?;
-        require_positive(self.regulariser, "regulariser")?;
+        require_positive(self.regulariser, Piece::Regulariser)?;
         self.map.check()
     }
 }
@@ -67,10 +68,16 @@ impl DescriptorShape {
         self.dim + self.keeps_mean as usize
     }
 
-    /// The optional parts of the library that it needs.
-    pub fn parts(&self) -> impl Iterator<Item = Part> + use<> {
-        let is_plain = !self.keeps_mean && self.map != MapKind::Identity;
-        self.map.part().into_iter().chain(is_plain.then_some(Part::Plain))
+    /// The optional parts of the library that it needs for this many observations.
+    pub const fn parts(&self, observations: usize) -> Parts {
+        let is_long =
+            observations > const { BLOCK * blocks_per_spill(MapKind::Fourier.amplitude()) };
+        let is_wide =
+            matches!(self.map, MapKind::Fourier) && (is_long || self.inputs > NARROW_INPUTS);
+        Parts::NONE
+            .with(self.map.part())
+            .with_if(!self.keeps_mean, Part::Plain)
+            .with_if(is_wide, Part::Wide)
     }
 
     pub(crate) const fn is_valid(&self) -> bool {

@@ -6,7 +6,7 @@ use crate::kernels::float::dot;
 use crate::kernels::{self, Lane, PairLane};
 use crate::map::{Map, MapKind, Mapper, Nystrom};
 use crate::memory::Span;
-use crate::moments::{Moments, Sums};
+use crate::moments::{Moments, Sums, to_float};
 use crate::slices::Slice;
 use crate::spd::Matrix;
 
@@ -34,11 +34,13 @@ impl Stream {
             mapper: Mapper::new(shape.map, shape.inputs, shape.lanes),
             lanes: Span::new(moments.lanes()),
             is_arranged: false,
-            unprojected: Span::new(if matches!(shape.map, MapKind::Nystrom) {
-                (shape.lanes + 1) * (shape.lanes + 2)
-            } else {
-                0
-            }),
+            unprojected: Span::new(
+                if Part::Nystrom.is_built() && matches!(shape.map, MapKind::Nystrom) {
+                    (shape.lanes + 1) * (shape.lanes + 2)
+                } else {
+                    0
+                },
+            ),
         }
     }
 
@@ -112,10 +114,10 @@ impl Stream {
 /// Writes the mean of `y y^T`, where `y` is `z` after a leading 1.
 #[inline(never)]
 fn second_moments(sums: &Sums, unit: f32, matrix: &mut Matrix) {
-    let (dim, scale) = (matrix.order() - 1, unit / sums.count() as f32);
+    let (dim, scale) = (matrix.order() - 1, unit / to_float(sums.count()));
     for row in 0..dim {
         sums.products(row, unit * scale, matrix.row_mut(1 + row).part_mut(1..=1 + row));
-        matrix.row_mut(1 + row).put(0, scale * sums.value(row) as f32);
+        matrix.row_mut(1 + row).put(0, scale * to_float(sums.value(row)));
     }
     matrix.row_mut(0).put(0, 1.0);
     matrix.mirror_lower();

@@ -35,4 +35,6 @@ pub enum EnrolError {
         "the classes were enrolled under another descriptor: train the new model with --keep-descriptor"
     )]
     OtherDescriptor,
+    #[error("enrolling needs the `enrolment` feature, which this build leaves out")]
+    LeftOut,
 }

@@ -8,7 +8,7 @@ use core::ops::Range;
 
 use embedded_storage::nor_flash::NorFlash;
 
-use super::{CHECKED_FROM, EnrolError, Enrolment, MAGIC, Stored};
+use super::{CHECKED_FROM, EnrolError, Enrolment, MAGIC, Stored, checked};
 use crate::Model;
 use crate::model::CRC;
 use crate::slices::Slice;
@@ -68,16 +68,25 @@ impl<F: NorFlash> FlashStore<F> {
         model: &'b Model<'m>,
         buffer: &'b mut [u8],
     ) -> Result<Enrolment<'m, 'b>, FlashError<F::Error>> {
-        let Some((address, stored)) = self.stored()? else {
-            return Ok(Enrolment::new(model, buffer)?);
+        let mut enrolment = Enrolment::new(model, buffer)?;
+        self.restore(&mut enrolment)?;
+        Ok(enrolment)
+    }
+
+    /// Replaces an enrolment's classes with what was saved last, or with none if nothing ever was.
+    /// An error changes nothing, unless the flash fails on a second reading: that leaves none.
+    pub fn restore(&mut self, enrolment: &mut Enrolment) -> Result<(), FlashError<F::Error>> {
+        let newest = self.newest()?;
+        let Some((address, stored)) = self.stored(newest, enrolment.fingerprint)? else {
+            enrolment.clear();
+            return Ok(());
         };
-        let too_short = EnrolError::Full { needed: stored.len, given: buffer.len() };
-        for (piece, address) in
-            buffer.get_mut(..stored.len).ok_or(too_short)?.chunks_mut(UNIT).zip(units(address))
-        {
-            piece.copy_in(self.read(address)?.0.part(..piece.len()));
-        }
-        Ok(Enrolment::open(model, buffer)?)
+        let (fingerprint, bytes) = (enrolment.fingerprint, enrolment.resize(stored.len)?);
+        let read = bytes.chunks_mut(UNIT).zip(units(address)).try_for_each(|(piece, address)| {
+            self.read(address).map(|unit| piece.copy_in(unit.0.part(..piece.len())))
+        });
+        read.and_then(|()| Ok(checked(bytes, fingerprint).map(drop)?))
+            .inspect_err(|_| enrolment.clear())
     }
 
     /// Replaces what is stored. A power cut leaves the old classes or the new.
@@ -89,21 +98,21 @@ impl<F: NorFlash> FlashStore<F> {
         if bytes.len() > given {
             return Err(EnrolError::Full { needed: bytes.len(), given }.into());
         }
-        if let Some((_, stored)) = self.stored()? {
-            stored.check(enrolment.fingerprint, stored.checksum)?;
-        }
-        self.replace(bytes).map(drop)
+        let newest = self.newest()?;
+        self.stored(newest, enrolment.fingerprint)?;
+        self.replace(newest, bytes).map(drop)
     }
 
     /// Removes all that is stored, whatever it is. A power cut leaves all of it or none.
     pub fn erase(&mut self) -> Result<(), FlashError<F::Error>> {
-        let older = self.replace(&[])?;
+        let newest = self.newest()?;
+        let older = self.replace(newest, &[])?;
         self.flash.erase(older, older + self.half).map_err(FlashError::Flash)
     }
 
     /// Returns the address of the half that no longer counts.
-    fn replace(&mut self, bytes: &[u8]) -> Result<u32, FlashError<F::Error>> {
-        let (first, second, newest) = (self.start, self.start + self.half, self.newest()?);
+    fn replace(&mut self, newest: Option<Half>, bytes: &[u8]) -> Result<u32, FlashError<F::Error>> {
+        let (first, second) = (self.start, self.start + self.half);
         let is_in_first = newest.is_some_and(|half| half.address == first);
         let (address, other) = if is_in_first { (second, first) } else { (first, second) };
         let generation = newest.map_or(0, |half| half.generation.saturating_add(1));
@@ -129,9 +138,14 @@ impl<F: NorFlash> FlashStore<F> {
         Ok(newest)
     }
 
-    /// The address and the head of the newest half, if it holds classes and they are whole.
-    fn stored(&mut self) -> Result<Option<(u32, Stored)>, FlashError<F::Error>> {
-        let Some(Half { address, .. }) = self.newest()? else { return Ok(None) };
+    /// The address and the head of the newest half, if it holds classes. They must be whole, and of
+    /// this descriptor.
+    fn stored(
+        &mut self,
+        newest: Option<Half>,
+        fingerprint: u32,
+    ) -> Result<Option<(u32, Stored)>, FlashError<F::Error>> {
+        let Some(Half { address, .. }) = newest else { return Ok(None) };
         let stored = match Stored::parse(&self.read(address + UNIT as u32)?.0) {
             Err(EnrolError::Erased) => return Ok(None),
             Ok(stored) if stored.len <= self.half as usize - UNIT => stored,
@@ -142,11 +156,8 @@ impl<F: NorFlash> FlashStore<F> {
             let checked = if start == 0 { CHECKED_FROM } else { 0 }..UNIT.min(stored.len - start);
             digest.update(self.read(address)?.0.part(checked));
         }
-        if digest.finalize() == stored.checksum {
-            Ok(Some((address, stored)))
-        } else {
-            Err(EnrolError::Damaged.into())
-        }
+        stored.check(fingerprint, digest.finalize())?;
+        Ok(Some((address, stored)))
     }
 
     fn read(&mut self, address: u32) -> Result<Unit, FlashError<F::Error>> {

@@ -26,10 +26,12 @@ pub use error::EnrolError;
 pub use flash::{FlashError, FlashStore};
 pub use records::{Enrolled, EnrolledClass, FRAME_BYTES};
 
+use records::RECORD_BYTES;
+
 use crate::limits::{MAX_ENROLLED_CLASSES, MAX_LABEL_BYTES};
-use crate::model::{CRC, LABEL_SEPARATOR};
+use crate::model::{CRC, LABEL_END};
 use crate::slices::Slice;
-use crate::{Model, Prediction};
+use crate::{Model, Part, Prediction};
 
 /// The newest format of enrolled classes that this version reads, and the one that it writes.
 pub const FORMAT_VERSION: u32 = 1;
@@ -42,7 +44,7 @@ const CHECKED_FROM: usize = 8;
 
 /// The bytes that hold this many classes and frames in all, with labels of at most `label_bytes`.
 pub const fn buffer_size(classes: usize, frames: usize, label_bytes: usize) -> usize {
-    HEAD_BYTES + classes * (2 + label_bytes) + frames * FRAME_BYTES
+    HEAD_BYTES + classes * (RECORD_BYTES + label_bytes) + frames * FRAME_BYTES
 }
 
 /// Classes that were taught after training, in a buffer of the caller's.
@@ -57,7 +59,7 @@ pub struct Enrolment<'m, 'b> {
 impl<'m, 'b> Enrolment<'m, 'b> {
     /// Starts with no classes. See [`buffer_size`].
     pub fn new(model: &'b Model<'m>, buffer: &'b mut [u8]) -> Result<Self, EnrolError> {
-        let fingerprint = model.fingerprint().ok_or(EnrolError::UnsuitableModel)?;
+        let fingerprint = fingerprint(model)?;
         let mut enrolment = Self { model, fingerprint, buffer, len: 0 };
         enrolment.make_room(0, HEAD_BYTES)?;
         enrolment.seal();
@@ -76,15 +78,17 @@ impl<'m, 'b> Enrolment<'m, 'b> {
     /// Goes on from what [`as_bytes`](Self::as_bytes) gave, which `buffer` starts with. The rest is
     /// room to learn more. An error leaves the buffer as it is.
     pub fn open(model: &'b Model<'m>, buffer: &'b mut [u8]) -> Result<Self, EnrolError> {
-        let fingerprint = model.fingerprint().ok_or(EnrolError::UnsuitableModel)?;
-        let stored = Stored::parse(buffer)?;
-        let len = stored.len;
-        stored.check(
-            fingerprint,
-            CRC.checksum(buffer.get(CHECKED_FROM..len).ok_or(EnrolError::Damaged)?),
-        )?;
-        Enrolled::new(buffer.part(HEAD_BYTES..len)).ok_or(EnrolError::Damaged)?;
+        let fingerprint = fingerprint(model)?;
+        let len = checked(buffer, fingerprint)?.len();
         Ok(Self { model, fingerprint, buffer, len })
+    }
+
+    /// Replaces the classes with what [`as_bytes`](Self::as_bytes) gave, which `stored` starts with.
+    /// An error changes nothing.
+    pub fn restore(&mut self, stored: &[u8]) -> Result<(), EnrolError> {
+        let stored = checked(stored, self.fingerprint)?;
+        self.resize(stored.len())?.copy_in(stored);
+        Ok(())
     }
 
     /// Everything that has been learnt, with a checksum, to be stored anywhere.
@@ -104,7 +108,7 @@ impl<'m, 'b> Enrolment<'m, 'b> {
         let frame: [u8; FRAME_BYTES] = bytemuck::must_cast(signature.values);
 
         if !(1..=MAX_LABEL_BYTES).contains(&label.len())
-            || label.bytes().any(|byte| byte == LABEL_SEPARATOR as u8)
+            || label.bytes().any(|byte| byte == LABEL_END as u8)
         {
             return Err(EnrolError::Label);
         }
@@ -118,10 +122,11 @@ impl<'m, 'b> Enrolment<'m, 'b> {
                 return Err(EnrolError::TooManyClasses);
             }
             let start = self.len;
-            self.make_room(start, 2 + label.len() + FRAME_BYTES)?;
+            self.make_room(start, RECORD_BYTES + label.len() + FRAME_BYTES)?;
             self.buffer.part_mut(start..).copy_in(&[label.len() as u8, 1]);
             self.buffer.part_mut(start + 2..).copy_in(label.as_bytes());
-            start + 2 + label.len()
+            self.buffer.put(start + 2 + label.len(), LABEL_END as u8);
+            start + RECORD_BYTES + label.len()
         };
         self.buffer.part_mut(end..).copy_in(&frame);
         self.seal();
@@ -138,10 +143,24 @@ impl<'m, 'b> Enrolment<'m, 'b> {
         Ok(())
     }
 
+    /// Drops every class.
+    pub fn clear(&mut self) {
+        self.len = HEAD_BYTES;
+        self.seal();
+    }
+
     /// A frame's answer with the enrolled classes taken into account. New classes are numbered
     /// after the model's, so forgetting one renumbers those that came later.
     pub fn revise<'a>(&'a self, prediction: Prediction<'a>) -> Prediction<'a> {
         self.enrolled().revise(self.model, true, prediction)
+    }
+
+    /// The model's labels and then the new ones, in the order of their numbers.
+    pub fn labels(&self) -> impl Iterator<Item = &str> {
+        let enrolled = self.enrolled().classes().map(|class| class.label);
+        self.model
+            .labels()
+            .chain(enrolled.filter(|&label| self.model.labels().all(|own| own != label)))
     }
 
     /// Where a class's record lies, and its number of frames.
@@ -154,13 +173,16 @@ impl<'m, 'b> Enrolment<'m, 'b> {
     }
 
     fn make_room(&mut self, at: usize, bytes: usize) -> Result<(), EnrolError> {
-        let (needed, given) = (self.len + bytes, self.buffer.len());
-        if needed > given {
-            return Err(EnrolError::Full { needed, given });
-        }
-        self.buffer.shift(at..self.len, at + bytes);
-        self.len = needed;
+        let len = self.len;
+        self.resize(len + bytes)?.shift(at..len, at + bytes);
         Ok(())
+    }
+
+    fn resize(&mut self, needed: usize) -> Result<&mut [u8], EnrolError> {
+        let too_short = EnrolError::Full { needed, given: self.buffer.len() };
+        let bytes = self.buffer.get_mut(..needed).ok_or(too_short)?;
+        self.len = needed;
+        Ok(bytes)
     }
 
     fn seal(&mut self) {
@@ -169,6 +191,23 @@ impl<'m, 'b> Enrolment<'m, 'b> {
         let checksum = CRC.checksum(self.buffer.part(CHECKED_FROM..self.len));
         self.buffer.copy_in(bytemuck::must_cast_slice(&head(checksum)));
     }
+}
+
+fn fingerprint(model: &Model) -> Result<u32, EnrolError> {
+    if Part::Enrolment.is_built() {
+        model.fingerprint().ok_or(EnrolError::UnsuitableModel)
+    } else {
+        Err(EnrolError::LeftOut)
+    }
+}
+
+/// The stored classes at the start of `region`, if they are whole and of this descriptor.
+fn checked(region: &[u8], fingerprint: u32) -> Result<&[u8], EnrolError> {
+    let stored = Stored::parse(region)?;
+    let bytes = region.get(..stored.len).ok_or(EnrolError::Damaged)?;
+    stored.check(fingerprint, CRC.checksum(bytes.part(CHECKED_FROM..)))?;
+    Enrolled::new(bytes.part(HEAD_BYTES..)).ok_or(EnrolError::Damaged)?;
+    Ok(bytes)
 }
 
 /// What the head of stored classes says.

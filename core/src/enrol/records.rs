@@ -1,5 +1,5 @@
-//! Enrolled classes as bytes. Each is its label's length, its number of frames, the label, and the
-//! frames' signatures.
+//! Enrolled classes as bytes. Each is its label's length, its number of frames, the label, a NUL
+//! and the frames' signatures.
 
 use serde::{Deserialize, Serialize};
 
@@ -8,6 +8,8 @@ use crate::limits::MAX_ENROLLED_CLASSES;
 
 /// Bytes that each enrolled frame takes.
 pub const FRAME_BYTES: usize = SIGNATURE_LEN;
+/// Those of a class besides its label and frames.
+pub(super) const RECORD_BYTES: usize = 3;
 
 /// Enrolled classes, in a model or in an [`Enrolment`](super::Enrolment).
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
@@ -28,7 +30,7 @@ pub struct EnrolledClass<'a> {
 
 impl EnrolledClass<'_> {
     pub(super) const fn stored_len(&self) -> usize {
-        2 + self.label.len() + self.frames.len() * FRAME_BYTES
+        RECORD_BYTES + self.label.len() + self.frames.len() * FRAME_BYTES
     }
 }
 
@@ -61,7 +63,9 @@ impl<'a> Enrolled<'a> {
             else {
                 return None;
             };
-            let (label, rest) = rest.split_at_checked(label_len.into())?;
+            let (label, [0, rest @ ..]) = rest.split_at_checked(label_len.into())? else {
+                return None;
+            };
             let (frames, rest) = rest.split_at_checked(usize::from(count) * FRAME_BYTES)?;
             bytes = rest;
             Some(EnrolledClass { label: str::from_utf8(label).ok()?, frames: frames.as_chunks().0 })

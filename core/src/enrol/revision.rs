@@ -2,7 +2,7 @@
 
 use super::{Enrolled, EnrolledClass};
 use crate::classifier::{Classifier, Ranking, Signature};
-use crate::{Guess, Model, Prediction};
+use crate::{Guess, Model, Part, Prediction};
 
 /// A single frame lies farther from the rest of its class than a prototype does, by about this.
 const HANDICAP: f32 = 1.15;
@@ -35,19 +35,21 @@ impl<'a> Enrolled<'a> {
         is_separate: bool,
         mut prediction: Prediction<'a>,
     ) -> Prediction<'a> {
-        let (Some(signature), Classifier::Cdl(cdl), false) =
-            (prediction.signature, &model.body().classifier, self.is_empty())
-        else {
+        let (Some(signature), Classifier::Cdl(cdl), false) = (
+            prediction.signature,
+            &model.body().classifier,
+            self.is_empty() || !Part::Enrolment.is_built(),
+        ) else {
             return prediction;
         };
         let distances = || self.classes().map(|class| (class.label, class.distance(&signature)));
-        let (known, enrolled) = (
-            signature.distance.max(LEAST_DISTANCE),
-            distances().map(|(_, distance)| distance).fold(f32::MAX, f32::min),
-        );
-        let nearest = known.min(enrolled);
-        let total = distances()
-            .fold(odds(known, nearest), |total, (_, distance)| total + odds(distance, nearest));
+        // The odds are summed against the nearest so far, so that they cannot overflow.
+        let known = signature.distance.max(LEAST_DISTANCE);
+        let (mut nearest, mut total) = (known, 1.0);
+        for (_, distance) in distances() {
+            let nearer = nearest.min(distance);
+            (total, nearest) = (total * odds(nearest, nearer) + odds(distance, nearer), nearer);
+        }
         let (share, mut ranking) = (odds(known, nearest) / total, Ranking::default());
 
         for guess in prediction
@@ -73,10 +75,9 @@ impl<'a> Enrolled<'a> {
             ranking.offer(Guess { class, label, confidence });
         }
 
-        if enrolled <= known {
+        if nearest < known {
             // An enrolled class has no score, and so is given the usual lead.
-            let remoteness =
-                cdl.remoteness.of(enrolled, USUAL_LEAD * cdl.remoteness.most_lead, 0.0);
+            let remoteness = cdl.remoteness.of(nearest, USUAL_LEAD * cdl.remoteness.most_lead, 0.0);
             prediction.novelty =
                 prediction.novelty.min(remoteness / model.body().novelty.max_distance);
         }

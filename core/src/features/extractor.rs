@@ -6,7 +6,7 @@ use super::{BLOCK, FeatureSet, PairLane, gabor};
 use crate::memory::Span;
 use crate::pixels::Row;
 use crate::slices::{Slice, divisor};
-use crate::{Orientation, View};
+use crate::{Orientation, Part, View};
 
 /// The feature vectors of some samples of one cell. Without a grid, the frame is the only cell.
 #[derive(Clone, Copy, Debug)]
@@ -109,7 +109,8 @@ impl Extractor {
             },
             transposed: orientation.transposes(),
         };
-        let (reach, has_wavelets) = (view.features.reach(), view.features.wavelet_scales() > 0);
+        let (reach, has_wavelets) =
+            (view.features.reach(), Part::Gabor.is_built() && view.features.wavelet_scales() > 0);
         // A summed-area table has a row and a column more than it sums, and takes four at a time.
         let padded = (grid.columns.len + 2 * reach + 1).next_multiple_of(4);
         // Wavelets read whole lanes.
@@ -151,7 +152,7 @@ impl Extractor {
 
     /// The number of cells that are under way at one time.
     pub const fn slots(&self) -> usize {
-        self.grid.columns.cells
+        if Part::Grid.is_built() { self.grid.columns.cells } else { 1 }
     }
 
     /// Gets ready for a new frame.
@@ -193,6 +194,11 @@ impl Extractor {
         }
     }
 
+    fn channels(&self) -> usize {
+        if Part::Colour.is_built() && self.colour { 3 } else { 1 }
+    }
+
+    #[inline(never)]
     fn is_next(&self, sample_row: usize, row: usize) -> bool {
         sample_row < self.grid.rows.count && self.grid.rows.position(sample_row) == row
     }
@@ -218,7 +224,7 @@ impl Extractor {
 
     /// Where the pixels of a row of samples wait.
     fn waiting_slot(&self, sample_row: usize) -> core::ops::Range<usize> {
-        let len = self.grid.columns.count * if self.colour { 3 } else { 1 };
+        let len = self.grid.columns.count * self.channels();
         let start = sample_row % divisor(self.waiting_rows) * len;
         start..start + len
     }
@@ -231,7 +237,9 @@ impl Extractor {
         self.progress.sample_rows_seen += 1;
 
         let levels = buffers.levels.part(self.reach + 1..);
-        for (slot, columns) in buffers.columns.pieces(self.grid.columns.per_cell()).enumerate() {
+        let across = self.grid.columns.per_cell();
+        for slot in 0..self.slots() {
+            let columns = buffers.columns.part(slot * across..(slot + 1) * across);
             let cell = self.grid.upright_cell(slot, row);
             let [mut darkest, mut brightest] = buffers.ranges.at(cell);
             for level in columns.iter().map(|&column| levels.at(column.into())) {
@@ -265,8 +273,9 @@ impl Extractor {
         let (mut columns, mut pixels) =
             (&*buffers.columns, buffers.waiting.part(self.waiting_slot(sample_row)));
         self.progress.sample_rows_described += 1;
-        let pairs = self.features.count(self.colour).div_ceil(2);
-        for (slot, block) in buffers.block.pieces_mut(pairs).enumerate() {
+        let pairs = buffers.block.len() / divisor(self.slots());
+        for slot in 0..self.slots() {
+            let block = buffers.block.part_mut(slot * pairs..(slot + 1) * pairs);
             // Of the cell's samples: those before this row's, and those up to its end.
             let (mut done, end) = (sample_row % down * across, (sample_row % down + 1) * across);
             while done < end {
@@ -282,7 +291,7 @@ impl Extractor {
                     start,
                 };
                 (run.columns, columns) = columns.cut(count);
-                (run.pixels, pixels) = pixels.cut(count * if self.colour { 3 } else { 1 });
+                (run.pixels, pixels) = pixels.cut(count * self.channels());
                 self.features.describe(history, buffers.scratch, &mut run);
                 done += count;
                 let is_last = done == across * down;

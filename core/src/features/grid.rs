@@ -15,11 +15,15 @@ pub(super) struct Axis {
 }
 
 impl Axis {
+    pub const fn is_reversed(&self) -> bool {
+        Part::Turned.is_built() && self.reversed
+    }
+
     /// The position of sample `index`; both are counted in the sensor's direction.
     pub const fn position(&self, index: usize) -> usize {
-        let upright = if self.reversed { self.count - 1 - index } else { index };
+        let upright = if self.is_reversed() { self.count - 1 - index } else { index };
         let position = (2 * upright + 1) * self.len / divisor(2 * self.count);
-        if self.reversed { self.len - 1 - position } else { position }
+        if self.is_reversed() { self.len - 1 - position } else { position }
     }
 
     /// The most samples in any `span` consecutive positions.
@@ -29,17 +33,17 @@ impl Axis {
 
     /// The positions in one cell.
     pub const fn per_cell(&self) -> usize {
-        self.count / divisor(self.cells)
+        if Part::Grid.is_built() { self.count / divisor(self.cells) } else { self.count }
     }
 
     /// A cell's place along the upright axis.
     const fn upright(&self, cell: usize) -> usize {
-        if self.reversed { self.cells - 1 - cell } else { cell }
+        if self.is_reversed() { self.cells - 1 - cell } else { cell }
     }
 
     /// 1 along the upright axis, -1 against it.
     pub const fn sign(&self) -> i32 {
-        if self.reversed { -1 } else { 1 }
+        if self.is_reversed() { -1 } else { 1 }
     }
 
     /// A position as half pixels from the centre, along the upright axis.

@@ -7,6 +7,7 @@
 //! change only that mean. A signed square root then lets faint texture count beside strong edges.
 
 use super::run::{History, Run};
+use crate::Part;
 use crate::const_math::root;
 use crate::kernels::{self, BLOCK, COMPRESSOR_LEN, Compressor, Jets, Lane};
 
@@ -41,12 +42,10 @@ static SIGNED_ROOT: Compressor = {
     table
 };
 
+#[inline(never)]
 pub(super) fn describe_invariant(is_fine: bool, history: &History, jets: &mut Jets, run: &mut Run) {
-    let (first, largest) = (first_pair(run), if is_fine { 3 } else { 5 });
-    let invariants = |pair: usize, anisotropy: usize, jets: &mut Jets, run: &mut Run| {
-        let [pair, other] = run.two_pairs(first + pair, first + anisotropy / 2);
-        kernels::invariants(jets, &SIGNED_ROOT, pair, other, anisotropy % 2);
-    };
+    let largest = if is_fine { 3 } else { 5 };
+
     if is_fine {
         differentiate::<3>(history, largest, run, jets);
         measure_light(largest, jets, run);
@@ -59,6 +58,14 @@ pub(super) fn describe_invariant(is_fine: bool, history: &History, jets: &mut Je
     invariants(1, 5, jets, run);
     differentiate::<1>(history, largest, run, jets);
     invariants(0, 4, jets, run);
+}
+
+/// Sets a pair of the derivatives to the gradient and the Laplacian, and one more to the anisotropy.
+#[inline(never)]
+fn invariants(pair: usize, anisotropy: usize, jets: &mut Jets, run: &mut Run) {
+    let first = first_pair(run);
+    let [pair, other] = run.two_pairs(first + pair, first + anisotropy / 2);
+    kernels::invariants(jets, &SIGNED_ROOT, pair, other, anisotropy % 2);
 }
 
 pub(super) fn describe_oriented(history: &History, jets: &mut Jets, run: &mut Run) {
@@ -79,7 +86,7 @@ pub(super) fn describe_oriented(history: &History, jets: &mut Jets, run: &mut Ru
 
 /// The pair of features at which the derivatives start.
 fn first_pair(run: &Run) -> usize {
-    1 + usize::from(run.colour)
+    1 + usize::from(Part::Colour.is_built() && run.colour)
 }
 
 /// `largest` is the box size for which the history has margins.
@@ -92,7 +99,7 @@ fn differentiate<const BOX: usize>(history: &History, largest: usize, run: &Run,
 #[inline(never)]
 fn oriented(first: usize, jets: &mut Jets, run: &mut Run) {
     for (slope, axis) in [(&mut jets.dx, run.grid.columns), (&mut jets.dy, run.grid.rows)] {
-        if axis.reversed {
+        if axis.is_reversed() {
             slope.0.iter_mut().for_each(|value| *value = value.wrapping_neg());
         }
     }
@@ -115,7 +122,7 @@ fn measure_light(box_size: usize, jets: &mut Jets, run: &mut Run) {
         let root = SIGNED_ROOT[COMPRESSOR_LEN / 2 + 2 * usize::from(mean)].into();
         (gain, [root, relative(i32::from(level) - i32::from(mean), gain)])
     };
-    if run.colour {
+    if Part::Colour.is_built() && run.colour {
         let ([lights, tints], pixels) = (run.two_pairs(0, 1), pixels.as_chunks().0);
         for at in 0..pixels.len().min(lights.len()).min(tints.len()).min(BLOCK) {
             (gains[at], lights[at]) = light(totals[at], brightness(pixels[at]));

@@ -17,6 +17,7 @@ use crate::slices::Slice;
 use crate::{Part, kernels};
 use run::{History, Run};
 
+const BUILDS_BOXES: bool = Part::any_is_built(&[Part::Invariant, Part::Fine, Part::Oriented]);
 const JETS: Span<kernels::Jets> = Span::new(1);
 
 /// What is measured at each sampled pixel. The numbers are those stored in a model.
@@ -79,11 +80,12 @@ impl FeatureSet {
     }
 
     /// The optional part that it needs.
-    pub const fn part(self) -> Option<Part> {
+    pub const fn part(self) -> Part {
         match self {
-            Self::Invariant | Self::Fine => None,
-            Self::Oriented => Some(Part::Oriented),
-            Self::Gradient | Self::Gabor3 | Self::Gabor5 => Some(Part::Gabor),
+            Self::Invariant => Part::Invariant,
+            Self::Fine => Part::Fine,
+            Self::Oriented => Part::Oriented,
+            Self::Gradient | Self::Gabor3 | Self::Gabor5 => Part::Gabor,
         }
     }
 
@@ -112,7 +114,7 @@ impl FeatureSet {
 
     /// Makes the history's next row from the brightness of a row and its margins.
     fn remember(self, levels: &[u8], above: &[u16], row: &mut [u16]) {
-        if self.has_boxes() {
+        if BUILDS_BOXES && self.has_boxes() {
             kernels::integrate(levels.as_chunks().0, above.as_chunks().0, row.as_chunks_mut().0);
         } else if Part::Gabor.is_built() {
             gabor::remember(levels.part(1..), row);
@@ -123,9 +125,14 @@ impl FeatureSet {
         if self.has_boxes() {
             let [jets] = JETS.take(&mut scratch) else { return };
             match self {
-                Self::Oriented if !Part::Oriented.is_built() => {}
-                Self::Oriented => jet::describe_oriented(&history, jets, run),
-                _ => jet::describe_invariant(self == Self::Fine, &history, jets, run),
+                Self::Oriented if Part::Oriented.is_built() => {
+                    jet::describe_oriented(&history, jets, run)
+                }
+                _ if Part::Invariant.is_built() || Part::Fine.is_built() => {
+                    let is_fine = !Part::Invariant.is_built() || self == Self::Fine;
+                    jet::describe_invariant(is_fine, &history, jets, run)
+                }
+                _ => {}
             }
         } else if Part::Gabor.is_built() {
             gabor::describe(
@@ -138,7 +145,7 @@ impl FeatureSet {
     }
 
     const fn wavelet_scratch(self) -> Span<gabor::Scratch> {
-        Span::new((self.wavelet_scales() > 0) as usize)
+        Span::new((Part::Gabor.is_built() && self.wavelet_scales() > 0) as usize)
     }
 
     /// The memory that [`describe`](Self::describe) needs.

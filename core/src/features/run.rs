@@ -1,7 +1,7 @@
 //! What a feature set works on: neighbouring samples of one row.
 
 use super::grid::Grid;
-use crate::kernels::{BLOCK, PairLane, unrolled};
+use crate::kernels::{BLOCK, PairLane};
 use crate::slices::{Slice, certain, divisor};
 
 /// The last few rows of a frame, in a ring. Rows and columns are counted from the corner of the
@@ -29,11 +29,11 @@ impl<'a> History<'a> {
     pub fn four_rows(&self, above: usize, step: usize, skip: usize) -> [&'a [u16]; 4] {
         let (mut start, mut rows) =
             ((self.centre + self.depth - above) * self.width + skip, [self.ring; 4]);
-        unrolled!(row < 4 => {
-            start += if row == 0 { 0 } else { step * self.width };
+        for row in &mut rows {
             start = start.checked_sub(self.ring.len()).unwrap_or(start);
-            rows[row] = self.ring.cut(start).1;
-        });
+            *row = self.ring.cut(start).1;
+            start += step * self.width;
+        }
         rows
     }
 }

@@ -29,6 +29,12 @@ pub use super::helium::add_scaled;
 #[cfg_attr(target_os = "none", inline(never))]
 #[cfg_attr(not(target_os = "none"), inline(always))]
 pub fn add_scaled(target: &mut [f32], factor: f32, source: &[f32]) {
+    if cfg!(small) {
+        return target
+            .iter_mut()
+            .zip(source)
+            .for_each(|(target, source)| *target += factor * source);
+    }
     let ((source_fours, source_tail), (fours, tail)) =
         (source.part(..target.len()).as_chunks::<4>(), target.as_chunks_mut::<4>());
     for (target, source) in fours.iter_mut().zip(source_fours) {

@@ -15,18 +15,27 @@ pub use scaling::Scaling;
 use crate::Part;
 use crate::kernels::{self, CURVE_LEN, Couple, Curve, Lane, MAX_VALUE, PairLane};
 use crate::memory::Span;
-use crate::model::ModelError;
+use crate::model::{ModelError, if_built};
 use crate::slices::Slice;
 
 /// A map. Variants are only ever appended, as their places are stored.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub enum Map<'a> {
     /// The scaled observation itself, clamped to ±8,191, in units of [`IDENTITY_UNIT`].
-    Identity(#[serde(borrow)] Scaling<'a>),
+    Identity(
+        #[serde(borrow, deserialize_with = "if_built::<{ Part::Plain.is_built() }, _, _>")]
+        Scaling<'a>,
+    ),
     /// [Random Fourier features](fourier).
-    Fourier(#[serde(borrow)] Projection<'a>),
+    Fourier(
+        #[serde(borrow, deserialize_with = "if_built::<{ Part::Fourier.is_built() }, _, _>")]
+        Projection<'a>,
+    ),
     /// Kernel values at landmarks, in an orthonormal basis.
-    Nystrom(#[serde(borrow)] Nystrom<'a>),
+    Nystrom(
+        #[serde(borrow, deserialize_with = "if_built::<{ Part::Nystrom.is_built() }, _, _>")]
+        Nystrom<'a>,
+    ),
 }
 
 /// The scaled value that [`Map::Identity`] takes as 1.
@@ -56,11 +65,11 @@ impl MapKind {
     }
 
     /// The optional part that it needs.
-    pub const fn part(self) -> Option<Part> {
+    pub const fn part(self) -> Part {
         match self {
-            Self::Identity => Some(Part::Plain),
-            Self::Fourier => None,
-            Self::Nystrom => Some(Part::Nystrom),
+            Self::Identity => Part::Plain,
+            Self::Fourier => Part::Fourier,
+            Self::Nystrom => Part::Nystrom,
         }
     }
 
@@ -99,6 +108,7 @@ impl Map<'_> {
 
     pub(crate) fn check(&self) -> Result<(), ModelError> {
         match self {
+            Self::Identity(_) if !Part::Plain.is_built() => Ok(()),
             Self::Identity(scaling) => scaling.check(),
             Self::Fourier(projection) => projection.check(projection.inputs()),
             Self::Nystrom(_) if !Part::Nystrom.is_built() => Ok(()),
@@ -131,9 +141,9 @@ impl Mapper {
     pub const fn new(kind: MapKind, inputs: usize, lanes: usize) -> Self {
         let (pairs, couples) = (inputs.div_ceil(2), lanes.div_ceil(2));
         let (couples, extended, curves) = match kind {
-            MapKind::Identity => (0, 0, 0),
             MapKind::Fourier => (couples * (pairs + 1), 0, 0),
-            MapKind::Nystrom => (couples * (pairs + 2), pairs + 1, 1),
+            MapKind::Nystrom if Part::Nystrom.is_built() => (couples * (pairs + 2), pairs + 1, 1),
+            _ => (0, 0, 0),
         };
         Self {
             couples: Span::new(couples),
@@ -168,6 +178,7 @@ impl Mapper {
                     }
                 },
             ),
+            Map::Fourier(_) if !Part::Fourier.is_built() => {}
             Map::Fourier(projection) => {
                 if is_first {
                     projection.arrange(couples);

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Projection, Scaling};
 use crate::kernels::{BLOCK, CURVE_LEN, CURVE_SHIFT, PairLane};
-use crate::model::{Array, ModelError, require, require_floats};
+use crate::model::{Array, ModelError, Piece, require, require_floats};
 use crate::slices::certain;
 
 /// A Nyström map.
@@ -52,8 +52,8 @@ impl Nystrom<'_> {
         self.scaling.check()?;
         self.projection.check(self.scaling.centres.len() + 2)?;
         let in_range = |value: i16| value.unsigned_abs() <= Self::AMPLITUDE as u16;
-        require(self.curve.len() == CURVE_LEN && self.curve.iter().all(in_range), "kernel curve")?;
-        require_floats(self.basis, self.dim() * self.projection.biases.len(), "Nyström basis")
+        require(self.curve.len() == CURVE_LEN && self.curve.iter().all(in_range), Piece::Map)?;
+        require_floats(self.basis, self.dim() * self.projection.biases.len(), Piece::Map)
     }
 
     /// Scales a block and appends its squared lengths.

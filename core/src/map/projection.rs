@@ -3,8 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use crate::kernels::Couple;
-use crate::model::{Array, ModelError, require};
-use crate::slices::{Slice, certain};
+use crate::model::{Array, ModelError, Piece, require};
+use crate::slices::Slice;
 
 /// `bias + weights . x` for each output, wrapping at 32 bits.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -23,7 +23,7 @@ impl Projection<'_> {
     }
 
     pub(super) fn check(&self, inputs: usize) -> Result<(), ModelError> {
-        require(self.weights.len() == inputs * self.biases.len(), "projection")
+        require(self.weights.len() == inputs * self.biases.len(), Piece::Map)
     }
 
     /// Copies the weights in the kernel's order. In the model they may be unaligned, which would
@@ -31,13 +31,14 @@ impl Projection<'_> {
     pub(super) fn arrange(&self, couples: &mut [Couple]) {
         let inputs = self.inputs();
         bytemuck::fill_zeroes(couples);
+        let halves: &mut [i16] = bytemuck::must_cast_slice_mut(couples);
+        let mut weights = self.weights.iter();
         for (output, bias) in self.biases.iter().enumerate() {
-            let couple = couples.part_mut(output / 2 * (inputs.div_ceil(2) + 1)..);
-            let (weights, mut words) = (self.weights.row(output, inputs), couple.iter_mut());
-            certain(words.next().map(|word| word[output % 2] = bias));
-            let mut weights = weights.iter().map(|weight| i32::from(weight as u16));
-            while let Some((low, word)) = weights.next().zip(words.next()) {
-                word[output % 2] = low | weights.next().unwrap_or(0) << 16;
+            let start = output / 2 * 4 * (inputs.div_ceil(2) + 1) + output % 2 * 2;
+            halves.put(start, bias as i16);
+            halves.put(start + 1, (bias >> 16) as i16);
+            for (input, weight) in (0..inputs).zip(&mut weights) {
+                halves.put(start + 4 + input / 2 * 4 + input % 2, weight);
             }
         }
     }

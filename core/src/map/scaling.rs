@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::kernels::{BLOCK, PairLane};
-use crate::model::{Array, ModelError, require};
+use crate::model::{Array, ModelError, Piece, require};
 use crate::slices::certain;
 
 /// `(x - centre) * gain / 256` for each feature, rounded and clamped to a limit that its user sets.
@@ -24,7 +24,7 @@ impl Scaling<'_> {
     pub(super) fn check(&self) -> Result<(), ModelError> {
         require(
             self.gains.len() == self.centres.len() && self.gains.iter().all(|gain| gain >= 0),
-            "feature scaling",
+            Piece::Map,
         )
     }
 

@@ -1,8 +1,10 @@
 //! Why bytes are not a model.
 
+use serde::{Deserialize, Deserializer, de};
+
 use super::header::FORMAT_VERSION;
-use crate::Part;
 use crate::limits::MAX_MAGNITUDE;
+use crate::{Part, Parts};
 
 /// The bytes are not a model that this version can run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -22,31 +24,88 @@ pub enum ModelError {
         "the model has format version {version} and this program reads up to {FORMAT_VERSION}: update Covarium"
     )]
     NewerVersion { version: u16 },
-    #[error("the model's {part} is malformed or past a limit")]
-    Invalid { part: &'static str },
-    #[error("the model needs covarium-core's `{}` feature, which this build leaves out", .0.feature())]
+    #[error("the model's {0} is malformed or past a limit")]
+    Invalid(Piece),
+    #[error("the model needs the `{}` feature, which this build leaves out", .0.feature())]
     LeftOut(Part),
 }
 
-pub(crate) fn require(holds: bool, part: &'static str) -> Result<(), ModelError> {
-    if holds { Ok(()) } else { Err(ModelError::Invalid { part }) }
+/// What is wrong in an [invalid](ModelError::Invalid) model. Its name takes flash only if it is
+/// printed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "the messages say it")]
+pub enum Piece {
+    #[error("header")]
+    Header,
+    #[error("body")]
+    Body,
+    #[error("length")]
+    Length,
+    #[error("frame size")]
+    FrameSize,
+    #[error("grid")]
+    Grid,
+    #[error("map's size")]
+    MapSize,
+    #[error("map")]
+    Map,
+    #[error("regulariser")]
+    Regulariser,
+    #[error("number of classes")]
+    ClassCount,
+    #[error("number of references")]
+    ReferenceCount,
+    #[error("list of labels")]
+    Labels,
+    #[error("classifier")]
+    Classifier,
+    #[error("measure of novelty")]
+    Novelty,
+    #[error("pooling")]
+    Pooling,
+    #[error("list of enrolled classes")]
+    Enrolled,
 }
 
-pub(crate) fn require_built(part: Option<Part>) -> Result<(), ModelError> {
-    part.filter(|part| !part.is_built()).map_or(Ok(()), |part| Err(ModelError::LeftOut(part)))
+pub(crate) fn require(holds: bool, piece: Piece) -> Result<(), ModelError> {
+    if holds { Ok(()) } else { Err(ModelError::Invalid(piece)) }
+}
+
+pub(crate) fn require_built(parts: Parts) -> Result<(), ModelError> {
+    parts.left_out().map_or(Ok(()), |part| Err(ModelError::LeftOut(part)))
+}
+
+/// Reads a variant only if its part is built, so that its parser can be
+/// dropped. The header has named the part before the body is read.
+pub(crate) fn if_built<'de, const IS_BUILT: bool, T: Deserialize<'de>, D: Deserializer<'de>>(
+    deserializer: D,
+) -> Result<T, D::Error> {
+    if IS_BUILT { T::deserialize(deserializer) } else { Err(de::Error::custom("left out")) }
 }
 
 /// Requires `len` floats, none NaN or large enough to overflow a score.
-#[inline(never)]
+#[inline(always)]
 pub(crate) fn require_floats(
     floats: super::Array<f32>,
     len: usize,
-    part: &'static str,
+    piece: Piece,
 ) -> Result<(), ModelError> {
-    require(floats.len() == len && floats.iter().all(|value| value.abs() <= MAX_MAGNITUDE), part)
+    require(are_moderate(floats, len), piece)
+}
+
+#[inline(never)]
+pub(crate) fn are_moderate(floats: super::Array<f32>, len: usize) -> bool {
+    floats.len() == len && floats.iter().all(|value| value.abs() <= MAX_MAGNITUDE)
 }
 
 /// Requires a number that is safe to divide by.
-pub(crate) fn require_positive(value: f32, part: &'static str) -> Result<(), ModelError> {
-    require((1.0 / MAX_MAGNITUDE..=MAX_MAGNITUDE).contains(&value), part)
+#[inline(always)]
+pub(crate) fn require_positive(value: f32, piece: Piece) -> Result<(), ModelError> {
+    // Positive floats are in the order of their bits, which take less code to compare.
+    require(
+        ((1.0 / MAX_MAGNITUDE).to_bits()..=MAX_MAGNITUDE.to_bits()).contains(&value.to_bits()),
+        piece,
+    )
 }

@@ -1,6 +1,6 @@
 //! The fixed part of a model: enough to recognise it, check it and size its workspace.
 
-use super::ModelError;
+use super::{ModelError, Piece};
 use crate::classifier::{ClassifierKind, ClassifierShape};
 use crate::descriptor::DescriptorShape;
 use crate::features::FeatureSet;
@@ -8,7 +8,7 @@ use crate::kernels::unrolled;
 use crate::limits::{MAX_CLASSES, MAX_REFERENCES};
 use crate::map::MapKind;
 use crate::slices::Slice;
-use crate::{Size, View};
+use crate::{Part, Parts, Size, View};
 
 /// The newest format that this version reads, and the one that it writes.
 pub const FORMAT_VERSION: u16 = 1;
@@ -80,7 +80,7 @@ impl Header {
             || map >= MapKind::ALL.len()
             || classifier >= ClassifierKind::ALL.len()
         {
-            return Err(ModelError::Invalid { part: "header" });
+            return Err(ModelError::Invalid(Piece::Header));
         }
         let view = View {
             size: Size::new(width, height),
@@ -113,21 +113,30 @@ impl Header {
     /// Checks every dimension against its [limit](crate::limits).
     pub const fn check(&self) -> Result<(), ModelError> {
         let ClassifierShape { classes, references, .. } = self.classifier;
-        let part = if !self.view.is_valid() {
-            "frame size"
+        let piece = if !self.view.is_valid() {
+            Piece::FrameSize
         } else if !self.descriptor.is_valid() || self.descriptor.inputs != self.view.feature_count()
         {
-            "map's size"
+            Piece::MapSize
         } else if classes == 0 || classes > MAX_CLASSES {
-            "number of classes"
+            Piece::ClassCount
         } else if self.view.has_grid() && !matches!(self.classifier.kind, ClassifierKind::Cdl) {
-            "grid"
+            Piece::Grid
         } else if references == 0 || references > MAX_REFERENCES {
-            "number of references"
+            Piece::ReferenceCount
         } else {
             return Ok(());
         };
-        Err(ModelError::Invalid { part })
+        Err(ModelError::Invalid(piece))
+    }
+
+    /// The optional parts of the library that the dimensions call for.
+    pub const fn parts(&self) -> Parts {
+        let is_gallery = matches!(self.classifier.kind, ClassifierKind::AirmNearest);
+        (self.descriptor.parts(self.view.samples_per_cell()).with(self.view.features.part()))
+            .with_if(self.view.colour, Part::Colour)
+            .with_if(self.view.has_grid(), Part::Grid)
+            .with_if(is_gallery, Part::Airm)
     }
 
     /// Writes a [checked](Self::check) header in front of the body that `model` already holds.
@@ -162,6 +171,9 @@ impl Header {
 
 /// Fed a byte at a time in unrolled runs, which halves the cost under `opt-level = "s"`.
 fn checksum(model: &[u8]) -> u32 {
+    if cfg!(small) {
+        return CRC.checksum(model.part(LENGTH_AT..));
+    }
     let (mut digest, (runs, rest)) = (CRC.digest(), model.part(LENGTH_AT..).as_chunks::<8>());
     for run in runs {
         unrolled!(at < 8 => digest.update(&[run[at]]));
@@ -182,8 +194,7 @@ const fn recognise(bytes: &[u8]) -> Result<&[u8; HEADER_BYTES], ModelError> {
 }
 
 /// The header and the body at the start of `region`, if the length and checksum hold. They are
-/// checked before the version,
-/// so that a damaged version number does not pass for a newer one.
+/// checked before the version, so that a damaged version number does not pass for a newer one.
 #[inline(never)]
 pub(super) fn split(region: &[u8]) -> Result<(Header, &[u8]), ModelError> {
     let header = recognise(region)?;

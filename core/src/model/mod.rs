@@ -12,26 +12,28 @@ use serde::{Deserialize, Serialize};
 
 pub use crate::cells::Pooling;
 pub use array::Array;
-pub use error::ModelError;
-pub(crate) use error::{require, require_built, require_floats, require_positive};
+pub use error::{ModelError, Piece};
+pub(crate) use error::{
+    are_moderate, if_built, require, require_built, require_floats, require_positive,
+};
 pub(crate) use header::CRC;
 pub use header::{FORMAT_VERSION, Header};
 
-use crate::classifier::{Classifier, Novelty};
-use crate::descriptor::Descriptor;
+use crate::classifier::{Classifier, ClassifierShape, Novelty};
+use crate::descriptor::{Descriptor, DescriptorShape};
 use crate::enrol::Enrolled;
 use crate::limits::MAX_LABEL_BYTES;
 
-use crate::{Part, View};
+use crate::{Part, Parts, View};
 use header::HEADER_BYTES;
 
-/// Ends every label but the last.
-pub const LABEL_SEPARATOR: char = '\0';
+/// Ends every label, so that C can read it in place.
+pub const LABEL_END: char = '\0';
 
 /// Everything that training settles.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Body<'a> {
-    /// The classes' names, joined by [`LABEL_SEPARATOR`].
+    /// The classes' names, each followed by [`LABEL_END`].
     pub labels: &'a str,
     /// From features to a matrix.
     #[serde(borrow)]
@@ -50,41 +52,57 @@ pub struct Body<'a> {
 
 impl<'a> Body<'a> {
     /// The names of the classes that were trained.
-    #[allow(clippy::manual_pattern_char_comparison, reason = "a char pattern links in memchr")]
     pub fn labels(&self) -> impl Iterator<Item = &'a str> + Clone + use<'a> {
-        self.labels.split(|character| character == LABEL_SEPARATOR)
+        Labels(self.labels)
     }
-    /// Checks every size and range, and returns the dimensions.
+
+    /// The optional parts that the header does not show.
+    fn parts(&self) -> Parts {
+        self.classifier.parts().with_if(!self.enrolled.is_empty(), Part::Enrolment)
+    }
+
+    fn shapes(&self) -> (DescriptorShape, ClassifierShape) {
+        (self.descriptor.shape(), self.classifier.shape(self.labels().count()))
+    }
+
+    /// Checks every size and range, given a checked header that has the body's shapes.
     #[inline(never)]
-    fn check(&self, view: View) -> Result<Header, ModelError> {
-        let classes = self.labels().count();
-        let header = Header {
-            view,
-            descriptor: self.descriptor.shape(),
-            classifier: self.classifier.shape(classes),
-        };
-        header.check()?;
-        require_built(view.features.part())?;
-        require_built(self.classifier.part())?;
+    fn check(&self, header: &Header) -> Result<(), ModelError> {
+        require_built(self.parts())?;
         require(
             self.labels().all(|label| (1..=MAX_LABEL_BYTES).contains(&label.len())),
-            "list of labels",
+            Piece::Labels,
         )?;
         self.descriptor.check()?;
-        self.classifier.check(header.descriptor.order(), classes)?;
+        self.classifier.check(header.descriptor.order(), header.classifier.classes)?;
         self.novelty.check()?;
         self.pooling.check()?;
-        require_built(view.has_grid().then_some(Part::Grid))?;
-        if !self.enrolled.is_empty() {
-            require_built(Some(Part::Enrolled))?;
-            require(self.can_enrol(&view) && self.enrolled.is_valid(), "list of enrolled classes")?;
-        }
-        Ok(header)
+        let has_enrolled = Part::Enrolment.is_built() && !self.enrolled.is_empty();
+        require(
+            !has_enrolled || (self.can_enrol(&header.view) && self.enrolled.is_valid()),
+            Piece::Enrolled,
+        )
     }
 
     fn can_enrol(&self, view: &View) -> bool {
         matches!(&self.classifier, Classifier::Cdl(cdl) if cdl.remoteness.span_scale == 0.0)
             && !view.has_grid()
+    }
+}
+
+/// `str::split_terminator`, in a tenth of its code.
+#[derive(Clone)]
+struct Labels<'a>(&'a str);
+
+impl<'a> Iterator for Labels<'a> {
+    type Item = &'a str;
+
+    #[inline(never)]
+    fn next(&mut self) -> Option<&'a str> {
+        let len = self.0.bytes().position(|byte| byte == LABEL_END as u8)?;
+        let label = self.0.get(..len);
+        self.0 = self.0.get(len + 1..)?;
+        label
     }
 }
 
@@ -101,15 +119,22 @@ impl<'a> Model<'a> {
     #[inline(never)]
     pub fn load(region: &'a [u8]) -> Result<Self, ModelError> {
         let (header, body) = header::split(region)?;
+        require_built(header.parts())?;
         // Borrowed, so that the stack holds it only once.
-        let Some(body) = &parse(body) else { return Err(ModelError::Invalid { part: "body" }) };
-        require(body.check(header.view)? == header, "header")?;
+        let Some(body) = &parse(body) else { return Err(ModelError::Invalid(Piece::Body)) };
+        require(body.shapes() == (header.descriptor, header.classifier), Piece::Header)?;
+        body.check(&header)?;
         Ok(Self { header, body: *body })
     }
 
     /// Checks a model that a trainer has put together.
     pub fn new(view: View, body: Body<'a>) -> Result<Self, ModelError> {
-        Ok(Self { header: body.check(view)?, body })
+        let (descriptor, classifier) = body.shapes();
+        let header = Header { view, descriptor, classifier };
+        header.check()?;
+        require_built(header.parts())?;
+        body.check(&header)?;
+        Ok(Self { header, body })
     }
 
     /// The model's dimensions.
@@ -142,7 +167,7 @@ impl<'a> Model<'a> {
     /// Writes the model to the start of `region`.
     pub fn store(&self, region: &mut [u8]) -> Result<(), ModelError> {
         let (needed, given) = (self.stored_len(), region.len());
-        require(u32::try_from(needed).is_ok(), "length")?;
+        require(u32::try_from(needed).is_ok(), Piece::Length)?;
         let too_short = ModelError::Truncated { needed, given };
         let bytes = region.get_mut(..needed).ok_or(too_short)?;
         postcard::to_slice(&self.body, &mut bytes[HEADER_BYTES..]).map_err(|_| too_short)?;

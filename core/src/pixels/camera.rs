@@ -1,8 +1,9 @@
 //! The description of a camera.
 
-use super::{PixelFormat, SetupError, Tone};
-use crate::Size;
+use super::rows::Rows;
+use super::{FrameError, PixelFormat, SetupError, Tone};
 use crate::limits::MAX_CAMERA_SIDE;
+use crate::{Part, Parts, Size};
 
 /// What a camera delivers, and how it is mounted.
 ///
@@ -43,6 +44,15 @@ impl Camera {
         Self { stride, ..self }
     }
 
+    /// Sets the bits in each 16-bit word of a raw format. Other formats are left as they are.
+    pub const fn with_bits(mut self, depth: u8) -> Self {
+        use PixelFormat::*;
+        if let Grey16Le { bits } | Grey16Be { bits } | Bayer16Le { bits, .. } = &mut self.format {
+            *bits = depth;
+        }
+        self
+    }
+
     /// Uses only a part of the frame.
     pub const fn with_window(self, window: Window) -> Self {
         Self { window, ..self }
@@ -73,17 +83,42 @@ impl Camera {
         self.orientation
     }
 
+    /// Bytes from the start of one row to the start of the next.
+    pub const fn stride(&self) -> usize {
+        self.stride
+    }
+
+    /// The part of the frame that is used.
+    pub const fn window(&self) -> Window {
+        self.window
+    }
+
+    /// How its raw samples become picture levels.
+    pub const fn tone(&self) -> Tone {
+        self.tone
+    }
+
     /// Bytes of pixels in a row, without padding.
     pub const fn row_bytes(&self) -> usize {
         Self::new(self.format, self.size.width, 1).stride
     }
 
-    pub(super) const fn check(&self) -> Result<(), SetupError> {
+    /// The optional parts of the library that it needs, but for [`Part::Shrink`], which depends on
+    /// the model.
+    pub const fn parts(&self) -> Parts {
+        self.format.parts().with_if(!matches!(self.orientation, Orientation::Upright), Part::Turned)
+    }
+
+    /// Checks the length of a whole frame, whose last row may lack its padding.
+    pub fn check_frame(&self, len: usize) -> Result<(), FrameError> {
+        Rows::new(self, 0..0).check_frame(len)
+    }
+
+    /// Checks all that does not depend on a model.
+    pub const fn check(&self) -> Result<(), SetupError> {
         let Window { left, top, width, height } = self.window;
         let corner = Size::new(left.saturating_add(width), top.saturating_add(height));
-        if let Some(part) = self.format.part()
-            && !part.is_built()
-        {
+        if let Some(part) = self.parts().left_out() {
             Err(SetupError::LeftOut(part))
         } else if !Size::new(MAX_CAMERA_SIDE, MAX_CAMERA_SIDE).covers(self.size) {
             Err(SetupError::CameraTooLarge { size: self.size })
@@ -93,6 +128,7 @@ impl Camera {
             Err(SetupError::StrideTooShort { needed: self.row_bytes(), given: self.stride })
         } else {
             match self.format.raw_bits() {
+                _ if !Part::Raw.is_built() => Ok(()),
                 Some(bits) if bits < 8 || bits > 16 => Err(SetupError::BitDepth { bits }),
                 Some(bits) if self.tone.black_level as u32 >= 1 << (bits - 1) => {
                     Err(SetupError::BlackLevel { level: self.tone.black_level, bits })
@@ -143,22 +179,42 @@ pub enum Orientation {
 }
 
 impl Orientation {
+    /// Every orientation.
+    pub const ALL: [Self; 8] = {
+        use Orientation::*;
+        [Upright, Mirror, Flip, Rotate180, Rotate90, Rotate270, Rotate90Mirror, Rotate270Mirror]
+    };
+    /// The name that the trainer uses.
+    pub const fn name(self) -> &'static str {
+        [
+            "upright",
+            "mirror",
+            "flip",
+            "rotate180",
+            "rotate90",
+            "rotate270",
+            "rotate90-mirror",
+            "rotate270-mirror",
+        ][self as usize]
+    }
+
     /// Whether the sensor's rows are the upright frame's columns.
     pub(crate) const fn transposes(self) -> bool {
         use Orientation::*;
-        matches!(self, Rotate90 | Rotate270 | Rotate90Mirror | Rotate270Mirror)
+        Part::Turned.is_built()
+            && matches!(self, Rotate90 | Rotate270 | Rotate90Mirror | Rotate270Mirror)
     }
 
     /// Whether the sensor's columns are counted against the upright axis that they lie along.
     pub(crate) const fn reverses_columns(self) -> bool {
         use Orientation::*;
-        matches!(self, Mirror | Rotate180 | Rotate270 | Rotate270Mirror)
+        Part::Turned.is_built() && matches!(self, Mirror | Rotate180 | Rotate270 | Rotate270Mirror)
     }
 
     /// Whether the sensor's rows are counted against the upright axis that they lie along.
     pub(crate) const fn reverses_rows(self) -> bool {
         use Orientation::*;
-        matches!(self, Flip | Rotate180 | Rotate90 | Rotate270Mirror)
+        Part::Turned.is_built() && matches!(self, Flip | Rotate180 | Rotate90 | Rotate270Mirror)
     }
 
     /// An upright size as the sensor sees it, and the other way round.

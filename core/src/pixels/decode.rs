@@ -12,6 +12,9 @@ use crate::Part;
 use crate::memory::Span;
 use crate::slices::Slice;
 
+/// Whether any format but `Grey8` is built.
+const DECODES: bool = Part::any_is_built(&[Part::Rgb565, Part::Rgb888, Part::Yuv, Part::Raw]);
+
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Decoder {
     format: PixelFormat,
@@ -26,7 +29,7 @@ pub(super) struct Decoder {
 
 impl Decoder {
     pub const fn new(camera: &Camera, framing: Framing, colour: bool) -> Self {
-        let format = camera.format;
+        let format = if DECODES { camera.format } else { PixelFormat::Grey8 };
         let developer = match format.raw_bits() {
             Some(bits) if Part::Raw.is_built() => Developer::new(camera.tone, bits),
             _ => const { Developer::new(super::Tone::ENCODED, 8) },
@@ -43,23 +46,30 @@ impl Decoder {
             } else {
                 Shrinker::NONE
             },
-            line: Span::new(if format.as_row(&[]).is_some() && colour == format.has_colour() {
-                0
-            } else if colour {
+            line: Span::new(
+                if !DECODES || format.as_row(&[]).is_some() && colour == format.has_colour() {
+                    0
+                } else if colour {
+                    3 * pixels
+                } else {
+                    pixels
+                },
+            ),
+            mosaic: Span::new(if Part::Raw.is_built() && format.mosaic().is_some() {
                 3 * pixels
             } else {
-                pixels
+                0
             }),
-            mosaic: Span::new(if format.mosaic().is_some() { 3 * pixels } else { 0 }),
         }
     }
 
     pub const fn words(&self) -> usize {
-        self.line.words() + self.mosaic.words() + self.shrinker.words()
+        let of_lines = if DECODES { self.line.words() + self.mosaic.words() } else { 0 };
+        of_lines + if Part::Shrink.is_built() { self.shrinker.words() } else { 0 }
     }
 
-    pub fn parts(&self) -> impl Iterator<Item = Part> + use<> {
-        self.format.part().into_iter().chain(self.framing.shrinks().then_some(Part::Shrink))
+    pub const fn shrinks(&self) -> bool {
+        self.framing.shrinks()
     }
 
     pub const fn used(&self) -> Window {
@@ -74,7 +84,8 @@ impl Decoder {
 
     /// The bytes of each row that the crop touches.
     pub const fn wanted_bytes(&self) -> Range<usize> {
-        let (format, columns) = (self.format, self.framing.columns);
+        let (format, columns) =
+            (if DECODES { self.format } else { PixelFormat::Grey8 }, self.framing.columns);
         format.bytes_before(columns.first)
             ..format.bytes_before(columns.first + columns.len + format.group() - 1)
     }
@@ -100,7 +111,9 @@ impl Decoder {
                 sink(pixels)
             }
         };
-        if Part::Raw.is_built()
+        if !DECODES {
+            pass_on(row, Row::Grey(bytes));
+        } else if Part::Raw.is_built()
             && let Some(pattern) = self.format.mosaic()
         {
             self.demosaic(pattern, row, bytes, mosaic, line, &mut pass_on);

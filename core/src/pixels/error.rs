@@ -27,7 +27,7 @@ pub enum SetupError {
     BitDepth { bits: u8 },
     #[error("a black level of {level} is not in the lower half of {bits}-bit samples")]
     BlackLevel { level: u16, bits: u8 },
-    #[error("the camera needs covarium-core's `{}` feature, which this build leaves out", .0.feature())]
+    #[error("the camera needs the `{}` feature, which this build leaves out", .0.feature())]
     LeftOut(Part),
 }
 

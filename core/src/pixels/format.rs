@@ -3,9 +3,10 @@
 use super::Row;
 use super::bayer::BayerPattern;
 use super::tone::Developer;
-use crate::Part;
+
 use crate::kernels::{BRIGHTNESS, fields_565, unrolled, weighted_level};
 use crate::slices::Slice;
+use crate::{Part, Parts};
 
 /// How a camera lays out its pixels.
 ///
@@ -51,22 +52,33 @@ pub enum YuvRange {
 }
 
 impl PixelFormat {
-    /// One format of each kind.
-    pub const KINDS: [Self; 11] = [
-        Self::Grey8,
-        Self::Grey16Le { bits: 16 },
-        Self::Grey16Be { bits: 16 },
-        Self::Rgb565Le,
-        Self::Rgb565Be,
-        Self::Rgb888,
-        Self::Bgr888,
-        Self::Yuyv(YuvRange::Full),
-        Self::Uyvy(YuvRange::Full),
-        Self::Bayer8(BayerPattern::Rggb),
-        Self::Bayer16Le { pattern: BayerPattern::Rggb, bits: 16 },
-    ];
+    /// Every format, with 16 bits where it has a choice.
+    pub const ALL: [Self; 19] = {
+        use BayerPattern::*;
+        [
+            Self::Grey8,
+            Self::Grey16Le { bits: 16 },
+            Self::Grey16Be { bits: 16 },
+            Self::Rgb565Le,
+            Self::Rgb565Be,
+            Self::Rgb888,
+            Self::Bgr888,
+            Self::Yuyv(YuvRange::Full),
+            Self::Yuyv(YuvRange::Limited),
+            Self::Uyvy(YuvRange::Full),
+            Self::Uyvy(YuvRange::Limited),
+            Self::Bayer8(Rggb),
+            Self::Bayer8(Grbg),
+            Self::Bayer8(Gbrg),
+            Self::Bayer8(Bggr),
+            Self::Bayer16Le { pattern: Rggb, bits: 16 },
+            Self::Bayer16Le { pattern: Grbg, bits: 16 },
+            Self::Bayer16Le { pattern: Gbrg, bits: 16 },
+            Self::Bayer16Le { pattern: Bggr, bits: 16 },
+        ]
+    };
 
-    /// The name of its kind, as the trainer takes it.
+    /// The name that the trainer uses.
     pub const fn name(self) -> &'static str {
         match self {
             Self::Grey8 => "grey8",
@@ -76,10 +88,15 @@ impl PixelFormat {
             Self::Rgb565Be => "rgb565be",
             Self::Rgb888 => "rgb888",
             Self::Bgr888 => "bgr888",
-            Self::Yuyv(_) => "yuyv",
-            Self::Uyvy(_) => "uyvy",
-            Self::Bayer8(_) => "bayer8",
-            Self::Bayer16Le { .. } => "bayer16le",
+            Self::Yuyv(range) => ["yuyv", "yuyv-limited"][range as usize],
+            Self::Uyvy(range) => ["uyvy", "uyvy-limited"][range as usize],
+            Self::Bayer8(pattern) => {
+                ["bayer8-rggb", "bayer8-grbg", "bayer8-gbrg", "bayer8-bggr"][pattern as usize]
+            }
+            Self::Bayer16Le { pattern, .. } => {
+                ["bayer16le-rggb", "bayer16le-grbg", "bayer16le-gbrg", "bayer16le-bggr"]
+                    [pattern as usize]
+            }
         }
     }
 
@@ -88,13 +105,15 @@ impl PixelFormat {
         !matches!(self, Self::Grey8 | Self::Grey16Le { .. } | Self::Grey16Be { .. })
     }
 
-    /// The optional part that it needs.
-    pub const fn part(self) -> Option<Part> {
-        match self {
-            Self::Yuyv(_) | Self::Uyvy(_) => Some(Part::Yuv),
-            _ if self.raw_bits().is_some() => Some(Part::Raw),
-            _ => None,
-        }
+    /// The optional parts that it needs.
+    pub const fn parts(self) -> Parts {
+        Parts::NONE.with(match self {
+            Self::Grey8 => return Parts::NONE,
+            Self::Rgb565Le | Self::Rgb565Be => Part::Rgb565,
+            Self::Rgb888 | Self::Bgr888 => Part::Rgb888,
+            Self::Yuyv(_) | Self::Uyvy(_) => Part::Yuv,
+            _ => Part::Raw,
+        })
     }
 
     /// Pixels that share bytes.
@@ -112,7 +131,8 @@ impl PixelFormat {
         }
     }
 
-    pub(super) const fn raw_bits(self) -> Option<u8> {
+    /// The bits in a sample of a raw format.
+    pub const fn raw_bits(self) -> Option<u8> {
         match self {
             Self::Bayer8(_) => Some(8),
             Self::Grey16Le { bits } | Self::Grey16Be { bits } | Self::Bayer16Le { bits, .. } => {
@@ -133,8 +153,8 @@ impl PixelFormat {
     pub(super) const fn as_row(self, bytes: &[u8]) -> Option<Row<'_>> {
         match self {
             Self::Grey8 => Some(Row::Grey(bytes)),
-            Self::Rgb888 => Some(Row::Rgb(bytes.as_chunks().0)),
-            Self::Rgb565Le | Self::Rgb565Be => Some(Row::Rgb565 {
+            Self::Rgb888 if Part::Rgb888.is_built() => Some(Row::Rgb(bytes.as_chunks().0)),
+            Self::Rgb565Le | Self::Rgb565Be if Part::Rgb565.is_built() => Some(Row::Rgb565 {
                 words: bytes.as_chunks().0,
                 is_big_endian: matches!(self, Self::Rgb565Be),
             }),
@@ -156,6 +176,7 @@ impl PixelFormat {
             Self::Grey8 | Self::Rgb888 | Self::Rgb565Le | Self::Rgb565Be => {
                 self.as_row(bytes).into_iter().for_each(|row| row.brightness(line.bytes))
             }
+            Self::Bgr888 if !Part::Rgb888.is_built() => {}
             Self::Bgr888 => {
                 for (column, &[blue, green, red]) in bytes.as_chunks().0.iter().enumerate() {
                     line.set(column, [red, green, blue]);
@@ -201,7 +222,7 @@ pub(super) struct Line<'a> {
 impl Line<'_> {
     #[inline(always)]
     pub fn set(&mut self, column: usize, rgb: [u8; 3]) {
-        if self.colour {
+        if Part::Colour.is_built() && self.colour {
             self.bytes.as_chunks_mut().0.put(column, rgb);
         } else {
             self.bytes.put(column, brightness(rgb));
@@ -235,7 +256,7 @@ fn decode_yuv(bytes: &[u8], range: YuvRange, first_y: usize, line: Line) {
     };
     let level = |fine: i32| ((fine + 2048) >> 12).clamp(0, 255) as u8;
     let luma = |y: u8| y_gain * (i32::from(y) - black);
-    if !line.colour {
+    if !(Part::Colour.is_built() && line.colour) {
         line.bytes
             .iter_mut()
             .zip(bytes.as_chunks::<2>().0)

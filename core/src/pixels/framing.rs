@@ -57,6 +57,13 @@ impl Framing {
         let down = window.height as u32 * MAX_CELL / divisor(cells.height as usize) as u32;
         let (mut cell, mut pixel_bits) =
             (if across < down { across } else { down }, MAX_CELL.ilog2());
+        if !Part::Shrink.is_built() {
+            if cell > MAX_CELL {
+                return Err(SetupError::LeftOut(Part::Shrink));
+            }
+            // It is that already, but now the compiler knows.
+            cell = MAX_CELL;
+        }
         while cell > MAX_CELL {
             (cell, pixel_bits) = (cell / 2, pixel_bits - 1);
         }
@@ -67,9 +74,7 @@ impl Framing {
             framing.centre(window.left, window.width, cells.width, turn.reverses_columns());
         framing.rows =
             framing.centre(window.top, window.height, cells.height, turn.reverses_rows());
-        if framing.shrinks() && !Part::Shrink.is_built() {
-            return Err(SetupError::LeftOut(Part::Shrink));
-        }
+
         Ok(framing)
     }
 
@@ -112,7 +117,8 @@ impl Framing {
         let start = cell as u32 * self.cell + extent.skip;
         let edge = |pixel: usize| {
             let units = ((pixel as u32) << self.pixel_bits).saturating_sub(start).min(self.cell);
-            let units = if extent.reversed { self.cell - units } else { units };
+            let units =
+                if Part::Turned.is_built() && extent.reversed { self.cell - units } else { units };
             (units * FULL_WEIGHT + self.cell / 2) as usize / divisor(self.cell as usize)
         };
         edge(pixel + 1).abs_diff(edge(pixel)) as u16

@@ -22,8 +22,8 @@ pub use format::{PixelFormat, YuvRange, brightness, expand_565, pack_565};
 pub use row::Row;
 pub use tone::Tone;
 
+use crate::View;
 use crate::slices::Slice;
-use crate::{Part, View};
 use decode::Decoder;
 pub(crate) use framing::Framing;
 use rows::Rows;
@@ -64,9 +64,9 @@ impl Framer {
         self.decoder.used()
     }
 
-    /// The optional parts of the library that it needs.
-    pub fn parts(&self) -> impl Iterator<Item = Part> + use<> {
-        self.decoder.parts()
+    /// Whether those are more than the model's.
+    pub const fn shrinks(&self) -> bool {
+        self.decoder.shrinks()
     }
 
     /// Takes one sensor row, and gives `sink` any model rows that it completes.

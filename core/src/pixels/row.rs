@@ -1,8 +1,8 @@
 //! A row of pixels, in one of the layouts that need no decoding.
 
 use super::format::expand_fields;
-use crate::kernels;
 use crate::slices::Slice;
+use crate::{Part, kernels};
 
 /// A row of pixels. RGB565 stays packed, as only its brightness and a few samples are ever needed.
 #[derive(Clone, Copy, Debug)]
@@ -34,10 +34,12 @@ impl<'a> Row<'a> {
             Self::Grey(levels) => {
                 picked.iter_mut().zip(columns).for_each(|(picked, at)| *picked = levels.at(at))
             }
+            _ if !Part::Colour.is_built() => {}
             Self::Rgb(pixels) => {
                 let picked = picked.as_chunks_mut().0.iter_mut();
                 picked.zip(columns).for_each(|(picked, at)| *picked = pixels.at(at));
             }
+            Self::Rgb565 { .. } if !Part::Rgb565.is_built() => {}
             Self::Rgb565 { words, is_big_endian } => {
                 for (picked, at) in picked.as_chunks_mut().0.iter_mut().zip(columns) {
                     *picked = expand_fields(kernels::fields_565(words.at(at), is_big_endian));
@@ -49,7 +51,9 @@ impl<'a> Row<'a> {
     pub(crate) fn brightness(self, levels: &mut [u8]) {
         match self {
             Self::Grey(own) => levels.copy_in(own),
+            Self::Rgb(_) if !(Part::Colour.is_built() || Part::Rgb888.is_built()) => {}
             Self::Rgb(pixels) => kernels::brightness_rgb(pixels, levels),
+            Self::Rgb565 { .. } if !Part::Rgb565.is_built() => {}
             Self::Rgb565 { words, is_big_endian } => {
                 kernels::brightness_565(words, is_big_endian, levels)
             }

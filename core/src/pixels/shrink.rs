@@ -6,6 +6,7 @@
 
 use super::Row;
 use super::framing::Framing;
+use crate::Part;
 use crate::kernels::{self, Taps};
 use crate::memory::{Span, larger};
 use crate::slices::Slice;
@@ -101,7 +102,7 @@ impl Shrinker {
         } else {
             [gain(255); 2]
         };
-        let colour = !matches!(pixels, Row::Grey(_));
+        let colour = Part::Colour.is_built() && !matches!(pixels, Row::Grey(_));
         if colour {
             kernels::sum_across::<3>(sums.as_chunks().0, taps, gains, output.as_chunks_mut().0);
         } else {
@@ -115,7 +116,9 @@ impl Shrinker {
 fn add_down(pixels: Row, weight: u16, starts: bool, sums: &mut [[i16; 2]]) {
     match pixels {
         Row::Grey(levels) => kernels::add_down_grey(levels, weight, starts, sums.as_chunks_mut().0),
+        _ if !Part::Colour.is_built() => {}
         Row::Rgb(pixels) => kernels::add_down_rgb(pixels, weight, starts, sums.as_chunks_mut().0),
+        Row::Rgb565 { .. } if !Part::Rgb565.is_built() => {}
         Row::Rgb565 { words, is_big_endian } => {
             kernels::add_down_565(words, is_big_endian, weight, starts, sums.as_chunks_mut().0)
         }

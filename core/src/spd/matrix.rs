@@ -4,7 +4,7 @@ use core::slice::{ChunksExact, ChunksExactMut};
 
 use crate::kernels::float::add_scaled;
 use crate::model::Array;
-use crate::slices::{Slice, divisor};
+use crate::slices::Slice;
 
 /// A square matrix, row after row.
 #[derive(Debug)]
@@ -78,7 +78,8 @@ impl<'a> Matrix<'a> {
         self.values.part(index * self.order..(index + 1) * self.order)
     }
 
-    #[inline(always)]
+    #[cfg_attr(small, inline(never))]
+    #[cfg_attr(not(small), inline(always))]
     pub(crate) fn row_mut(&mut self, index: usize) -> &mut [f32] {
         self.values.part_mut(index * self.order..(index + 1) * self.order)
     }
@@ -97,11 +98,13 @@ impl<'a> Matrix<'a> {
     }
 
     pub(crate) fn trace(&self) -> f32 {
-        self.values.iter().step_by(divisor(self.order + 1)).sum()
+        (0..self.order).map(|index| self.values.at(index * (self.order + 1))).sum()
     }
 
     pub(crate) fn add_to_diagonal(&mut self, amount: f32) {
-        self.values.iter_mut().step_by(divisor(self.order + 1)).for_each(|value| *value += amount);
+        for at in (0..self.order).map(|index| index * (self.order + 1)) {
+            self.values.put(at, self.values.at(at) + amount);
+        }
     }
 
     /// Copies the lower triangle to the upper.

@@ -110,6 +110,7 @@ macro_rules! boxes {
 }
 
 #[inline(never)]
+#[cfg_attr(small, allow(dead_code, reason = "the portable one serves every box size"))]
 pub fn differentiate<const BOX: usize>(rows: [&[u16]; 4], columns: &[u16], jets: &mut Jets) {
     let [a, b, c, d] = rows;
     let len = a.len().min(b.len()).min(c.len()).min(d.len());

@@ -2,7 +2,8 @@
 //!
 //! Loads cost as much as `SMLAD`s there, so both big kernels keep two by four sums in registers:
 //! six loads feed eight `SMLAD`s. That takes all fourteen registers, so they save and restore their
-//! own. Assembly also keeps them as fast under `opt-level = "s"` as under 3.
+//! own. Assembly also keeps them as fast under `opt-level = "s"` as under 3. Under `"z"` their
+//! loops are rolled up.
 
 #![allow(unsafe_code, reason = "stable Rust reaches SMLAD only through assembly")]
 
@@ -11,7 +12,9 @@ mod pixels;
 
 use core::arch::asm;
 
-pub use features::{differentiate, integrate, invariants};
+#[cfg(not(small))]
+pub use features::differentiate;
+pub use features::{integrate, invariants};
 pub use pixels::{add_down_565, add_down_grey, brightness_565, brightness_rgb, sum_across};
 
 pub use super::portable::*;
@@ -40,16 +43,16 @@ macro_rules! tile_step {
     };
 }
 
-/// Bytes of code in a `tile_step`.
-const STEP_BYTES: usize = 14 * 4;
+const PERIODIC_PAIRS: usize =
+    if Part::Wide.is_built() { MAX_PAIRS } else { super::NARROW_INPUTS / 2 };
 
 /// Defines a function that projects a block onto one couple. `$place` turns the sum in the register
 /// `\sum` into a place in the table.
 ///
 /// The loop over input pairs is unrolled from the last to the first, and entered part of the way
-/// through, as no register is left to count with.
+/// through, as no register is left to count with. A step is 56 bytes of code.
 macro_rules! project_couple {
-    ($name:ident, $place:literal, $shift:expr, $len:expr) => {
+    ($name:ident, $place:literal, $shift:expr, $len:expr, $pairs:expr) => {
         #[inline(never)]
         unsafe fn $name(
             couple: *const Couple,
@@ -62,21 +65,36 @@ macro_rules! project_couple {
                 asm!(
                     "push {{r4-r11, lr}}",
                     "ldm r3, {{r3, r4}}",
+                    ".if {rolled}",
+                    "add r4, r0, r4, lsl #3",
+                    ".else",
                     "adr r5, 3f",
-                    "sub r4, r5, r4",
+                    "rsb r4, r4, r4, lsl #3",
+                    "sub r4, r5, r4, lsl #3",
                     "orr r4, r4, #1",
+                    ".endif",
                     "add r5, r2, #64",
-                    // The stack holds: output, table, entry into the steps, end of the output.
+                    // The stack holds: output, table, entry into the steps or else the couple's last
+                    // word, end of the output.
                     "push {{r2-r5}}",
                     "2:",
                     "ldr r4, [r0]",
                     "ldr r8, [r0, #4]",
-                    "ldr r2, [sp, #8]",
+                    ".if !{rolled}", "ldr r2, [sp, #8]", ".endif",
                     ".irp sum, r5, r6, r7", "mov \\sum, r4", ".endr",
                     ".irp sum, r9, r10, r11", "mov \\sum, r8", ".endr",
+                    ".set .Lgap, 4",
+                    ".if {rolled}",
+                    "push {{r0, r1}}",
+                    ".set .La, 8",
+                    ".set .Lb, 0",
+                    "4:",
+                    tile_step!(),
+                    "adds r0, #8", "adds r1, #128", "ldr r2, [sp, #16]", "cmp r0, r2", "bne 4b",
+                    "pop {{r0, r1}}",
+                    ".else",
                     "bx r2",
                     ".balign 4",
-                    ".set .Lgap, 4",
                     ".set .La, 8 + 8 * {pairs}",
                     ".set .Lb, 128 * {pairs}",
                     ".rept {pairs}",
@@ -84,6 +102,7 @@ macro_rules! project_couple {
                     ".set .Lb, .Lb - 128",
                     tile_step!(),
                     ".endr",
+                    ".endif",
                     "3:",
                     ".irp sum, r4, r5, r6, r7, r8, r9, r10, r11", $place, ".endr",
                     "ldr r3, [sp, #4]",
@@ -107,7 +126,8 @@ macro_rules! project_couple {
                     "bne 2b",
                     "add sp, #16",
                     "pop {{r4-r11, lr}}",
-                    pairs = const MAX_PAIRS,
+                    pairs = const $pairs,
+                    rolled = const cfg!(small) as u8,
                     shift = const $shift,
                     bits = const $len.ilog2(),
                     inout("r0") couple => _,
@@ -122,19 +142,26 @@ macro_rules! project_couple {
     };
 }
 
-project_couple!(project_periodic, "ubfx \\sum, \\sum, #{shift}, #{bits}", 8, super::PERIOD_LEN);
+project_couple!(
+    project_periodic,
+    "ubfx \\sum, \\sum, #{shift}, #{bits}",
+    8,
+    super::PERIOD_LEN,
+    PERIODIC_PAIRS
+);
 project_couple!(
     project_clamped,
     "usat \\sum, #{bits}, \\sum, asr #{shift}",
     CURVE_SHIFT,
-    CURVE_LEN
+    CURVE_LEN,
+    MAX_PAIRS
 );
 
 /// The arguments of a projection that do not fit in registers.
 #[repr(C)]
 struct Job {
     table: *const i16,
-    code_bytes: usize,
+    steps: usize,
 }
 
 #[inline(always)]
@@ -143,13 +170,15 @@ pub fn project(inputs: &[PairLane], couples: &[Couple], curve: Curve, outputs: &
         Curve::Periodic(table) => (false, table.as_ptr()),
         Curve::Clamped(table) => (Part::Nystrom.is_built(), table.as_ptr()),
     };
-    let kernel = if is_clamped { project_clamped } else { project_periodic };
-    let job = Job { table, code_bytes: inputs.len().min(MAX_PAIRS) * STEP_BYTES };
+    let (kernel, most): (unsafe fn(_, _, _, _), _) =
+        if is_clamped { (project_clamped, MAX_PAIRS) } else { (project_periodic, PERIODIC_PAIRS) };
+    let steps @ 1.. = inputs.len().min(most) else { return };
+    let job = Job { table, steps };
     for (couple, outputs) in couples.pieces(inputs.len() + 1).zip(outputs) {
         // SAFETY: the kernel runs at most one step per input, each reading that input and its word
         // of `couple`. It indexes the table with no more bits than that has, and writes only
         // `outputs`.
-        unsafe { kernel(couple.as_ptr(), inputs.as_ptr(), outputs, &job) };
+        unsafe { kernel(couple.as_ptr(), inputs.as_ptr(), &raw mut *outputs, &raw const job) };
     }
 }
 
@@ -161,14 +190,20 @@ unsafe fn add_tiles(pair: &[Lane; 2], groups: *const [Lane; 4], tiles: *mut Tile
             "push {{r2-r11, lr}}",
             "2:",
             "ldm r2, {{r4-r11}}",
+            ".if {steps} < 16", "add r2, r0, #64", "push {{r2}}", ".endif",
+            "3:",
             ".set .Lgap, 64",
             ".set .La, 0",
             ".set .Lb, 0",
-            ".rept 16",
+            ".rept {steps}",
             tile_step!(),
             ".set .La, .La + 4",
             ".set .Lb, .Lb + 4",
             ".endr",
+            ".if {steps} < 16",
+            "adds r0, #.La", "adds r1, #.Lb", "ldr r2, [sp]", "cmp r0, r2", "bne 3b",
+            "add sp, #4", "subs r0, #64", "subs r1, #64",
+            ".endif",
             "ldrd r2, r3, [sp]",
             "stm r2!, {{r4-r11}}",
             "str r2, [sp]",
@@ -176,6 +211,7 @@ unsafe fn add_tiles(pair: &[Lane; 2], groups: *const [Lane; 4], tiles: *mut Tile
             "cmp r2, r3",
             "bne 2b",
             "pop {{r2-r11, lr}}",
+            steps = const if cfg!(small) { 2 } else { 16 },
             inout("r0") pair => _,
             inout("r1") groups => _,
             inout("r2") tiles => _,
@@ -198,7 +234,7 @@ pub fn add_products(pair: &[Lane; 2], groups: &[[Lane; 4]], tiles: &mut [Tile]) 
 
 #[inline(always)]
 pub fn dot_bytes(values: &[i16], row: &[i8]) -> i32 {
-    let whole = values.len().min(row.len()) / 16 * 16;
+    let whole = if cfg!(small) { 0 } else { values.len().min(row.len()) / 16 * 16 };
     let mut sum = portable::dot_bytes(values.part(whole..), row.part(whole..));
     if whole > 0 {
         // SAFETY: reads the first `whole` elements of both slices, sixteen a turn. LDR takes any

@@ -3,6 +3,7 @@
 use crate::kernels::{
     BLOCK, COMPRESSOR_LEN, Compressor, GAIN_BITS, Jets, Lane, jet_shift, unrolled,
 };
+use crate::slices::Slice;
 
 /// Makes the next row of a summed-area table, which wraps at 16 bits.
 #[inline(never)]
@@ -20,6 +21,12 @@ pub fn integrate(levels: &[[u8; 4]], above: &[[u16; 4]], row: &mut [[u16; 4]]) {
 /// table between which they lie. `columns` has each sample's first edge.
 #[inline(never)]
 pub fn differentiate<const BOX: usize>(rows: [&[u16]; 4], columns: &[u16], jets: &mut Jets) {
+    differentiate_boxes(BOX, rows, columns, jets)
+}
+
+#[cfg_attr(small, inline(never))]
+#[cfg_attr(not(small), inline(always))]
+fn differentiate_boxes(size: usize, rows: [&[u16]; 4], columns: &[u16], jets: &mut Jets) {
     // Of three boxes in a line: the middle one, the last less the first, and all three.
     #[inline(always)]
     fn three_boxes([a, b, c, d]: [i32; 4]) -> [i32; 3] {
@@ -28,13 +35,13 @@ pub fn differentiate<const BOX: usize>(rows: [&[u16]; 4], columns: &[u16], jets:
     for (sample, &column) in (0..BLOCK).zip(columns) {
         let mut boxes = [[0; 3]; 4];
         unrolled!(row < 4 => {
-            let Some(edges) = rows[row].get(column.into()..usize::from(column) + 3 * BOX + 1) else { return };
-            boxes[row] = three_boxes([edges[0].into(), edges[BOX].into(), edges[2 * BOX].into(), edges[3 * BOX].into()]);
+            let Some(edges) = rows[row].get(column.into()..usize::from(column) + 3 * size + 1) else { return };
+            boxes[row] = three_boxes([edges.at(0).into(), edges.at(size).into(), edges.at(2 * size).into(), edges.at(3 * size).into()]);
         });
         let [a, b, c, d] = boxes;
         let [centre, dy, down] = three_boxes([a[0], b[0], c[0], d[0]]);
         let [dx, dxy, _] = three_boxes([a[1], b[1], c[1], d[1]]);
-        let scaled = |difference: i32| (difference << jet_shift(BOX)) as i16;
+        let scaled = |difference: i32| (difference << jet_shift(size)) as i16;
         jets.dx.0[sample] = scaled(dx);
         jets.dy.0[sample] = scaled(dy);
         jets.dxx.0[sample] = scaled((c[2] - b[2]) - 3 * centre);
