@@ -3,10 +3,10 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use covarium_core::Model;
 use covarium_core::enrol::{EnrolError, Enrolment, buffer_size};
 use covarium_core::limits::MAX_LABEL_BYTES;
 use covarium_core::model::Body;
+use covarium_core::{Camera, Model};
 
 use crate::model_file::to_bytes;
 use crate::{Answer, Error, Progress, predict};
@@ -15,11 +15,12 @@ use crate::{Answer, Error, Progress, predict};
 const FEW_PICTURES: usize = 3;
 
 /// The model with these pictures as examples of `label`: a new class, or one that it has. Space
-/// around the label is dropped.
+/// around the label is dropped. Given a camera, the files are its dumps.
 pub fn enrol(
     model: &Model,
     label: &str,
     pictures: &[PathBuf],
+    raw: Option<&Camera>,
     progress: &Progress,
 ) -> Result<Vec<u8>, Error> {
     let (label, mut seen) = (label.trim(), HashSet::new());
@@ -27,7 +28,7 @@ pub fn enrol(
     if is_new {
         check_new_label(model, label)?;
     }
-    let answers = pictures.iter().map(|path| Ok((path, predict(model, path, progress)?)));
+    let answers = pictures.iter().map(|path| Ok((path, predict(model, path, raw, progress)?)));
     let mut answers: Vec<(_, Answer)> = answers.collect::<Result<_, Error>>()?;
     answers.retain(|(path, answer)| {
         let is_first = seen.insert(answer.pixels.clone());

@@ -26,7 +26,7 @@ pub enum Error {
     #[error("{path}: the picture is {width}x{height} and no side may exceed {MAX_CAMERA_SIDE}")]
     PictureTooLarge { path: PathBuf, width: u32, height: u32 },
     #[error(
-        "{path}: found no class folders with pictures. The layout is one folder a class:\n  {path}/wood/1.jpg\n  {path}/wood/2.jpg\n  {path}/steel/1.jpg"
+        "{path}: found no class folders with pictures. The layout is one folder a class:\n  {path}/wood/1.jpg\n  {path}/wood/2.jpg\n  {path}/steel/1.jpg\nFor a sensor's dumps, add --raw FORMAT:WxH"
     )]
     NoClasses { path: PathBuf },
     #[error("{path}: a class's name must be UTF-8, of at most {MAX_LABEL_BYTES} bytes")]
@@ -39,6 +39,10 @@ pub enum Error {
     ModelFile { path: PathBuf, cause: ModelError },
     #[error("{path}: this is a picture, and will not be overwritten")]
     WouldOverwritePicture { path: PathBuf },
+    #[error("{path}: this file is not {kind} that Covarium wrote, and will not be overwritten")]
+    WouldOverwrite { path: PathBuf, kind: &'static str },
+    #[error("{path}: cannot be read as a sensor's frame: {cause}")]
+    Dump { path: PathBuf, cause: String },
     #[error("{path}: {cause}")]
     Example { path: PathBuf, cause: EnrolError },
     #[error(

@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use crate::fit::folds::Folds;
 use crate::train::fit;
-use crate::{Error, Folder, Options, Picture, Progress, TrainingSet};
+use crate::{Dump, Error, Folder, Options, Picture, Progress, TrainingSet};
 
 /// What a model makes of a picture.
 #[derive(Clone, Debug)]
@@ -28,13 +28,15 @@ impl Answer<'_> {
     }
 }
 
-/// Classifies the picture in a file. A note says so if it had to be enlarged.
+/// Classifies the picture in a file or, given a camera, its dump, exactly as the device would. A
+/// note says so if it had to be enlarged.
 pub fn predict<'m>(
     model: &Model<'m>,
     path: &Path,
+    raw: Option<&Camera>,
     progress: &Progress,
 ) -> Result<Answer<'m>, Error> {
-    let (answer, enlarged) = classify_file(model, path)?;
+    let (answer, enlarged) = classify_file(model, path, raw)?;
     if enlarged {
         progress.note(format_args!(
             "enlarged {} to the model's {}",
@@ -45,7 +47,18 @@ pub fn predict<'m>(
     Ok(answer)
 }
 
-fn classify_file<'m>(model: &Model<'m>, path: &Path) -> Result<(Answer<'m>, bool), Error> {
+fn classify_file<'m>(
+    model: &Model<'m>,
+    path: &Path,
+    raw: Option<&Camera>,
+) -> Result<(Answer<'m>, bool), Error> {
+    if let Some(camera) = raw {
+        let dump = Dump::open(path, camera)?;
+        return Ok((
+            classify(model, camera, &dump.bytes, dump.frame(&model.header().view)?)?,
+            false,
+        ));
+    }
     let (picture, view) = (Picture::open(path)?, model.header().view);
     let enlarged = !picture.size().covers(view.size);
     Ok((classify_frame(model, &picture.frame(&view)?)?, enlarged))
@@ -55,14 +68,18 @@ fn classify_file<'m>(model: &Model<'m>, path: &Path) -> Result<(Answer<'m>, bool
 pub fn classify_frame<'m>(model: &Model<'m>, frame: &[u8]) -> Result<Answer<'m>, Error> {
     let view = model.header().view;
     let format = if view.colour { PixelFormat::Rgb888 } else { PixelFormat::Grey8 };
-    let camera = Camera::new(format, view.size.width, view.size.height);
-    let mut workspace = vec![0; workspace_size(model.header(), &camera)?];
-    let mut pipeline = Pipeline::new(model, &camera, &mut workspace)?;
-    Ok(Answer {
-        frame: pipeline.classify(frame)?,
-        cells: pipeline.cells().collect(),
-        pixels: frame.to_vec(),
-    })
+    classify(model, &Camera::new(format, view.size.width, view.size.height), frame, frame.to_vec())
+}
+
+fn classify<'m>(
+    model: &Model<'m>,
+    camera: &Camera,
+    frame: &[u8],
+    pixels: Vec<u8>,
+) -> Result<Answer<'m>, Error> {
+    let mut workspace = vec![0; workspace_size(model.header(), camera)?];
+    let mut pipeline = Pipeline::new(model, camera, &mut workspace)?;
+    Ok(Answer { frame: pipeline.classify(frame)?, cells: pipeline.cells().collect(), pixels })
 }
 
 /// How a model did on labelled pictures.
@@ -152,7 +169,7 @@ pub fn evaluate(
         ));
     }
     let answers = progress.map("Classifying", &folder.pictures, |(path, _)| {
-        classify_file(model, path)
+        classify_file(model, path, folder.raw.as_ref())
             .map(|(answer, enlarged)| (answer.frame.with_max_novelty(max_novelty), enlarged))
     })?;
     let enlarged = answers.iter().filter(|(_, enlarged)| *enlarged).count();

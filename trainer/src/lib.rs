@@ -14,25 +14,31 @@
 //! as it would on the device.
 
 mod budget;
+mod camera;
 pub mod cost;
 mod dataset;
 mod drawing;
 mod enrol;
 mod error;
 mod evaluate;
+mod export;
 pub mod fit;
 mod model_file;
 mod observer;
 mod options;
+mod output;
+mod peek;
 mod progress;
 mod recipe;
 mod search;
+mod sheet;
 pub mod stages;
 mod train;
 mod trials;
 
 pub use budget::Limits;
-pub use dataset::{Distortion, Folder, Picture, TrainingSet};
+pub use camera::parse_camera;
+pub use dataset::{Distortion, Dump, Folder, Picture, TrainingSet};
 pub use drawing::draw;
 pub use enrol::{enrol, forget};
 pub use error::Error;
@@ -40,11 +46,12 @@ pub use evaluate::{
     Answer, ClassScore, CrossValidation, Evaluation, classify_frame, cross_validate, evaluate,
     hold_out, predict,
 };
+pub use export::{Export, Language};
 pub use model_file::ModelFile;
 pub use options::{
-    Embedding, Landmarks, NystromKernel, Options, Preset, Scale, parse_camera, parse_clock,
-    parse_size,
+    Embedding, Landmarks, NystromKernel, Options, Preset, Scale, parse_clock, parse_size,
 };
+pub use peek::{Peek, peek};
 pub use progress::Progress;
 pub use recipe::Recipe;
 pub use search::Alternative;

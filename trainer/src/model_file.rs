@@ -1,14 +1,14 @@
 //! Models on disk.
 
 use std::fs::{self, File};
-use std::io::{Read, Write};
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use covarium_core::model::Body;
 use covarium_core::{Header, Model, ModelError, View};
 
-use crate::Error;
 use crate::enrol::enrolled_labels;
+use crate::{Error, output};
 
 /// Enough of a file's start to tell what it is.
 const SIGNATURE_BYTES: u64 = 64;
@@ -50,7 +50,13 @@ impl ModelFile {
 
     /// Finds out now, before any training, whether [`write`](Self::write) would be refused.
     pub fn check_destination(path: &Path) -> Result<(), Error> {
-        temporary_beside(path).map(drop)
+        // A sensor's dump cannot be told by its contents, so only models are replaced.
+        if path.is_file() && matches!(Header::parse(&signature(path)?), Err(ModelError::NotAModel))
+        {
+            check_is_no_picture(path)?;
+            return Err(Error::WouldOverwrite { path: path.to_owned(), kind: "a model" });
+        }
+        output::temporary_beside(path).map(drop)
     }
 
     /// Refuses to let a newly trained model replace one that holds enrolled classes, unless it is
@@ -68,9 +74,8 @@ impl ModelFile {
 
     /// Writes a model atomically: a failure leaves whatever was there.
     pub fn write(path: &Path, bytes: &[u8]) -> Result<(), Error> {
-        let mut file = temporary_beside(path)?;
-        file.write_all(bytes).and_then(|()| file.as_file().sync_all()).map_err(Error::io(path))?;
-        file.persist(path).map(drop).map_err(|failure| Error::io(path)(failure.error))
+        check_is_no_picture(path)?;
+        output::write(path, bytes)
     }
 }
 
@@ -90,20 +95,9 @@ fn signature(path: &Path) -> Result<Vec<u8>, Error> {
     Ok(start)
 }
 
-fn temporary_beside(path: &Path) -> Result<tempfile::NamedTempFile, Error> {
-    if path.exists() {
-        if !path.is_file() {
-            return Err(Error::Option(format!(
-                "{}: not a regular file; name the model's file",
-                path.display()
-            )));
-        }
-        if image::guess_format(&signature(path)?).is_ok() {
-            return Err(Error::WouldOverwritePicture { path: path.to_owned() });
-        }
+fn check_is_no_picture(path: &Path) -> Result<(), Error> {
+    if path.is_file() && image::guess_format(&signature(path)?).is_ok() {
+        return Err(Error::WouldOverwritePicture { path: path.to_owned() });
     }
-    let folder =
-        path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    // Created like any file, so that the model gets the user's usual permissions.
-    tempfile::Builder::new().make_in(folder, |path| File::create_new(path)).map_err(Error::io(path))
+    Ok(())
 }

@@ -6,9 +6,9 @@ use covarium_core::features::FeatureSet;
 use covarium_core::limits::{MAX_DIM, MAX_GRID_SIDE, MAX_LANDMARKS, MAX_SIDE, MIN_SIDE};
 use covarium_core::map::MapKind;
 
-use covarium_core::{Camera, PixelFormat, Size};
+use covarium_core::{Camera, Size};
 
-use crate::Error;
+use crate::{Error, parse_camera};
 
 const BUDGET: &str = "Budget (the trainer finds the most accurate model that fits)";
 const METHOD: &str = "Method (chosen from the pictures unless given)";
@@ -247,16 +247,4 @@ fn parse_quantity(text: &str, thousand: f64, units: &[&str]) -> Option<usize> {
     // A bare fraction is a mistake, such as a missing M or a point between thousands.
     ((0.0..1e15).contains(&value) && (power > 0 || !number.contains('.') || number.contains('e')))
         .then_some(value.round() as usize)
-}
-
-/// Parses a camera such as `rgb565be:320x240`. A format's pattern, range and depth do not change
-/// its costs, and so are not asked for.
-pub fn parse_camera(text: &str) -> Result<Camera, String> {
-    let names = PixelFormat::KINDS.map(PixelFormat::name).join(", ");
-    let expected = || format!("expected FORMAT:WxH, with one of {names}");
-    let (name, size) = text.split_once(':').ok_or_else(expected)?;
-    let format =
-        PixelFormat::KINDS.into_iter().find(|format| format.name().eq_ignore_ascii_case(name));
-    let format = format.ok_or_else(expected)?;
-    parse_size(size).map(|size| Camera::new(format, size.width, size.height))
 }

@@ -11,15 +11,26 @@ use crate::Error;
 
 /// A camera's frame at the view's size.
 pub fn frame(view: &View, camera: &Camera, bytes: &[u8]) -> Result<Vec<u8>, Error> {
+    frame_in_pieces(view, camera, [bytes])
+}
+
+/// The same for a frame that comes in pieces.
+pub(crate) fn frame_in_pieces(
+    view: &View,
+    camera: &Camera,
+    pieces: impl IntoIterator<Item: AsRef<[u8]>>,
+) -> Result<Vec<u8>, Error> {
     let mut framer = Framer::new(view, camera)?;
     let mut pixels = Vec::with_capacity(view.size.area() * view.channels());
     let mut memory = vec![0; framer.words()];
     let columns = Vec::from_iter(0..camera.orientation().turn(view.size).width);
-    framer.push_bytes(&mut memory, bytes, &mut |row| {
-        let start = pixels.len();
-        pixels.resize(start + columns.len() * view.channels(), 0);
-        row.pick(&columns, &mut pixels[start..]);
-    })?;
+    for piece in pieces {
+        framer.push_bytes(&mut memory, piece.as_ref(), &mut |row| {
+            let start = pixels.len();
+            pixels.resize(start + columns.len() * view.channels(), 0);
+            row.pick(&columns, &mut pixels[start..]);
+        })?;
+    }
     framer.end()?;
     Ok(pixels)
 }

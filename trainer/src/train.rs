@@ -2,7 +2,7 @@
 
 use covarium_core::classifier::{Classifier, ClassifierKind, Novelty};
 
-use covarium_core::model::{Body, LABEL_SEPARATOR};
+use covarium_core::model::{Body, LABEL_END};
 use covarium_core::{Model, spd, workspace_size};
 
 use rayon::prelude::*;
@@ -189,7 +189,7 @@ fn fit_recipe(
     let Findings { held_out, max_distance, penalty, uncondensed_accuracy, pooling, cell_accuracy } =
         findings;
     let body = Body {
-        labels: &set.labels.join(&LABEL_SEPARATOR.to_string()),
+        labels: &set.labels.iter().map(|label| format!("{label}{LABEL_END}")).collect::<String>(),
         descriptor,
         classifier,
         novelty: Novelty { max_distance, min_contrast: min_contrast(contrast) },

@@ -5,7 +5,7 @@ use covarium_core::descriptor::DescriptorShape;
 use covarium_core::features::{BLOCK, FeatureSet};
 use covarium_core::map::MapKind;
 use covarium_core::pixels::Framer;
-use covarium_core::{Camera, Header, Part, PixelFormat, Size, Window, spd};
+use covarium_core::{Camera, Header, PixelFormat, Size, Window, spd};
 
 use super::Dimensions;
 use crate::{Embedding, Error};
@@ -19,6 +19,7 @@ pub(super) struct Work {
     pub samples: Size,
     pub cells: Size,
     pub reach: usize,
+    pub shrinks: bool,
     pub per_sensor_row: f64,
     pub per_used_row: f64,
     pub per_model_row: f64,
@@ -35,7 +36,7 @@ impl Work {
         let (view, framer) = (&header.view, Framer::new(&header.view, camera)?);
         let (size, samples, used) = (turn.turn(view.size), turn.turn(view.samples), framer.used());
         let cells = turn.turn(view.cells);
-        let shrinks = framer.parts().any(|part| part == Part::Shrink);
+        let shrinks = framer.shrinks();
         let (per_used_row, per_model_row) =
             pixels(camera.format(), view.colour, shrinks, used, size);
         let (finish, per_distance) = finish(dimensions);
@@ -46,6 +47,7 @@ impl Work {
             samples,
             cells,
             reach: view.features.reach(),
+            shrinks,
             per_sensor_row: 290.0,
             per_used_row,
             per_model_row: per_model_row + history(view.features, size),

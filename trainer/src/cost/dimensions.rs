@@ -2,7 +2,7 @@
 
 use covarium_core::classifier::{Classifier, ClassifierKind, Coordinates, Effort};
 use covarium_core::map::{MapKind, Nystrom};
-use covarium_core::{Header, Model, Part, spd};
+use covarium_core::{Header, Model, Part, Parts, spd};
 
 use crate::Embedding;
 
@@ -51,18 +51,14 @@ impl Dimensions {
     }
 
     /// The optional parts of the library that the model needs.
-    pub fn parts(&self) -> impl Iterator<Item = Part> + use<> {
-        let Header { view, descriptor, classifier } = self.header;
-        let of_classifier = classifier.kind.part(self.embedding == Embedding::Log);
-        [
-            view.features.part(),
-            of_classifier,
-            view.has_grid().then_some(Part::Grid),
-            (self.enrolled_bytes > 0).then_some(Part::Enrolled),
-        ]
-        .into_iter()
-        .flatten()
-        .chain(descriptor.parts())
+    pub fn parts(&self) -> Parts {
+        let is_cdl = self.header.classifier.kind == ClassifierKind::Cdl;
+        let coordinates =
+            if self.embedding == Embedding::Log { Part::Logarithm } else { Part::LogCholesky };
+        self.header
+            .parts()
+            .with_if(is_cdl, coordinates)
+            .with_if(self.enrolled_bytes > 0, Part::Enrolment)
     }
 
     /// The most bytes that the model's file can have.

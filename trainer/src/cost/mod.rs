@@ -7,8 +7,8 @@ mod dimensions;
 mod pace;
 
 use covarium_core::classifier::ClassifierKind;
-use covarium_core::pixels::Framer;
-use covarium_core::{Camera, Model, Part, PixelFormat, View, workspace_size};
+
+use covarium_core::{Camera, Model, Part, Parts, PixelFormat, View, workspace_size};
 
 use crate::Error;
 use cycles::Work;
@@ -16,31 +16,41 @@ pub use dimensions::Dimensions;
 pub use pace::{Pace, Timing};
 
 /// Stack that loading a model and classifying take with these optional parts, rounded up.
-pub fn stack(parts: impl Iterator<Item = Part>) -> usize {
+pub fn stack(parts: Parts) -> usize {
     let of_part = |part| match part {
         Part::Gabor => 1300,
-        Part::Grid | Part::Enrolled => 300,
+        Part::Grid | Part::Enrolment => 300,
         _ => 0,
     };
-    2000 + parts.map(of_part).sum::<usize>()
+    2000 + parts.iter().map(of_part).sum::<usize>()
 }
 
 /// Flash that the library takes with only these optional parts, rounded up.
-pub fn library_flash(parts: impl Iterator<Item = Part>) -> usize {
+pub fn library_flash(parts: Parts) -> usize {
     let of_part = |part| match part {
-        Part::Oriented => 400,
-        Part::Gabor => 6100,
-        Part::Plain => 900,
-        Part::Nystrom => 4000,
-        Part::Logarithm => 2600,
-        Part::Airm => 4700,
-        Part::Grid => 1900,
-        Part::Enrolled => 2800,
-        Part::Yuv => 600,
-        Part::Raw => 2200,
-        Part::Shrink => 4700,
+        Part::Fine | Part::LogCholesky => 0,
+        Part::Colour => 750,
+        Part::Invariant => 500,
+        Part::Oriented => 100,
+        Part::Gabor => 3600,
+        Part::Plain => 1400,
+        Part::Fourier => 1550,
+        Part::Nystrom => 4800,
+        Part::Wide => 900,
+        Part::Logarithm => 1800,
+        Part::Airm => 3600,
+        Part::Grid => 1950,
+        Part::Enrolment => 2350,
+        Part::Rgb565 => 1150,
+        Part::Rgb888 => 950,
+        Part::Yuv => 900,
+        Part::Raw => 2700,
+        Part::Shrink if !parts.contains(Part::Colour) => 2200,
+        Part::Shrink if parts.contains(Part::Rgb565) => 4750,
+        Part::Shrink => 3500,
+        Part::Turned => 300,
     };
-    33_900 + parts.map(of_part).sum::<usize>()
+    24_700 + parts.iter().map(of_part).sum::<usize>()
 }
 
 /// What a model needs with a camera. Sizes are in bytes.
@@ -84,18 +94,17 @@ impl Cost {
         let Dimensions { header, effort, .. } = dimensions;
         let (workspace_bytes, work) =
             (workspace_size(header, camera)?, Work::new(dimensions, camera)?);
-        let framer = Framer::new(&header.view, camera)?;
-        let parts = || dimensions.parts().chain(framer.parts());
+        let parts = dimensions.parts().union(camera.parts()).with_if(work.shrinks, Part::Shrink);
         let is_gallery = header.classifier.kind == ClassifierKind::AirmNearest;
         Ok(Self {
             cycles: work.total(effort.mean.into()),
             worst_cycles: work.total(effort.most.into()),
             exhaustive_cycles: is_gallery.then(|| work.total(header.classifier.references as f64)),
             workspace_bytes,
-            ram_bytes: workspace_bytes + stack(parts()),
+            ram_bytes: workspace_bytes + stack(parts),
             model_bytes,
-            flash_bytes: model_bytes + library_flash(parts()),
-            cargo_features: parts().map(Part::feature).collect(),
+            flash_bytes: model_bytes + library_flash(parts),
+            cargo_features: parts.iter().map(Part::feature).collect(),
         })
     }
 }

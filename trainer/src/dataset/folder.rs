@@ -5,9 +5,11 @@ use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 use covarium_core::limits::{MAX_CLASSES, MAX_LABEL_BYTES};
+use covarium_core::{Camera, Size, View};
 use image::ImageReader;
 use walkdir::WalkDir;
 
+use super::{Dump, Picture};
 use crate::Error;
 
 const PICTURES: [&str; 15] = [
@@ -17,6 +19,13 @@ const PICTURES: [&str; 15] = [
 /// Pictures that cannot be decoded. Skipping them would silently train on less than was given.
 const UNSUPPORTED: [&str; 11] =
     ["arw", "avif", "cr2", "cr3", "dng", "heic", "heif", "jp2", "jxl", "nef", "tga"];
+/// What dumps are often called. With a camera given, they may have any other name too.
+const DUMPS: [&str; 7] = ["bin", "dump", "gray", "raw", "rgb", "rgb565", "yuv"];
+/// What lies beside dumps and is not one.
+const NOTES: [&str; 14] = [
+    "cova", "csv", "db", "ini", "json", "log", "md", "py", "sh", "toml", "txt", "xml", "yaml",
+    "yml",
+];
 /// Names of a data set's parts, as opposed to classes. Of each kind, the first that is there is
 /// used.
 const PARTS: [&[&str]; 2] =
@@ -33,13 +42,24 @@ pub struct Folder {
     pub captures: Vec<Option<PathBuf>>,
     /// What was left out or assumed.
     pub notes: Vec<String>,
+    /// If the files are a sensor's dumps and not pictures, that camera.
+    pub raw: Option<Camera>,
 }
 
 impl Folder {
     /// Lists the pictures. Classes of the same name are joined. Of a folder that is split into
     /// `train` and `test`, only the one named `part` is used: "train" or "test".
     pub fn open(roots: &[impl AsRef<Path>], part: &str) -> Result<Self, Error> {
-        let (mut folder, mut classes) = (Self::default(), BTreeMap::new());
+        Self::open_as(roots, part, None)
+    }
+
+    /// The same, or with a camera its dumps: every file that is not a picture, a note or hidden.
+    pub fn open_as(
+        roots: &[impl AsRef<Path>],
+        part: &str,
+        raw: Option<Camera>,
+    ) -> Result<Self, Error> {
+        let (mut folder, mut classes) = (Self { raw, ..Self::default() }, BTreeMap::new());
         for root in roots {
             folder.add_root(root.as_ref(), part, &mut classes)?;
         }
@@ -95,7 +115,7 @@ impl Folder {
                 .and_then(OsStr::to_str)
                 .filter(|label| label.len() <= MAX_LABEL_BYTES);
             let label = label.ok_or_else(|| Error::ClassName { path: folder.clone() })?;
-            let pictures = pictures_among(walk(folder, usize::MAX)?)?;
+            let pictures = self.frames_in(folder)?;
             if pictures.is_empty() {
                 self.notes
                     .push(format!("{} has no pictures, so it is not a class", folder.display()));
@@ -106,7 +126,10 @@ impl Folder {
                 found = true;
             }
         }
-        let loose = files.iter().filter(|path| has_extension(path, &PICTURES)).count();
+        let loose = files
+            .iter()
+            .filter(|path| has_extension(path, if self.raw.is_some() { &DUMPS } else { &PICTURES }))
+            .count();
         if loose > 0 {
             self.notes.push(format!(
                 "pictures directly in {} have no class and are left out: {loose}",
@@ -114,6 +137,41 @@ impl Folder {
             ));
         }
         if found { Ok(()) } else { Err(Error::NoClasses { path: root.to_owned() }) }
+    }
+
+    /// The pictures or the dumps at any depth, with a note if the other kind is there too.
+    pub(crate) fn frames_in(&mut self, folder: &Path) -> Result<Vec<PathBuf>, Error> {
+        let paths = walk(folder, usize::MAX)?;
+        let (others, kind, advice): (&[&str], _, _) = match self.raw {
+            Some(_) => (&PICTURES, "pictures", "as --raw is given"),
+            None => (&DUMPS, "sensor dumps", "unless --raw is given"),
+        };
+        let left_out =
+            paths.iter().filter(|path| !is_hidden(path) && has_extension(path, others)).count();
+        if left_out > 0 {
+            self.notes
+                .push(format!("{kind} in {} are left out {advice}: {left_out}", folder.display()));
+        }
+        if self.raw.is_some() {
+            Ok(paths.into_iter().filter(|path| is_dump(path)).collect())
+        } else {
+            pictures_among(paths)
+        }
+    }
+
+    /// The frame that a model with this view makes of one of the files.
+    pub(crate) fn frame(&self, path: &Path, view: &View) -> Result<Vec<u8>, Error> {
+        match &self.raw {
+            Some(camera) => Dump::open(path, camera)?.frame(view),
+            None => Picture::open(path)?.frame(view),
+        }
+    }
+
+    /// The upright size of one of the files.
+    pub(crate) fn measure(&self, path: &Path) -> Result<Size, Error> {
+        self.raw
+            .as_ref()
+            .map_or_else(|| Picture::measure(path), |camera| Ok(Dump::upright_size(camera)))
     }
 }
 
@@ -163,6 +221,14 @@ fn is_picture(path: &Path) -> bool {
             .is_ok_and(|reader| reader.into_dimensions().is_ok())
     };
     !is_hidden(path) && path.is_file() && (has_extension(path, &PICTURES) || is_readable())
+}
+
+fn is_dump(path: &Path) -> bool {
+    !is_hidden(path)
+        && path.is_file()
+        && !has_extension(path, &PICTURES)
+        && !has_extension(path, &NOTES)
+        && !path.file_name().is_some_and(|name| name.eq_ignore_ascii_case("readme"))
 }
 
 fn pictures_among(mut paths: Vec<PathBuf>) -> Result<Vec<PathBuf>, Error> {

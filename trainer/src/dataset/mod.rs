@@ -1,6 +1,7 @@
 //! From folders of pictures to labelled frames of one size.
 
 mod distortion;
+pub(crate) mod dump;
 mod folder;
 mod groups;
 mod picture;
@@ -8,6 +9,7 @@ mod training_set;
 mod variation;
 
 pub use distortion::Distortion;
+pub use dump::Dump;
 pub use folder::Folder;
 pub use picture::Picture;
 pub(crate) use training_set::FLAT_CONTRAST;

@@ -2,11 +2,11 @@
 
 use std::borrow::Cow;
 use std::collections::HashSet;
-use std::path::PathBuf;
+
 use std::sync::Arc;
 
-use covarium_core::features::FeatureSet;
 use covarium_core::limits::{MAX_SIDE, MIN_SIDE};
+use covarium_core::pixels::Framer;
 use covarium_core::{Camera, Size, View};
 
 use rand::{Rng, SeedableRng};
@@ -14,7 +14,7 @@ use rand_chacha::ChaCha8Rng;
 
 use super::groups::groups;
 use super::variation::Variation;
-use super::{Folder, Picture};
+use super::{Dump, Folder};
 use crate::{Error, Options, Progress, Recipe};
 
 const DEFAULT_AREA: f32 = 96.0 * 96.0;
@@ -79,10 +79,14 @@ impl TrainingSet {
             progress.note(format_args!("{only:?} is the only class, so the model will only tell it from what is unknown. If it holds the class folders, name it instead"));
         }
         let sizes = progress
-            .map("Measuring pictures", &folder.pictures, |(path, _)| Picture::measure(path))?;
+            .map("Measuring pictures", &folder.pictures, |(path, _)| folder.measure(path))?;
         let size = options.size.unwrap_or_else(|| usual_size(&sizes, options.camera));
-        let may_have_colour =
-            !options.grey && options.camera.is_none_or(|camera| camera.format().has_colour());
+        let may_have_colour = !options.grey
+            && options.camera.iter().chain(&folder.raw).all(|camera| camera.format().has_colour());
+        if let Some(camera) = &folder.raw {
+            // The device would not enlarge them either.
+            Framer::new(&View::whole(size, false), camera)?;
+        }
         let small: Vec<_> =
             folder.pictures.iter().zip(&sizes).filter(|(_, own)| !own.covers(size)).collect();
         if let Some(((path, _), _)) = small.first() {
@@ -95,8 +99,8 @@ impl TrainingSet {
         }
 
         let (frames, colour) = match colour {
-            Some(colour) => (read_as(&folder.pictures, size, colour, progress)?, colour),
-            None => read_frames(&folder.pictures, size, may_have_colour, progress)?,
+            Some(colour) => (read_as(folder, size, colour, progress)?, colour),
+            None => read_frames(folder, size, may_have_colour, progress)?,
         };
         note_flat_frames(folder, &frames, if colour { 3 } else { 1 }, progress);
         let groups = groups(folder, &frames, progress);
@@ -208,31 +212,31 @@ fn usual_size(sizes: &[Size], camera: Option<Camera>) -> Size {
     let usual = heights[heights.len() / 2].min((DEFAULT_AREA / aspect).sqrt());
     heights.retain(|&height| height >= usual / 2.0);
     let of_camera = |Size { width, height }| f32::from(height).min(f32::from(width) / aspect);
-    let most = camera.map_or(usual, |camera| usual.min(of_camera(camera.size())));
+    let most = camera.map_or(usual, |camera| usual.min(of_camera(Dump::upright_size(&camera))));
     let height = heights[heights.len() / 10].min(most);
     let side = |length: f32| ((length + 0.01) as u16).clamp(MIN_SIDE, MAX_SIDE);
     Size::new(side(height * aspect), side(height))
 }
 
 fn read_as(
-    pictures: &[(PathBuf, usize)],
+    folder: &Folder,
     size: Size,
     colour: bool,
     progress: &Progress,
 ) -> Result<Vec<Vec<u8>>, Error> {
-    let view =
-        View { size, colour, features: FeatureSet::Invariant, samples: size, cells: Size::ONE };
-    progress.map("Reading pictures", pictures, |(path, _)| Picture::open(path)?.frame(&view))
+    progress.map("Reading pictures", &folder.pictures, |(path, _)| {
+        folder.frame(path, &View::whole(size, colour))
+    })
 }
 
 /// The frames, and whether they are in colour.
 fn read_frames(
-    pictures: &[(PathBuf, usize)],
+    folder: &Folder,
     size: Size,
     colour: bool,
     progress: &Progress,
 ) -> Result<(Vec<Vec<u8>>, bool), Error> {
-    let frames = read_as(pictures, size, colour, progress)?;
+    let frames = read_as(folder, size, colour, progress)?;
     if !colour {
         return Ok((frames, false));
     }
@@ -249,7 +253,7 @@ fn read_frames(
             false,
         )),
         // The device takes brightness before it shrinks, which rounds differently from the reverse.
-        tint if tint < LEAST_TINT * size.area() => read_frames(pictures, size, false, progress),
+        tint if tint < LEAST_TINT * size.area() => read_frames(folder, size, false, progress),
         _ => Ok((frames, true)),
     }
 }

@@ -1,5 +1,6 @@
 //! The `covarium` command.
 
+mod export;
 mod predict;
 mod report;
 
@@ -10,12 +11,13 @@ use std::process::ExitCode;
 use clap::{Parser, Subcommand};
 use covarium::cost::Timing;
 use covarium::{
-    Error, Folder, ModelFile, Options, Progress, TrainingSet, parse_camera, parse_clock,
+    Error, Folder, ModelFile, Options, Progress, TrainingSet, parse_camera, parse_clock, parse_size,
 };
-use covarium_core::{Camera, Model};
+use covarium_core::{Camera, Model, Size};
 
+use export::ExportCommand;
 use predict::Predict;
-use report::{Report, Summary, Training};
+use report::{Peeked, Report, Summary, Training};
 
 /// Image classification for microcontroller cameras
 #[derive(Parser)]
@@ -47,6 +49,8 @@ enum Command {
         #[arg(long, value_name = "OLD", conflicts_with_all = SETTLED_BY_DESCRIPTOR)]
         keep_descriptor: Option<PathBuf>,
         #[command(flatten)]
+        dumps: Dumps,
+        #[command(flatten)]
         options: Options,
     },
     /// Measure a way of training by cross-validation
@@ -58,6 +62,8 @@ enum Command {
         #[arg(long, value_name = "K", default_value_t = 5)]
         folds: usize,
         #[command(flatten)]
+        dumps: Dumps,
+        #[command(flatten)]
         options: Options,
     },
     /// Measure a model on a folder that has a sub-folder of pictures for each class
@@ -66,6 +72,8 @@ enum Command {
         model: PathBuf,
         /// The folder of classes
         dir: PathBuf,
+        #[command(flatten)]
+        dumps: Dumps,
         #[command(flatten)]
         threshold: Threshold,
     },
@@ -81,6 +89,8 @@ enum Command {
         /// About five pictures of it
         #[arg(required = true)]
         images: Vec<PathBuf>,
+        #[command(flatten)]
+        dumps: Dumps,
         /// Where to write the model; it may be the same file
         #[arg(short, long, value_name = "MODEL")]
         output: PathBuf,
@@ -112,6 +122,39 @@ enum Command {
         #[arg(long, value_name = "PERCENT", default_value_t = 0.0, requires = "clock", value_parser = parse_percent)]
         blanking: f64,
     },
+    /// Write a model as a C header or a Rust module, with its workspace's size and its classes
+    Export(ExportCommand),
+    /// Draw a sensor's raw dump under every pixel format, to see which one is right
+    Peek {
+        /// The file with one frame's bytes
+        dump: PathBuf,
+        /// The frame's width and height
+        #[arg(long, value_name = "WxH", value_parser = parse_size)]
+        size: Size,
+        /// Where to write the sheet [default: DUMP's name and -formats.png, in this folder]
+        #[arg(short, long, value_name = "PNG")]
+        output: Option<PathBuf>,
+    },
+}
+
+#[derive(clap::Args)]
+struct Dumps {
+    /// The files are this camera's raw dumps, such as rgb565be:320x240, and not pictures
+    #[arg(long, value_name = "FORMAT:WxH", value_parser = parse_camera)]
+    raw: Option<Camera>,
+}
+
+impl Dumps {
+    fn open(&self, dirs: &[PathBuf], part: &str) -> Result<Folder, Error> {
+        let folder = Folder::open_as(dirs, part, self.raw)?;
+        folder.notes.iter().for_each(|note| PROGRESS.note(note));
+        Ok(folder)
+    }
+
+    /// The sensor that made the dumps is the device's too, unless another is named.
+    fn camera_in(&self, options: Options) -> Options {
+        Options { camera: options.camera.or(self.raw), ..options }
+    }
 }
 
 #[derive(clap::Args)]
@@ -182,12 +225,13 @@ fn fail(error: &Error) -> ExitCode {
 
 fn run(command: Command, json: bool) -> Result<ExitCode, Error> {
     match command {
-        Command::Train { dir, output, keep_descriptor, options } => {
+        Command::Train { dir, output, keep_descriptor, dumps, options } => {
+            let options = dumps.camera_in(options);
             ModelFile::check_destination(&output)?;
             let kept = keep_descriptor.as_deref().map(ModelFile::read).transpose()?;
             ModelFile::check_nothing_is_lost(&output, kept.as_ref())?;
             let set;
-            let folder = open(&[dir], "train")?;
+            let folder = dumps.open(&[dir], "train")?;
             let trained = if let Some(file) = kept {
                 let old = file.model()?;
                 set = TrainingSet::load_for(&old.header().view, &folder, &PROGRESS)?;
@@ -206,31 +250,51 @@ fn run(command: Command, json: bool) -> Result<ExitCode, Error> {
                 json,
             )?;
         }
-        Command::Cv { dirs, folds, options } => {
-            let set = TrainingSet::load(&open(&dirs, "train")?, &options, &PROGRESS)?;
+        Command::Cv { dirs, folds, dumps, options } => {
+            let options = dumps.camera_in(options);
+            let set = TrainingSet::load(&dumps.open(&dirs, "train")?, &options, &PROGRESS)?;
             print(&covarium::cross_validate(&set, &options, folds, &PROGRESS)?, json)?;
         }
-        Command::Eval { model, dir, threshold } => {
+        Command::Eval { model, dir, dumps, threshold } => {
             print(
                 &covarium::evaluate(
                     &ModelFile::read(&model)?.model()?,
-                    &open(&[dir], "test")?,
+                    &dumps.open(&[dir], "test")?,
                     threshold.max_novelty as f32,
                     &PROGRESS,
                 )?,
                 json,
             )?;
         }
+        Command::Export(export) => export.run(json)?,
+        Command::Peek { dump, size, output } => {
+            let stem = dump.file_stem().unwrap_or_default().to_string_lossy();
+            let sheet = output.unwrap_or_else(|| format!("{stem}-formats.png").into());
+            if !sheet.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("png")) {
+                return Err(Error::Option(
+                    "the sheet is a PNG picture, so end its name in .png".into(),
+                ));
+            }
+            let found = covarium::peek(&dump, size, &sheet)?;
+            print(&Peeked { sheet: sheet.to_string_lossy().into_owned(), found }, json)?
+        }
         Command::Predict(predict) => return predict.run(json),
-        Command::Enrol { model, label, images, output } => {
+        Command::Enrol { model, label, images, dumps, output } => {
             ModelFile::check_destination(&output)?;
             rewrite(
                 &output,
-                &covarium::enrol(&ModelFile::read(&model)?.model()?, &label, &images, &PROGRESS)?,
+                &covarium::enrol(
+                    &ModelFile::read(&model)?.model()?,
+                    &label,
+                    &images,
+                    dumps.raw.as_ref(),
+                    &PROGRESS,
+                )?,
                 json,
             )?
         }
         Command::Forget { model, label, output } => {
+            ModelFile::check_destination(&output)?;
             rewrite(&output, &covarium::forget(&ModelFile::read(&model)?.model()?, &label)?, json)?
         }
         Command::Inspect { model, camera, clock, fps, blanking } => {
@@ -243,12 +307,6 @@ fn run(command: Command, json: bool) -> Result<ExitCode, Error> {
         }
     }
     Ok(ExitCode::SUCCESS)
-}
-
-fn open(dirs: &[PathBuf], part: &str) -> Result<Folder, Error> {
-    let folder = Folder::open(dirs, part)?;
-    folder.notes.iter().for_each(|note| PROGRESS.note(note));
-    Ok(folder)
 }
 
 fn rewrite(output: &Path, bytes: &[u8], json: bool) -> Result<(), Error> {

@@ -11,7 +11,7 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use crate::report::{Report, printable};
-use crate::{PROGRESS, Threshold, fail, print};
+use crate::{Dumps, PROGRESS, Threshold, fail, print};
 
 #[derive(clap::Args)]
 pub struct Predict {
@@ -20,6 +20,8 @@ pub struct Predict {
     /// The pictures
     #[arg(required = true)]
     images: Vec<PathBuf>,
+    #[command(flatten)]
+    dumps: Dumps,
     #[command(flatten)]
     threshold: Threshold,
     /// Take the pictures as a video's frames, and add the label that most of the last five agree on
@@ -44,8 +46,10 @@ impl Predict {
         let (model, mut code) = (file.model()?, ExitCode::SUCCESS);
         let (mut smoother, mut drawn) = (Smoother::new(), HashSet::new());
         for batch in self.images.chunks(256) {
-            let answers: Vec<_> =
-                batch.par_iter().map(|path| covarium::predict(&model, path, &PROGRESS)).collect();
+            let answers: Vec<_> = batch
+                .par_iter()
+                .map(|path| covarium::predict(&model, path, self.dumps.raw.as_ref(), &PROGRESS))
+                .collect();
             for (path, answer) in batch.iter().zip(answers) {
                 let answer = match answer {
                     Ok(answer) => answer.with_max_novelty(self.threshold.max_novelty as f32),

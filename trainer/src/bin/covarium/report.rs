@@ -1,7 +1,7 @@
 //! The commands' results, for people and as JSON.
 
 use covarium::cost::{Cost, Pace, Timing, usual_camera};
-use covarium::{Alternative, CrossValidation, Error, Evaluation, Recipe, Trained};
+use covarium::{Alternative, CrossValidation, Error, Evaluation, Peek, Recipe, Trained};
 use covarium_core::{Camera, Model};
 use serde::Serialize;
 
@@ -102,6 +102,7 @@ impl Report for Summary<'_> {
         let labels =
             self.labels.iter().map(|label| printable(label)).collect::<Vec<_>>().join(", ");
         let (cycles, pace) = (cycles(&self.cost), self.pace.as_ref().map(pace).unwrap_or_default());
+        let cargo_features = cargo_features.join(",");
         let colour = if self.colour { "colour" } else { "grey" };
         let grid = self
             .grid
@@ -123,7 +124,8 @@ impl Report for Summary<'_> {
              Workspace  {workspace_bytes} bytes\n\
              RAM        {ram_bytes} bytes at most, with the stack\n\
              Model      {model_bytes} bytes\n\
-             Flash      {flash_bytes} bytes at most, with the library on a Cortex-M4 and its features {cargo_features:?}\
+             Flash      {flash_bytes} bytes at most, with the library on a Cortex-M4\n\
+             Features   {cargo_features}\
              {pace}"
         )
     }
@@ -261,6 +263,28 @@ impl Report for Training<'_> {
             condensed.unwrap_or_default(),
             self.summary.text()
         )
+    }
+}
+
+#[derive(Serialize)]
+pub struct Peeked {
+    pub sheet: String,
+    #[serde(flatten)]
+    pub found: Peek,
+}
+
+impl Report for Peeked {
+    fn text(&self) -> String {
+        let sheet = printable(&self.sheet);
+        match &self.found.advice {
+            Some(advice) => {
+                format!("Drew {sheet}, but no format fits the dump's length. {advice}.")
+            }
+            None => format!(
+                "Open {sheet}, and give --raw the one of these that looks right:\n  {}",
+                self.found.fitting.join("\n  ")
+            ),
+        }
     }
 }
 

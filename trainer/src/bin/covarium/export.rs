@@ -1,0 +1,79 @@
+//! The `export` command.
+
+use std::path::PathBuf;
+
+use covarium::{Error, Export, Language, ModelFile, parse_camera};
+use covarium_core::Camera;
+use serde::Serialize;
+
+use crate::report::{Report, printable};
+use crate::{PROGRESS, print};
+
+#[derive(clap::Args)]
+pub struct ExportCommand {
+    /// The model's file
+    model: PathBuf,
+    /// Where to write the source, such as model.h or model.rs [default: standard output]
+    #[arg(short, long, value_name = "FILE", required_unless_present = "format")]
+    output: Option<PathBuf>,
+    /// The language [default: by the file's extension]
+    #[arg(long, value_name = "LANGUAGE")]
+    format: Option<Language>,
+    /// The device's camera, such as rgb565be:320x240 [default: one of the model's size]
+    #[arg(long, value_name = "FORMAT:WxH", value_parser = parse_camera)]
+    camera: Option<Camera>,
+    /// What the names in a C header start with [default: the file's name]
+    #[arg(long)]
+    name: Option<String>,
+}
+
+#[derive(Serialize)]
+struct Written<'a> {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    source: Option<String>,
+    workspace_bytes: usize,
+    classes: &'a [(&'a str, String)],
+}
+
+impl ExportCommand {
+    pub fn run(&self, json: bool) -> Result<(), Error> {
+        let language = self.format.or(self.output.as_deref().and_then(Language::of_file));
+        let language = language.ok_or_else(|| {
+            Error::Option("name a .h or a .rs file, or give --format c or rust".into())
+        })?;
+        let stem = self
+            .output
+            .as_deref()
+            .and_then(|path| path.file_stem())
+            .unwrap_or_default()
+            .to_string_lossy();
+        let (file, name) = (ModelFile::read(&self.model)?, self.name.as_deref().unwrap_or(&stem));
+        let export = Export::new(&file, self.camera)?;
+        let source = match &self.output {
+            Some(path) => export.write(path, language, name).map(|()| None)?,
+            None => Some(export.source(language, name)),
+        };
+        if self.camera.is_none() {
+            PROGRESS.note("the camera and the workspace are for a sensor of the model's own size; for yours, give --camera");
+        }
+        print(
+            &Written {
+                source,
+                workspace_bytes: export.cost.workspace_bytes,
+                classes: &export.classes,
+            },
+            json,
+        )
+    }
+}
+
+impl Report for Written<'_> {
+    fn text(&self) -> String {
+        if let Some(source) = &self.source {
+            return source.trim_end().to_owned();
+        }
+        let classes =
+            self.classes.iter().map(|(label, name)| format!("\n{name:30} {}", printable(label)));
+        format!("Workspace  {} bytes{}", self.workspace_bytes, String::from_iter(classes))
+    }
+}

@@ -1,0 +1,106 @@
+//! A frame as a sensor delivered it, saved to a file.
+
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+
+use covarium_core::{Camera, Orientation, PixelFormat, Size, View};
+use image::{DynamicImage, GrayImage, RgbImage, metadata};
+
+use crate::{Error, stages};
+
+/// The largest dump that is read, in bytes.
+const MAX_BYTES: u64 = 512 << 20;
+
+/// The bytes of exactly one frame of a camera.
+#[derive(Clone, Debug)]
+pub struct Dump {
+    pub(crate) camera: Camera,
+    pub(crate) bytes: Vec<u8>,
+}
+
+impl Dump {
+    /// Reads a file that must hold one frame. Its last row may lack its padding.
+    pub fn open(path: &Path, camera: &Camera) -> Result<Self, Error> {
+        let bytes = read(path)?;
+        let Err(cause) = camera.check_frame(bytes.len()) else {
+            return Ok(Self { camera: *camera, bytes });
+        };
+        let advice = advice(&bytes, camera.size());
+        Err(Error::Dump { path: path.to_owned(), cause: format!("{cause}. {advice}") })
+    }
+
+    /// The size of its window, once upright.
+    pub(crate) fn upright_size(camera: &Camera) -> Size {
+        camera.orientation().turn(Size::new(camera.window().width, camera.window().height))
+    }
+
+    /// The upright frame that a device with this camera gives a model with this view.
+    pub fn frame(&self, view: &View) -> Result<Vec<u8>, Error> {
+        let (turn, pixels) =
+            (self.camera.orientation(), stages::frame(view, &self.camera, &self.bytes)?);
+        let Size { width, height } = turn.turn(view.size);
+        let image = if view.colour {
+            RgbImage::from_vec(width.into(), height.into(), pixels).map(DynamicImage::from)
+        } else {
+            GrayImage::from_vec(width.into(), height.into(), pixels).map(DynamicImage::from)
+        };
+        let mut image = image.expect("the frame has the view's size");
+        image.apply_orientation(match turn {
+            Orientation::Upright => metadata::Orientation::NoTransforms,
+            Orientation::Mirror => metadata::Orientation::FlipHorizontal,
+            Orientation::Flip => metadata::Orientation::FlipVertical,
+            Orientation::Rotate180 => metadata::Orientation::Rotate180,
+            Orientation::Rotate90 => metadata::Orientation::Rotate90,
+            Orientation::Rotate270 => metadata::Orientation::Rotate270,
+            Orientation::Rotate90Mirror => metadata::Orientation::Rotate90FlipH,
+            Orientation::Rotate270Mirror => metadata::Orientation::Rotate270FlipH,
+        });
+        Ok(image.into_bytes())
+    }
+}
+
+/// A file's bytes, unless they are too many to be a frame.
+pub(crate) fn read(path: &Path) -> Result<Vec<u8>, Error> {
+    let (file, mut bytes) = (File::open(path).map_err(Error::io(path))?, Vec::new());
+    let too_large = || Error::Dump {
+        path: path.to_owned(),
+        cause: format!("it has over {} MB", MAX_BYTES >> 20),
+    };
+    if file.metadata().map_err(Error::io(path))?.len() > MAX_BYTES {
+        return Err(too_large());
+    }
+    file.take(MAX_BYTES + 1).read_to_end(&mut bytes).map_err(Error::io(path))?;
+    if bytes.len() as u64 > MAX_BYTES { Err(too_large()) } else { Ok(bytes) }
+}
+
+/// What bytes that are not the expected frame may be.
+pub(crate) fn advice(bytes: &[u8], size: Size) -> String {
+    let (len, height) = (bytes.len(), usize::from(size.height));
+    let row_bytes = |format| Camera::new(format, size.width, 1).row_bytes();
+    let fitting = PixelFormat::ALL.into_iter().filter(|&format| row_bytes(format) * height == len);
+    let fitting = Vec::from_iter(fitting.map(PixelFormat::name));
+    let is_hex = |byte: &u8| byte.is_ascii_hexdigit() || b"xX, \t\r\n".contains(byte);
+
+    if bytes.is_empty() {
+        "The file is empty".into()
+    } else if let Ok(format) = image::guess_format(bytes)
+        && fitting.is_empty()
+    {
+        format!(
+            "It looks like a {} picture, which is read without --raw",
+            format.extensions_str()[0]
+        )
+    } else if bytes.iter().all(is_hex) {
+        "It looks like hexadecimal text; `xxd -r -p` turns that into bytes".into()
+    } else if !fitting.is_empty() {
+        format!("At {size}, that length suits {}", fitting.join(", "))
+    } else if len.is_multiple_of(height) {
+        format!(
+            "{height} rows would have {0} bytes each. Check the size; if rows are padded, add `,stride={0}`, and if the file holds several frames, split it",
+            len / height
+        )
+    } else {
+        "Check the size, and that nothing was lost or added on the way from the device".into()
+    }
+}

@@ -1,0 +1,136 @@
+//! One sensor dump under every pixel format, for the user to see which is right.
+
+use std::path::Path;
+
+use covarium_core::limits::{MAX_CAMERA_SIDE, MIN_SIDE};
+use covarium_core::{Camera, PixelFormat, Size, View};
+use image::imageops::{self, FilterType};
+use image::{DynamicImage, GrayImage, RgbImage};
+use rayon::prelude::*;
+use serde::Serialize;
+
+use crate::dataset::dump;
+use crate::sheet::{Sheet, Tile};
+use crate::{Error, stages};
+
+/// The longer side of a tile, and the least width that leaves room for its caption.
+const TILE_SIDE: u16 = 320;
+const CAPTION_WIDTH: u32 = 300;
+const COLUMNS: usize = 4;
+/// Rows with more padding than this are more likely another format's.
+const MOST_PADDING: usize = 64;
+
+/// What [`peek`] found.
+#[derive(Clone, Debug, Serialize)]
+pub struct Peek {
+    /// The cameras whose frames have the dump's length, as `--raw` takes them.
+    pub fitting: Vec<String>,
+    /// If there are none, what may be wrong.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub advice: Option<String>,
+}
+
+/// Draws a dump of a frame of this size under every format, into the PNG file `sheet`.
+pub fn peek(dump: &Path, size: Size, sheet: &Path) -> Result<Peek, Error> {
+    if size.width.min(size.height) < MIN_SIDE || size.width.max(size.height) > MAX_CAMERA_SIDE {
+        return Err(Error::Option(format!(
+            "each side of --size must be from {MIN_SIDE} to {MAX_CAMERA_SIDE}"
+        )));
+    }
+    let bytes = dump::read(dump)?;
+    let advice = dump::advice(&bytes, size);
+    if bytes.len() < size.area() / 4 {
+        let cause = format!("{} bytes are far too few for {size}. {advice}", bytes.len());
+        return Err(Error::Dump { path: dump.to_owned(), cause });
+    }
+
+    let tiles = PixelFormat::ALL.par_iter().map(|&format| {
+        let camera = likeliest_camera(format, size, &bytes);
+        let fits = camera.check_frame(bytes.len()).is_ok();
+        let length = camera.stride() * usize::from(size.height);
+        let caption = if fits {
+            spelling(&camera)
+        } else {
+            format!("{}\nwould have {length} bytes", format.name())
+        };
+        Ok((fits, Tile { image: draw(&camera, &bytes)?, caption }))
+    });
+    let (mut fitting, mut others) = (Vec::new(), Vec::new());
+    for (fits, tile) in tiles.collect::<Result<Vec<_>, Error>>()? {
+        if fits { &mut fitting } else { &mut others }.push(tile);
+    }
+    let found = Peek {
+        fitting: fitting.iter().map(|tile| tile.caption.clone()).collect(),
+        advice: fitting.is_empty().then_some(advice),
+    };
+    let heading = match &found.advice {
+        None => format!(
+            "These fit the dump's {} bytes. Give --raw the one that looks right.",
+            bytes.len()
+        ),
+        Some(advice) => format!("No format fits the dump's {} bytes. {advice}.", bytes.len()),
+    };
+    Sheet::new(&[(heading, fitting), ("These do not fit.".into(), others)], COLUMNS)
+        .write(sheet)?;
+    Ok(found)
+}
+
+/// With the stride that the dump's length suggests, and the least usual depth that holds its samples.
+fn likeliest_camera(format: PixelFormat, size: Size, bytes: &[u8]) -> Camera {
+    let (camera, height) = (Camera::new(format, size.width, size.height), usize::from(size.height));
+    let padding = (bytes.len() / height).wrapping_sub(camera.row_bytes());
+    let is_padded = bytes.len().is_multiple_of(height)
+        && padding <= MOST_PADDING.min(usize::from(size.width / 4));
+    let camera = if is_padded { camera.with_stride(bytes.len() / height) } else { camera };
+    if format.raw_bits() != Some(16) {
+        return camera;
+    }
+    let high = usize::from(!matches!(format, PixelFormat::Grey16Be { .. }));
+    let largest = bytes.as_chunks::<2>().0.iter().map(|word| word[high]).max().unwrap_or(0);
+    camera.with_bits((16 - largest.leading_zeros() as u8).next_multiple_of(2).max(10))
+}
+
+fn spelling(camera: &Camera) -> String {
+    let mut text = format!("{}:{}", camera.format().name(), camera.size());
+    text.extend(
+        camera.format().raw_bits().filter(|bits| bits % 8 != 0).map(|bits| format!(",bits={bits}")),
+    );
+    text.extend(
+        (camera.stride() != camera.row_bytes()).then(|| format!(",stride={}", camera.stride())),
+    );
+    text
+}
+
+/// Decodes as a device would. What the dump lacks is zeros, and what it has too much is left out.
+fn draw(camera: &Camera, bytes: &[u8]) -> Result<RgbImage, Error> {
+    let (size, colour) = (camera.size(), camera.format().has_colour());
+    let longer = u32::from(size.width.max(size.height));
+    let scaled = |side: u16, to: u32| (u32::from(side) * to / longer).max(1);
+    let shrunk = |side: u16| scaled(side, longer.min(TILE_SIDE.into())) as u16;
+    let view = View::whole(Size::new(shrunk(size.width), shrunk(size.height)), colour);
+    let rows = (0..usize::from(size.height)).map(|row| {
+        let mut row =
+            Vec::from_iter(bytes.iter().skip(row * camera.stride()).take(camera.stride()).copied());
+        row.resize(camera.stride(), 0);
+        row
+    });
+    let pixels = stages::frame_in_pieces(&view, camera, rows)?;
+
+    let (width, height) = (view.size.width.into(), view.size.height.into());
+    let image = if colour {
+        RgbImage::from_vec(width, height, pixels)
+    } else {
+        GrayImage::from_vec(width, height, pixels).map(|grey| DynamicImage::from(grey).into_rgb8())
+    };
+    let (width, height) =
+        (scaled(size.width, TILE_SIDE.into()), scaled(size.height, TILE_SIDE.into()));
+    let image = imageops::resize(
+        &image.expect("the frame has the view's size"),
+        width,
+        height,
+        FilterType::Nearest,
+    );
+    let mut tile = RgbImage::new(width.max(CAPTION_WIDTH), height);
+    imageops::replace(&mut tile, &image, 0, 0);
+    Ok(tile)
+}
