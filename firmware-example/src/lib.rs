@@ -4,5 +4,6 @@
 
 pub mod camera;
 pub mod console;
+pub mod row_queue;
 pub mod startup;
 pub mod storage;

@@ -1,7 +1,9 @@
-//! Says what the camera sees, frame after frame. This is the file to copy.
+//! Says what the camera sees, frame after frame. This is the file to copy, with `row_queue.rs`.
 
 #![no_std]
 #![no_main]
+
+mod paced_sensor;
 
 use covarium_core::{Model, Pipeline, Smoother};
 use firmware_example::camera::Sensor;
@@ -17,14 +19,21 @@ const MAX_NOVELTY: f32 = 1.0;
 #[entry]
 fn main() -> ! {
     let mut workspace = [0; WORKSPACE_BYTES];
-    let mut sensor = Sensor::start().unwrap_or_else(halt);
+    let sensor = Sensor::start().unwrap_or_else(halt);
+    let camera = sensor.camera();
     let model = Model::load(model_region()).unwrap_or_else(halt);
-    let mut pipeline = Pipeline::new(&model, &sensor.camera(), &mut workspace).unwrap_or_else(halt);
-    let mut smoother = Smoother::new();
+    let mut pipeline = Pipeline::new(&model, &camera, &mut workspace).unwrap_or_else(halt);
+    let (mut rows, mut smoother) =
+        (paced_sensor::start(sensor).unwrap_or_else(halt), Smoother::new());
 
     loop {
         // A bad row fails its frame, and `finish` says why.
-        sensor.capture(|row| _ = pipeline.push_row(row));
+        let push = |row: &[u8]| _ = pipeline.push_row(row);
+        if let Err(overrun) = rows.capture(camera.size().height, push, paced_sensor::wait) {
+            pipeline.restart();
+            println!("frame dropped: {overrun}");
+            continue;
+        }
         let prediction = match pipeline.finish() {
             Ok(prediction) => prediction.with_max_novelty(MAX_NOVELTY),
             Err(error) => {

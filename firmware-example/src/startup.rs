@@ -1,11 +1,11 @@
-//! The entry point, and the memory that the linker sets aside.
+//! The entry point, the memory that the linker sets aside, and a timer.
 
-#![allow(unsafe_code, reason = "only the linker knows where these regions are")]
+#![allow(unsafe_code, reason = "only the linker knows the regions, and the timer is registers")]
 
 #[cfg(target_arch = "arm")]
-pub use cortex_m_rt::entry;
+pub use arm::*;
 #[cfg(target_arch = "riscv32")]
-pub use riscv_rt::entry;
+pub use risc_v::*;
 
 unsafe extern "C" {
     static _model_start: u8;
@@ -23,4 +23,51 @@ pub fn model_region() -> &'static [u8] {
 #[panic_handler]
 fn panic(_: &core::panic::PanicInfo) -> ! {
     semihosting::process::exit(101)
+}
+
+#[cfg(target_arch = "arm")]
+mod arm {
+    pub use cortex_m::{asm::wfi as wait_for_interrupt, singleton};
+    pub use cortex_m_rt::entry;
+
+    /// Raises `SysTick` every so many ticks, up to 2^24.
+    pub fn start_timer(ticks: u32) {
+        // SAFETY: nothing else in these programs sets up the core's peripherals.
+        let mut timer = unsafe { cortex_m::Peripherals::steal() }.SYST;
+        timer.set_clock_source(cortex_m::peripheral::syst::SystClkSource::Core);
+        timer.set_reload(ticks - 1);
+        timer.clear_current();
+        timer.enable_interrupt();
+        timer.enable_counter();
+    }
+}
+
+#[cfg(target_arch = "riscv32")]
+mod risc_v {
+    use core::sync::atomic::{AtomicU32, Ordering::Relaxed};
+
+    pub use riscv::{asm::wfi as wait_for_interrupt, singleton};
+    pub use riscv_rt::entry;
+
+    /// Where QEMU's `virt` board has its time, and the time of the next interrupt.
+    const TIME: *const u64 = 0x0200_BFF8 as _;
+    const ALARM: *mut u64 = 0x0200_4000 as _;
+    static PERIOD: AtomicU32 = AtomicU32::new(0);
+
+    /// Raises the machine timer's interrupt every so many ticks.
+    pub fn start_timer(ticks: u32) {
+        PERIOD.store(ticks, Relaxed);
+        // SAFETY: the board has these registers, and this is called in no critical section.
+        unsafe {
+            ALARM.write_volatile(TIME.read_volatile() + u64::from(ticks));
+            riscv::register::mie::set_mtimer();
+            riscv::interrupt::enable();
+        }
+    }
+
+    /// To be called by that interrupt.
+    pub fn rearm_timer() {
+        // SAFETY: the board has this register.
+        unsafe { ALARM.write_volatile(ALARM.read_volatile() + u64::from(PERIOD.load(Relaxed))) }
+    }
 }

@@ -6,7 +6,7 @@ use xshell::cmd;
 
 use crate::cores::Core;
 use crate::firmware::{Build, ONE_FRAME_INPUTS, one_frame_inputs};
-use crate::frames::Frames;
+use crate::frames::{Frames, spread};
 
 const DENY: [&str; 3] = ["--", "--deny", "warnings"];
 
@@ -14,6 +14,7 @@ const DENY: [&str; 3] = ["--", "--deny", "warnings"];
 /// checkers, and all tests.
 pub fn run() -> Result<()> {
     crate::setup::ensure(&Core::ALL)?;
+    crate::setup::ensure_c_tools()?;
     let (workspace, firmware) = (crate::shell("")?, crate::shell("firmware-example")?);
     cmd!(workspace, "cargo fmt --all --check").run()?;
     cmd!(firmware, "cargo fmt --check").run()?;
@@ -28,9 +29,11 @@ pub fn run() -> Result<()> {
     let mut targets = Core::ALL.map(|core| core.board().target).to_vec();
     targets.dedup();
     for target in targets {
-        cmd!(workspace, "cargo clippy --quiet --locked --package covarium-core --no-default-features --features defmt,nalgebra --target {target}").args(DENY).run()?;
+        cmd!(workspace, "cargo clippy --quiet --locked --package covarium-core --package covarium-ffi --no-default-features --features defmt,nalgebra --target {target}").args(DENY).run()?;
     }
-    let inputs = sample_inputs()?;
+    // The `one-frame` program cannot be compiled without a model.
+    let (model, frames) = sample_model()?;
+    let inputs = one_frame_inputs(&model, &frames)?;
     for core in Core::ALL {
         eprintln!("clippy on the firmware for {core:?}");
         Build::from(core)
@@ -48,12 +51,13 @@ pub fn run() -> Result<()> {
     Ok(cmd!(workspace, "cargo test --locked --workspace").run()?)
 }
 
-/// The `one-frame` program cannot be compiled without a model.
-fn sample_inputs() -> Result<tempfile::TempDir> {
+/// A default model of the sample pictures, and some of them as frames.
+pub fn sample_model() -> Result<(Vec<u8>, Frames)> {
     let (options, quiet) = (Options::default(), Progress::hidden());
     let folder = Folder::open(&[crate::root().join("data/sample")], "train")?;
     let trained =
         covarium::train(&TrainingSet::load(&folder, &options, &quiet)?, &options, &quiet)?;
-    let frames = Frames::capture(&[&folder.pictures[0].0], &trained.recipe.view, None)?;
-    one_frame_inputs(&trained.bytes, &frames)
+    let pictures =
+        Vec::from_iter(spread(&folder.pictures, Some(10)).into_iter().map(|(path, _)| path));
+    Ok((trained.bytes, Frames::capture(&pictures, &trained.recipe.view, None)?))
 }

@@ -23,6 +23,22 @@ pub struct Device {
     offset: u8,
 }
 
+/// How a sensor that does not wait delivers its rows.
+#[derive(Clone, Copy, Debug)]
+pub struct RowPace {
+    /// The time from one row to the next.
+    pub row_instructions: f64,
+    /// The rows' worth of time between frames.
+    pub idle_rows: u32,
+    /// The row buffers that the firmware has.
+    pub buffers: usize,
+}
+
+impl RowPace {
+    /// Slow enough for any model. The emulator skips the time in which the processor sleeps.
+    const LEISURELY: Self = Self { row_instructions: 4e8, idle_rows: 0, buffers: 3 };
+}
+
 /// What running frames on a device showed. Costs are those of the worst frame.
 #[derive(Clone, Debug, Serialize)]
 pub struct Measurement {
@@ -64,22 +80,63 @@ impl Device {
         let files = tempfile::tempdir()?;
         let image =
             build.program(program, model, &frames.camera, files.path().join("firmware.elf"))?;
-        let room = image.model_region.end - image.model_region.start - u64::from(offset);
-        ensure!(
-            model.len() as u64 <= room,
-            "the model has {} bytes and this board has room for {room}",
-            model.len()
-        );
-        fs::write(files.path().join("model.bin"), model)?;
-        fs::write(files.path().join("frames.bin"), frames.file())?;
-        fs::write(files.path().join("offset.bin"), [offset])?;
-        fs::write(files.path().join("storage.bin"), [0xFF; 4096])?;
-        Ok(Self { core: build.core, image, files, offset })
+        Self::with_image(build.core, image, files, model, frames, offset)
+    }
+
+    pub(crate) fn with_image(
+        core: Core,
+        image: Image,
+        files: TempDir,
+        model: &[u8],
+        frames: &Frames,
+        offset: u8,
+    ) -> Result<Self> {
+        let device = Self { core, image, files, offset };
+        device.write("offset.bin", &[offset])?;
+        device.write("storage.bin", &[0xFF; 4096])?;
+        device.with_inputs(model, frames)?.paced(RowPace::LEISURELY)
+    }
+
+    /// Replaces the model in flash and the frames, and keeps the program.
+    pub fn with_inputs(self, model: &[u8], frames: &Frames) -> Result<Self> {
+        if let Some(region) = &self.image.model_region {
+            let room = region.end - region.start - u64::from(self.offset);
+            ensure!(
+                model.len() as u64 <= room,
+                "the model has {} bytes and this board has room for {room}",
+                model.len()
+            );
+        }
+        self.write("model.bin", model)?;
+        self.write("frames.bin", &frames.file())?;
+        Ok(self)
+    }
+
+    /// Sets the pace of the example's sensor.
+    pub fn paced(self, pace: RowPace) -> Result<Self> {
+        // RISC-V's clock counts instructions, and its timer has 10 MHz.
+        let per_tick =
+            if self.core == Core::Rv32 { 100.0 } else { self.core.board().instructions_per_tick };
+        let words = [
+            (pace.row_instructions / per_tick).round() as u32,
+            pace.idle_rows,
+            pace.buffers as u32,
+        ];
+        self.write("pace.bin", words.map(u32::to_le_bytes).as_flattened())?;
+        Ok(self)
+    }
+
+    /// The linked program.
+    pub fn image(&self) -> &Image {
+        &self.image
+    }
+
+    pub(crate) fn write(&self, name: &str, bytes: &[u8]) -> Result<()> {
+        Ok(fs::write(self.files.path().join(name), bytes)?)
     }
 
     fn qemu(&self) -> Command {
-        let (board, address) =
-            (self.core.board(), self.image.model_region.start + u64::from(self.offset));
+        let board = self.core.board();
         let mut qemu = Command::new(board.qemu);
         qemu.current_dir(&self.files).stdin(Stdio::null());
         qemu.args([
@@ -94,7 +151,10 @@ impl Device {
         ]);
         qemu.args(["-semihosting-config", "enable=on,target=native", "-kernel"])
             .arg(&self.image.path);
-        qemu.args(["-device", &format!("loader,file=model.bin,addr={address},force-raw=on")]);
+        if let Some(region) = &self.image.model_region {
+            let address = region.start + u64::from(self.offset);
+            qemu.args(["-device", &format!("loader,file=model.bin,addr={address},force-raw=on")]);
+        }
         if self.core == Core::Rv32 {
             qemu.args(["-bios", "none"]);
         }
@@ -104,8 +164,11 @@ impl Device {
     /// Runs to the end, and returns what the firmware printed, with the emulator's complaints if it
     /// failed.
     pub fn run(&self) -> Result<String> {
-        let output =
-            self.qemu().args(["-icount", "shift=0"]).output().context("cannot start QEMU")?;
+        let output = self
+            .qemu()
+            .args(["-icount", "shift=0,sleep=off"])
+            .output()
+            .context("cannot start QEMU")?;
         let (printed, complaints) =
             (String::from_utf8_lossy(&output.stdout), String::from_utf8_lossy(&output.stderr));
         ensure!(
@@ -140,9 +203,23 @@ pub fn measure(
     offset: u8,
     with_cycles: bool,
 ) -> Result<Measurement> {
+    compare(
+        &Device::new(build, "measure", model_bytes, frames, offset)?,
+        model_bytes,
+        frames,
+        with_cycles,
+    )
+}
+
+/// The same on a device that has a measuring firmware, this model and these frames.
+pub fn compare(
+    device: &Device,
+    model_bytes: &[u8],
+    frames: &Frames,
+    with_cycles: bool,
+) -> Result<Measurement> {
     let model = Model::load(model_bytes)?;
     let workspace_bytes = workspace_size(model.header(), &frames.camera)?;
-    let device = Device::new(build, "measure", model_bytes, frames, offset)?;
     device.run()?;
     let results = fs::read(device.files.path().join("results.bin"))?;
     let mut words = results.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word));
@@ -152,21 +229,17 @@ pub fn measure(
     let (mut instructions, mut guesses, mut mismatches) = (Vec::new(), Vec::new(), 0);
     for frame in &frames.frames {
         let prediction = host.classify(frame)?;
-        let cells = host.cells().fold(0, |digest: u32, cell| {
-            let best = cell.best_guess();
-            digest.rotate_left(1)
-                ^ cell.novelty().to_bits()
-                ^ best.confidence.to_bits()
-                ^ best.class as u32
-        });
-        let mut expected = vec![cells, prediction.novelty().to_bits()];
-        expected.extend(
-            prediction.guesses().flat_map(|guess| [guess.class as u32, guess.confidence.to_bits()]),
-        );
+        let mut expected = Vec::new();
+        for answer in std::iter::once(prediction).chain(host.cells()) {
+            expected.push(answer.novelty().to_bits());
+            expected.extend(
+                answer.guesses().flat_map(|guess| [guess.class as u32, guess.confidence.to_bits()]),
+            );
+        }
         let ticks = words.next().context("the firmware's results are cut short")?;
         let actual: Vec<_> = words.by_ref().take(expected.len()).collect();
-        instructions.push((f64::from(ticks) * build.core.board().instructions_per_tick) as u64);
-        guesses.extend(actual.get(2).map(|&class| class as usize));
+        instructions.push((f64::from(ticks) * device.core.board().instructions_per_tick) as u64);
+        guesses.extend(actual.get(1).map(|&class| class as usize));
         mismatches += usize::from(actual != expected);
     }
     let stack_bytes = words.next().context("the firmware's results are cut short")? as usize;

@@ -7,7 +7,7 @@ use anyhow::{Context, Result};
 use covarium::ModelFile;
 use covarium::cost::Cost;
 use covarium_core::{Camera, Model};
-use object::{Object, ObjectSection, ObjectSymbol};
+use object::{Object, ObjectSection, ObjectSymbol, SymbolKind};
 use tempfile::TempDir;
 use xshell::{Cmd, Shell, cmd};
 
@@ -35,22 +35,25 @@ impl From<Core> for Build {
 }
 
 impl Build {
-    /// Boards that share a target still differ in flags, so each has a folder of its own.
+    /// All boards share it, so that the macros are compiled once.
     fn folder(&self) -> PathBuf {
-        crate::root().join("target/firmware").join(self.core.board().machine)
+        crate::root().join("target/firmware")
     }
 
     /// A Cargo command for the firmware. `shell` stands in its folder.
     pub fn cargo<'s>(&self, shell: &'s Shell, command: &str) -> Cmd<'s> {
         let (board, folder) = (self.core.board(), self.folder());
         let target = board.target;
+        // The target is a Cortex-M4 already, and naming it makes the compiler pad loops.
+        let is_smallest = self.opt_level == "z" && self.core == Core::M4;
+        let flags = if is_smallest { String::new() } else { format!("-Ctarget-cpu={}", board.cpu) };
         cmd!(
             shell,
             "cargo {command} --quiet --release --locked --target {target} --target-dir {folder}"
         )
         .quiet()
         .env("BOARD", board.machine)
-        .env("CARGO_ENCODED_RUSTFLAGS", format!("-Ctarget-cpu={}", board.cpu))
+        .env("CARGO_ENCODED_RUSTFLAGS", flags)
         .env("CARGO_PROFILE_RELEASE_OPT_LEVEL", &self.opt_level)
     }
 
@@ -64,12 +67,9 @@ impl Build {
         Ok(needed.chain(["--no-default-features".into()]).collect())
     }
 
-    /// Builds a program and copies it to `to`. Builds for other models have the same output, so a
-    /// lock keeps them from coming in between.
+    /// Builds a program and copies it to `to`.
     fn build(&self, cargo: Cmd, program: &str, to: &Path) -> Result<()> {
-        fs::create_dir_all(self.folder())?;
-        let lock = fs::File::create(self.folder().join("lock"))?;
-        lock.lock()?;
+        let _lock = crate::lock(&self.folder())?;
         cargo.args(["--bin", program]).run()?;
         let built = self.folder().join(self.core.board().target).join("release").join(program);
         Ok(ModelFile::write(to, &fs::read(built)?)?)
@@ -107,7 +107,7 @@ pub(crate) fn one_frame_inputs(model: &[u8], frames: &Frames) -> Result<TempDir>
     fs::write(inputs.path().join("frame"), frames.frames.first().context("there is no frame")?)?;
     fs::write(
         inputs.path().join("camera.rs"),
-        format!("Camera::new(PixelFormat::KINDS[{format}], {}, {})", size.width, size.height),
+        format!("Camera::new(PixelFormat::ALL[{format}], {}, {})", size.width, size.height),
     )?;
     Ok(inputs)
 }
@@ -119,14 +119,45 @@ pub struct Image {
     pub path: PathBuf,
     /// Bytes of code and constants, without the board's vector table.
     pub flash: usize,
+    /// Bytes of code alone.
+    pub code: usize,
     /// Bytes of static variables.
     pub statics: usize,
-    /// The addresses of the model's region.
-    pub model_region: std::ops::Range<u64>,
+    /// The addresses of the model's region, if it has one.
+    pub model_region: Option<std::ops::Range<u64>>,
+    /// Each function's name and bytes.
+    pub functions: Vec<(String, usize)>,
 }
 
 impl Image {
-    fn read(path: PathBuf) -> Result<Self> {
+    /// Bytes of code without what every firmware has anyway: start-up, and the compiler's own routines
+    /// such as `memcpy`.
+    pub fn own_code(&self) -> usize {
+        let prefixes = [
+            "__aeabi_",
+            "compiler_builtins::",
+            "fmaxf",
+            "fminf",
+            "Reset",
+            "Default",
+            "HardFault",
+            "semihosting::",
+        ];
+        let common = self
+            .functions
+            .iter()
+            .filter(|(name, _)| prefixes.iter().any(|prefix| name.starts_with(prefix)));
+        self.code - common.map(|(_, bytes)| bytes).sum::<usize>()
+    }
+
+    /// The functions that could panic or allocate.
+    pub fn hazards(&self) -> Vec<&str> {
+        let words = ["panic", "unwind", "_fail", "alloc", "sbrk"];
+        let names = self.functions.iter().map(|(name, _)| name.as_str());
+        names.filter(|name| words.iter().any(|word| name.contains(word))).collect()
+    }
+    /// Reads an ELF file.
+    pub fn read(path: PathBuf) -> Result<Self> {
         let bytes = fs::read(&path)?;
         let elf = object::File::parse(&*bytes)?;
         let size_of = |names: &[&str]| {
@@ -136,15 +167,19 @@ impl Image {
                 .map(|section| section.size() as usize)
                 .sum()
         };
-        let address = |name: &str| {
-            elf.symbol_by_name(name)
-                .map(|symbol| symbol.address())
-                .with_context(|| format!("no symbol {name}"))
-        };
+        let address = |name: &str| elf.symbol_by_name(name).map(|symbol| symbol.address());
+        let functions = elf.symbols().filter(|symbol| symbol.kind() == SymbolKind::Text);
+        let functions = functions.map(|symbol| {
+            Ok((format!("{:#}", rustc_demangle::demangle(symbol.name()?)), symbol.size() as usize))
+        });
         Ok(Self {
+            code: size_of(&[".text"]),
             flash: size_of(&[".text", ".rodata", ".data"]),
             statics: size_of(&[".data", ".bss"]),
-            model_region: address("_model_start")?..address("_model_end")?,
+            model_region: address("_model_start")
+                .zip(address("_model_end"))
+                .map(|(start, end)| start..end),
+            functions: functions.collect::<Result<_>>()?,
             path,
         })
     }

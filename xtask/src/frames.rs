@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use covarium::Picture;
 use covarium::cost::usual_camera;
 use covarium_core::pixels::{Framer, brightness, pack_565};
@@ -12,7 +12,7 @@ use rayon::prelude::*;
 /// Frames of one camera.
 #[derive(Clone, Debug)]
 pub struct Frames {
-    /// Its format is one of [`PixelFormat::KINDS`].
+    /// It has only a format and a size.
     pub camera: Camera,
     /// Each frame's bytes.
     pub frames: Vec<Vec<u8>>,
@@ -25,8 +25,17 @@ impl Frames {
         view: &View,
         camera: Option<Camera>,
     ) -> Result<Self> {
+        ensure!(
+            pictures.len() <= u16::MAX.into(),
+            "the emulated camera takes up to {} frames: give --limit",
+            u16::MAX
+        );
         let camera = camera.unwrap_or(usual_camera(view));
         Framer::new(view, &camera)?;
+        ensure!(
+            camera == Camera::new(camera.format(), camera.size().width, camera.size().height),
+            "the emulated camera takes only FORMAT:WxH"
+        );
         let view = View { size: camera.size(), colour: camera.format().has_colour(), ..*view };
         let capture = |path: &_| {
             let frame = Picture::open(AsRef::as_ref(path))?.frame(&view)?;
@@ -36,29 +45,42 @@ impl Frames {
         Ok(Self { camera, frames: pictures.par_iter().map(capture).collect::<Result<_>>()? })
     }
 
-    /// The format's place in [`PixelFormat::KINDS`].
+    /// The format's place in [`PixelFormat::ALL`].
     pub(crate) fn format_number(&self) -> u16 {
-        PixelFormat::KINDS.iter().take_while(|&&kind| kind != self.camera.format()).count() as u16
+        PixelFormat::ALL.iter().take_while(|&&kind| kind != self.camera.format()).count() as u16
     }
 
     /// The file that the firmware's camera reads.
     pub(crate) fn file(&self) -> Vec<u8> {
-        let mode = [self.format_number(), self.camera.size().width, self.camera.size().height];
+        let mode = [
+            self.format_number(),
+            self.camera.size().width,
+            self.camera.size().height,
+            self.frames.len() as u16,
+        ];
         [mode.map(u16::to_le_bytes).concat(), self.frames.concat()].concat()
     }
 }
 
-/// What a camera of one of [`PixelFormat::KINDS`] makes of a scene of its size.
+/// What a camera makes of a scene of its size.
 pub fn encode(scene: &[[u8; 3]], camera: &Camera) -> Vec<u8> {
     let (width, mut bytes) = (usize::from(camera.size().width), Vec::new());
     for (y, row) in scene.chunks(width).enumerate() {
         // YUV rows are padded to whole pairs.
         let padding =
-            row.last().filter(|_| camera.format().part() == Some(Part::Yuv) && width % 2 == 1);
+            row.last().filter(|_| camera.format().parts().contains(Part::Yuv) && width % 2 == 1);
         for (x, &pixel) in row.iter().chain(padding).enumerate() {
-            let (level, site) = (brightness(pixel), pixel[x % 2 + y % 2]);
+            let (level, site) = (brightness(pixel), pixel[site(camera.format(), x, y)]);
             let (channel, span) = [(2, 1.772), (0, 1.402)][x % 2];
-            let tint = (128.5 + (f32::from(pixel[channel]) - f32::from(level)) / span) as u8;
+            let (black, of_level, of_tint) = if camera.format().name().ends_with("limited") {
+                (16.0, 219.0, 224.0)
+            } else {
+                (0.0, 255.0, 255.0)
+            };
+            let tint = (128.5
+                + of_tint / 255.0 * (f32::from(pixel[channel]) - f32::from(level)) / span)
+                as u8;
+            let luma = (black + 0.5 + of_level / 255.0 * f32::from(level)) as u8;
             match camera.format() {
                 PixelFormat::Grey16Le { .. } => bytes.extend(light(level).to_le_bytes()),
                 PixelFormat::Grey16Be { .. } => bytes.extend(light(level).to_be_bytes()),
@@ -66,8 +88,8 @@ pub fn encode(scene: &[[u8; 3]], camera: &Camera) -> Vec<u8> {
                 PixelFormat::Rgb565Be => bytes.extend(pack_565(pixel).to_be_bytes()),
                 PixelFormat::Rgb888 => bytes.extend(pixel),
                 PixelFormat::Bgr888 => bytes.extend(pixel.iter().rev()),
-                PixelFormat::Yuyv(_) => bytes.extend([level, tint]),
-                PixelFormat::Uyvy(_) => bytes.extend([tint, level]),
+                PixelFormat::Yuyv(_) => bytes.extend([luma, tint]),
+                PixelFormat::Uyvy(_) => bytes.extend([tint, luma]),
                 PixelFormat::Bayer8(_) => bytes.push(light(site).to_be_bytes()[0]),
                 PixelFormat::Bayer16Le { .. } => bytes.extend(light(site).to_le_bytes()),
                 _ => bytes.push(level),
@@ -75,6 +97,15 @@ pub fn encode(scene: &[[u8; 3]], camera: &Camera) -> Vec<u8> {
         }
     }
     bytes
+}
+
+/// The channel that a mosaic samples at a pixel. Its pattern is the end of its name.
+fn site(format: PixelFormat, x: usize, y: usize) -> usize {
+    let name = format.name().as_bytes();
+    b"rgb"
+        .iter()
+        .position(|&channel| channel == name[name.len() - 4 + y % 2 * 2 + x % 2])
+        .unwrap_or(0)
 }
 
 /// Roughly the linear light behind a picture's level.

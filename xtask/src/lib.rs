@@ -4,17 +4,27 @@ pub mod bench;
 pub mod checks;
 pub mod cores;
 pub mod demo;
+pub mod dist;
 pub mod emulator;
 pub mod firmware;
 pub mod frames;
 pub mod profile;
 pub mod setup;
 
+use std::fs::{self, File};
 use std::path::Path;
 
 /// The checkout.
 pub fn root() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR")).parent().expect("xtask is inside the checkout")
+}
+
+/// Keeps other builds out of a folder until it is dropped. They may have the same outputs.
+pub(crate) fn lock(folder: &Path) -> anyhow::Result<File> {
+    fs::create_dir_all(folder)?;
+    let file = File::create(folder.join("lock"))?;
+    file.lock()?;
+    Ok(file)
 }
 
 /// A shell that stands in a folder of the checkout.

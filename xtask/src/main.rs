@@ -12,7 +12,7 @@ use xtask::bench::{self, Section};
 use xtask::cores::Core;
 use xtask::firmware::Build;
 use xtask::frames::{Frames, spread};
-use xtask::{checks, demo, emulator, setup};
+use xtask::{checks, demo, dist, emulator, setup};
 
 /// The project's tasks. Each installs what it needs.
 #[derive(Parser)]
@@ -28,6 +28,14 @@ enum Task {
     Bench {
         /// Which [default: all but the paper's experiments]
         sections: Vec<Section>,
+    },
+    /// Build the C SDK into target/dist
+    Dist {
+        #[command(flatten)]
+        contents: dist::Contents,
+        /// Also link each of Arm's libraries into a C firmware, and compare that with the host
+        #[arg(long, conflicts_with = "features")]
+        check: bool,
     },
     /// Build a Cortex-M4 image that classifies one picture and exits, for profilers
     Firmware {
@@ -72,6 +80,7 @@ fn main() -> ExitCode {
         Task::Test => checks::run(),
         Task::Bench { .. } if cfg!(debug_assertions) => rerun_optimised(),
         Task::Bench { sections } => bench::run(&sections),
+        Task::Dist { contents, check } => build_sdk(&contents, check),
         Task::Qemu(task) => qemu(&task),
         Task::Firmware { model, image, output, camera } => {
             one_frame(&model, &image, &output, camera)
@@ -117,6 +126,28 @@ fn qemu(task: &Qemu) -> Result<()> {
         }
     }
     ensure!(measurement.mismatches == 0, "the device and the host disagree");
+    Ok(())
+}
+
+fn build_sdk(contents: &dist::Contents, check: bool) -> Result<()> {
+    xtask::shell("")?.write_file(dist::HEADER, dist::header()?)?;
+    let sdk = dist::build(contents, &xtask::root().join("target/dist"))?;
+    println!("The SDK is in target/dist/covarium, and the Arduino library in target/dist/arduino");
+    if check {
+        setup::ensure(&Core::ALL)?;
+        setup::ensure_c_tools()?;
+        let (model, frames) = checks::sample_model()?;
+        for library in contents.libraries().iter().filter(|library| library.runs_on.is_some()) {
+            let firmware = dist::CFirmware::new(&sdk, library, &model, frames.camera)?;
+            let device = firmware.device("measure", &model, &frames)?;
+            ensure!(
+                emulator::compare(&device, &model, &frames, false)?.mismatches == 0,
+                "{} and the host disagree",
+                library.name
+            );
+            println!("{} gives the host's bits", library.name);
+        }
+    }
     Ok(())
 }
 

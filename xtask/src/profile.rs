@@ -9,7 +9,7 @@ use anyhow::{Context, Result};
 use serde::Serialize;
 
 /// The firmware calls this at the start and at the end of each frame.
-const MARKER: &str = "::ticks";
+const MARKER: &str = "ticks";
 /// Cycles to refill the pipeline after a jump.
 const REFILL: u64 = 2;
 

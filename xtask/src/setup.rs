@@ -1,4 +1,4 @@
-//! Installs QEMU and the bare-metal Rust targets, leaving alone what is there.
+//! Installs QEMU, the C tools and the bare-metal Rust targets, leaving alone what is there.
 
 use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
@@ -8,23 +8,56 @@ use xshell::{Shell, cmd};
 
 use crate::cores::Core;
 
-/// For each package manager, the commands that install QEMU for Arm and RISC-V.
-const QEMU_INSTALLERS: [(&str, &[&str]); 4] = [
-    (
-        "apt-get",
-        &["update -q", "install -y -q --no-install-recommends qemu-system-arm qemu-system-misc"],
-    ),
-    ("dnf", &["install -y qemu-system-arm qemu-system-riscv"]),
-    ("pacman", &["-S --needed --noconfirm qemu-system-arm qemu-system-riscv"]),
-    ("brew", &["install qemu"]),
+/// Programs that come from the system's package manager.
+struct Software {
+    name: &'static str,
+    /// Its packages under each of [`MANAGERS`].
+    packages: [&'static str; 4],
+}
+
+const QEMU: Software = Software {
+    name: "QEMU",
+    packages: [
+        "qemu-system-arm qemu-system-misc",
+        "qemu-system-arm qemu-system-riscv",
+        "qemu-system-arm qemu-system-riscv",
+        "qemu",
+    ],
+};
+const C_TOOLS: Software = Software {
+    name: "CMake, or GCC for Arm with newlib,",
+    packages: [
+        "cmake make gcc-arm-none-eabi libnewlib-arm-none-eabi",
+        "cmake make arm-none-eabi-gcc-cs arm-none-eabi-gcc-cs-c++ arm-none-eabi-newlib",
+        "cmake make arm-none-eabi-gcc arm-none-eabi-newlib",
+        "cmake gcc-arm-embedded",
+    ],
+};
+
+/// Each package manager, and its commands, of which the last takes the packages.
+const MANAGERS: [(&str, &[&str]); 4] = [
+    ("apt-get", &["update -q", "install -y -q --no-install-recommends"]),
+    ("dnf", &["install -y"]),
+    ("pacman", &["-S --needed --noconfirm"]),
+    ("brew", &["install"]),
 ];
+
+/// Makes ready what builds C firmware.
+pub fn ensure_c_tools() -> Result<()> {
+    let shell = crate::shell("")?;
+    let specs =
+        cmd!(shell, "arm-none-eabi-gcc -print-file-name=rdimon.specs").ignore_stderr().read();
+    let is_there =
+        is_installed(&shell, "cmake") && specs.is_ok_and(|path| Path::new(&path).is_absolute());
+    if is_there { Ok(()) } else { install(&shell, &C_TOOLS) }
+}
 
 /// Makes these cores ready to build for and to run.
 pub fn ensure(cores: &[Core]) -> Result<()> {
     let shell = crate::shell("")?;
     for board in cores.iter().map(|core| core.board()) {
         if !is_installed(&shell, board.qemu) {
-            install_qemu(&shell)?;
+            install(&shell, &QEMU)?;
         }
         ensure_target(&shell, board.target)?;
     }
@@ -49,10 +82,13 @@ fn is_installed(shell: &Shell, program: &str) -> bool {
     cmd!(shell, "{program} --version").quiet().ignore_stdout().ignore_stderr().run().is_ok()
 }
 
-fn install_qemu(shell: &Shell) -> Result<()> {
-    let installer = QEMU_INSTALLERS.into_iter().find(|(manager, _)| is_installed(shell, manager));
-    let (manager, steps) = installer
-        .context("install QEMU, with qemu-system-arm and qemu-system-riscv32 on the PATH")?;
+fn install(shell: &Shell, Software { name, packages }: &Software) -> Result<()> {
+    let found =
+        MANAGERS.into_iter().zip(packages).find(|((manager, _), _)| is_installed(shell, manager));
+    let ((manager, steps), packages) =
+        found.with_context(|| format!("{name} is missing: install it"))?;
+    let mut steps = Vec::from_iter(steps.iter().map(|step| step.to_string()));
+    steps.last_mut().into_iter().for_each(|last| *last += &format!(" {packages}"));
     let needs_sudo = manager != "brew" && cmd!(shell, "id -u").read()? != "0";
     if needs_sudo {
         let commands = steps
@@ -62,8 +98,8 @@ fn install_qemu(shell: &Shell) -> Result<()> {
             .join(" && ");
         let is_unattended_ci = std::env::var_os("CI").is_some() && !io::stdin().is_terminal();
         ensure!(
-            is_unattended_ci || agrees(&format!("QEMU is missing. Run `{commands}`?"))?,
-            "QEMU is needed: run `{commands}`"
+            is_unattended_ci || agrees(&format!("{name} is missing. Run `{commands}`?"))?,
+            "{name} is needed: run `{commands}`"
         );
     }
     for step in steps {
@@ -94,7 +130,7 @@ fn agrees(question: &str) -> Result<bool> {
         .is_some_and(|answer| answer.trim().to_lowercase().starts_with('y')))
 }
 
-fn ensure_target(shell: &Shell, target: &str) -> Result<()> {
+pub(crate) fn ensure_target(shell: &Shell, target: &str) -> Result<()> {
     let libraries =
         PathBuf::from(cmd!(shell, "rustc --print target-libdir --target {target}").read()?);
     let has_core = shell

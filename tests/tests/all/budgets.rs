@@ -11,7 +11,7 @@ use xtask::cores::Core;
 use xtask::emulator::measure;
 use xtask::firmware::Build;
 
-use crate::device::frames;
+use crate::device::{frames, kinds_of_format};
 use crate::models::{folder_of, stripes, train};
 
 /// Each preset's model for the largest job that presets are for, with its most instructions.
@@ -71,7 +71,7 @@ fn optimising_for_size_costs_under_a_quarter() {
 #[test]
 fn printed_cycles_are_within_a_tenth_for_any_camera() {
     let (bytes, build) = (&PRESETS[0].1, Build { whole_library: true, ..Core::M4.into() });
-    let colour = PixelFormat::KINDS.into_iter().filter(|format| format.has_colour());
+    let colour = kinds_of_format().filter(|format| format.has_colour());
     let larger = [(160, 120), (320, 240), (400, 300)]
         .map(|(width, height)| Camera::new(PixelFormat::Rgb565Be, width, height));
     for camera in colour.map(|format| Camera::new(format, 96, 96)).chain(larger) {

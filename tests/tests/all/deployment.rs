@@ -141,14 +141,14 @@ fn every_dimension_is_accepted_at_its_limit_and_not_past_it() {
     for step in steps {
         let mut past = at_limit;
         step(&mut past);
-        assert!(matches!(past.check(), Err(ModelError::Invalid { .. })), "{past:?}");
+        assert!(matches!(past.check(), Err(ModelError::Invalid(_))), "{past:?}");
     }
 
     let model = Model::load(default_model()).unwrap();
     let accepts = |len: usize| {
         Model::new(
             model.header().view,
-            Body { labels: &format!("a\0b\0{}", "c".repeat(len)), ..*model.body() },
+            Body { labels: &format!("a\0b\0{}\0", "c".repeat(len)), ..*model.body() },
         )
         .is_ok()
     };

@@ -26,7 +26,14 @@ pub fn frames(model: &[u8], camera: Option<Camera>) -> Frames {
     Frames { camera, frames: scenes.map(|scene| encode(&scene.pixels, &camera)).collect() }
 }
 
-fn whole_library(core: Core) -> Build {
+/// One format of each kind, as the others take the same code.
+pub fn kinds_of_format() -> impl Iterator<Item = PixelFormat> {
+    let mut formats = PixelFormat::ALL.to_vec();
+    formats.dedup_by_key(|format| std::mem::discriminant(format));
+    formats.into_iter()
+}
+
+pub fn whole_library(core: Core) -> Build {
     Build { whole_library: true, ..core.into() }
 }
 
@@ -64,7 +71,7 @@ fn every_kind_of_kernel_gives_the_hosts_bits_for_every_camera() {
     let sizes = [(47, 36), (101, 77), (147, 121), (319, 241)];
     for core in [Core::M4, Core::M55, Core::Rv32] {
         for (format, (width, height)) in
-            PixelFormat::KINDS.into_iter().flat_map(|format| sizes.map(|size| (format, size)))
+            kinds_of_format().flat_map(|format| sizes.map(|size| (format, size)))
         {
             for (_, model) in &MODELS[usize::from(!format.has_colour())..2] {
                 run(
@@ -147,7 +154,7 @@ fn the_one_frame_image_prints_its_label() {
 }
 
 /// A video of these classes of stripes, no two frames alike.
-fn video(classes: impl IntoIterator<Item = usize>) -> Frames {
+pub fn video(classes: impl IntoIterator<Item = usize>) -> Frames {
     let frames =
         classes.into_iter().zip(0..).map(|(class, seed)| scene(class, seed).bytes().to_vec());
     Frames { camera: RGB_CAMERA, frames: frames.collect() }

@@ -210,7 +210,7 @@ fn the_host_enrols_as_the_device_does() {
     let folder = folder_of([(0..5).map(|seed| scene(3, seed)).collect()]);
     let paths = Vec::from_iter((0..5).map(|index| folder.path().join(format!("0/{index}.png"))));
     let (model, mut buffer) = (Model::load(default_model()).unwrap(), [0; 256]);
-    let bytes = covarium::enrol(&model, "new", &paths, &Progress::hidden()).unwrap();
+    let bytes = covarium::enrol(&model, "new", &paths, None, &Progress::hidden()).unwrap();
     let mut enrolment = Enrolment::new(&model, &mut buffer).unwrap();
     teach(&mut enrolment, "new", 3);
     for scene in (0..5).map(new_scene) {

@@ -1,16 +1,21 @@
 //! One program holds all of these tests, so that they are linked once and share trained models.
 
 mod budgets;
+mod c_sdk;
 mod cameras;
 mod deployment;
 mod device;
+mod export;
 mod features;
 mod gallery;
 mod grid;
+mod guide;
 mod learning;
 mod maps;
 mod models;
 mod numbers;
+mod pace;
+mod parts;
 mod peers;
 mod spd;
 mod training;

@@ -171,6 +171,7 @@ fn the_trainer_reaches_each_limit_and_refuses_to_pass_it() {
         let prediction = covarium::predict(
             &Model::load(&trained.bytes).unwrap(),
             &folder.path().join("2/0.png"),
+            None,
             &Progress::hidden(),
         )
         .unwrap();

@@ -87,7 +87,7 @@ fn magnetic_tile(data: &Data) -> Result<()> {
             let trained = covarium::train(&set, &Options { seed, ..options.clone() }, &QUIET)?;
             let (model, mut scored) = (Model::load(&trained.bytes)?, Vec::new());
             for (path, class) in &test.pictures {
-                let answer = covarium::predict(&model, path, &QUIET)?.frame;
+                let answer = covarium::predict(&model, path, None, &QUIET)?.frame;
                 let defective =
                     answer.guesses().find(|guess| guess.label == "defective").unwrap_or_default();
                 scored.push((defective.confidence, *class != free));

@@ -9,18 +9,13 @@ pub use systick::{start, ticks};
 mod systick {
     use core::sync::atomic::{AtomicU32, Ordering::SeqCst};
 
-    use cortex_m::peripheral::{SYST, syst::SystClkSource};
+    use cortex_m::peripheral::SYST;
 
     const PERIOD: u32 = 1 << 24;
     static PERIODS: AtomicU32 = AtomicU32::new(0);
 
     pub fn start() {
-        let mut timer = crate::startup::system_timer();
-        timer.set_clock_source(SystClkSource::Core);
-        timer.set_reload(PERIOD - 1);
-        timer.clear_current();
-        timer.enable_interrupt();
-        timer.enable_counter();
+        firmware_example::startup::start_timer(PERIOD);
         while SYST::get_current() == 0 {}
     }
 

@@ -1,14 +1,16 @@
 //! The example's loop with instruments on it, for `cargo xtask qemu`.
 //!
-//! It writes `results.bin`, in 32-bit words. For each frame: clock ticks, a digest of any cells,
-//! novelty, and a class and a confidence for each guess. At the end: bytes of stack. The byte in
-//! `offset.bin` moves the model, the rows and the workspace off their alignment.
+//! It writes `results.bin`, in 32-bit words. For each frame: clock ticks, and then for the frame and
+//! each cell the novelty, and a class and a confidence for each guess. At the end: bytes of stack.
+//! The byte in `offset.bin` moves the model, the rows and the workspace off their alignment.
 
 #![no_std]
 #![no_main]
 
 mod clock;
 mod startup;
+
+use core::hint::black_box;
 
 use covarium_core::{Model, Pipeline, Prediction, workspace_size};
 use firmware_example::camera::{MAX_ROW, Sensor};
@@ -41,7 +43,7 @@ fn measure() -> Option<()> {
         )
     });
     finished?;
-    results.write_all(&(stack as u32).to_le_bytes()).ok()
+    write(&mut results, stack as u32)
 }
 
 #[inline(never)]
@@ -63,20 +65,21 @@ fn run(
             pipeline.push_row(row).ok()?;
         }
         let Ok(prediction) = &pipeline.finish() else { return None };
-        let cells =
-            pipeline.cells().fold(0, |digest: u32, cell| digest.rotate_left(1) ^ cell_word(&cell));
-        let ticks = clock::ticks().wrapping_sub(start);
-
-        let guesses =
-            prediction.guesses().flat_map(|guess| [guess.class as u32, guess.confidence.to_bits()]);
-        for word in [ticks, cells, prediction.novelty().to_bits()].into_iter().chain(guesses) {
-            results.write_all(&word.to_le_bytes()).ok()?;
-        }
+        pipeline.cells().for_each(|cell| _ = black_box(&cell));
+        write(results, clock::ticks().wrapping_sub(start))?;
+        write_answer(results, prediction)?;
+        pipeline.cells().try_for_each(|cell| write_answer(results, &cell))?;
     }
 }
 
-fn cell_word(cell: &Prediction) -> u32 {
-    cell.novelty().to_bits()
-        ^ cell.best_guess().confidence.to_bits()
-        ^ cell.best_guess().class as u32
+#[inline(never)]
+fn write_answer(results: &mut File, answer: &Prediction) -> Option<()> {
+    write(results, answer.novelty().to_bits())?;
+    answer.guesses().try_for_each(|guess| {
+        write(results, guess.class as u32).and(write(results, guess.confidence.to_bits()))
+    })
+}
+
+fn write(results: &mut File, word: u32) -> Option<()> {
+    results.write_all(&word.to_le_bytes()).ok()
 }

@@ -1,6 +1,6 @@
-//! The hardware that the instruments need.
+//! Measuring the stack.
 
-#![allow(unsafe_code, reason = "the free stack and the timer belong to no Rust value")]
+#![allow(unsafe_code, reason = "the free stack belongs to no Rust value")]
 
 const PAINT: u32 = 0x5AC0_FFEE;
 /// More than is ever used, and no more than the smallest board has free.
@@ -21,10 +21,4 @@ pub fn stack_used_by<R>(work: impl FnOnce() -> R) -> (R, usize) {
     let deepest =
         (GAP_WORDS..PAINTED_WORDS).rfind(|&depth| unsafe { word(depth).read_volatile() } != PAINT);
     (result, 4 * deepest.unwrap_or(GAP_WORDS))
-}
-
-#[cfg(target_arch = "arm")]
-pub fn system_timer() -> cortex_m::peripheral::SYST {
-    // SAFETY: nothing else in this program touches the core's peripherals.
-    unsafe { cortex_m::Peripherals::steal() }.SYST
 }

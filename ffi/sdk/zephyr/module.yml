@@ -1,0 +1,4 @@
+name: covarium
+build:
+  cmake: zephyr
+  kconfig: zephyr/Kconfig

@@ -1,0 +1,126 @@
+//! Learning classes on the device.
+
+use core::ffi::{c_char, c_void};
+
+use covarium_core::enrol::{self, Enrolment};
+
+use crate::handle::with_state;
+use crate::status::Error;
+use crate::{Classifier, Status, pointer};
+
+/// The bytes of an enrolment's buffer with no classes.
+pub const COVARIUM_ENROL_BYTES: usize = 20;
+/// Each class takes this many more, and its label's bytes.
+pub const COVARIUM_ENROL_CLASS_BYTES: usize = 3;
+/// Each frame takes this many more.
+pub const COVARIUM_ENROL_FRAME_BYTES: usize = 33;
+const _: () = assert!(
+    enrol::buffer_size(2, 5, 0)
+        == COVARIUM_ENROL_BYTES + 2 * COVARIUM_ENROL_CLASS_BYTES + 5 * COVARIUM_ENROL_FRAME_BYTES
+);
+
+/// Gives the loaded model a buffer for classes that are taught on the device, and starts with none.
+/// From then on, results take them into account.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn covarium_enrol_start(
+    classifier: *mut Classifier,
+    buffer: *mut c_void,
+    buffer_bytes: usize,
+) -> Status {
+    // SAFETY: C vouches for the pointers. The old enrolment, which may have the same buffer, goes
+    // first.
+    unsafe {
+        with_state(classifier, |state| {
+            let _had_one = state.renumber();
+            state.enrolment = None;
+            state.enrolment =
+                Some(Enrolment::new(state.model()?, pointer::buffer(buffer, buffer_bytes)?)?);
+            Ok(())
+        })
+    }
+}
+
+/// Keeps the frame that was classified last as an example of `label`: a new class, or one of the
+/// model's. About five frames that differ as the class does are enough. Each can be enrolled once,
+/// and an error changes nothing.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn covarium_enrol(
+    classifier: *mut Classifier,
+    label: *const c_char,
+) -> Status {
+    // SAFETY: C vouches for the pointers.
+    unsafe {
+        with_state(classifier, |state| {
+            let (label, latest) = (pointer::label(label)?, state.latest.clone());
+            state
+                .enrolment()?
+                .learn(&label, &latest.ok_or(Error::Order("for a new frame, covarium_finish"))?)?;
+            state.latest = None;
+            Ok(())
+        })
+    }
+}
+
+/// Drops every frame that was enrolled here under `label`. Classes that were enrolled later get
+/// lower numbers.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn covarium_forget(
+    classifier: *mut Classifier,
+    label: *const c_char,
+) -> Status {
+    // SAFETY: C vouches for the pointers.
+    unsafe {
+        with_state(classifier, |state| {
+            let label = pointer::label(label)?;
+            Ok(state.renumber()?.forget(&label)?)
+        })
+    }
+}
+
+/// Copies the enrolled classes, with a checksum, for you to store anywhere. `saved_bytes` gets
+/// their length, even if `destination` is too small.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn covarium_save(
+    classifier: *mut Classifier,
+    destination: *mut c_void,
+    destination_bytes: usize,
+    saved_bytes: *mut usize,
+) -> Status {
+    // SAFETY: C vouches for the pointers.
+    unsafe {
+        with_state(classifier, |state| {
+            let (saved, bytes) =
+                (pointer::output(saved_bytes)?.write(0), state.enrolment()?.as_bytes());
+            *saved = bytes.len();
+            let too_small = Error::TooSmall { needed: bytes.len(), given: destination_bytes };
+            check_apart(bytes, destination, destination_bytes)?;
+            let destination = pointer::buffer(destination, destination_bytes)?;
+            destination.get_mut(..bytes.len()).ok_or(too_small)?.copy_from_slice(bytes);
+            Ok(())
+        })
+    }
+}
+
+/// Replaces the enrolled classes with what covarium_save() gave, which `source` starts with. They
+/// must be of a model with the same descriptor. An error changes nothing.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn covarium_restore(
+    classifier: *mut Classifier,
+    source: *const c_void,
+    source_bytes: usize,
+) -> Status {
+    // SAFETY: C vouches for the pointers.
+    unsafe {
+        with_state(classifier, |state| {
+            check_apart(state.enrolment()?.as_bytes(), source, source_bytes)?;
+            Ok(state.renumber()?.restore(pointer::bytes(source, source_bytes)?)?)
+        })
+    }
+}
+
+/// Saving into the enrolment's own buffer, or restoring from it, is an easy mistake.
+fn check_apart(own: &[u8], start: *const c_void, len: usize) -> Result<(), Error> {
+    let (own, start) = (own.as_ptr_range(), start.addr());
+    let overlaps = start < own.end.addr() && own.start.addr() < start.saturating_add(len);
+    if overlaps { Err(Error::Argument("buffer, which is the enrolment's own,")) } else { Ok(()) }
+}

@@ -1,0 +1,11 @@
+cmake_minimum_required(VERSION 3.20)
+project(covarium_tests C)
+
+add_compile_options(-Werror)
+find_package(Covarium 0.1 REQUIRED CONFIG)
+add_subdirectory(../example example)
+foreach(program measure misuse)
+  add_executable(${program} ${program}.c ../example/startup.c)
+  target_include_directories(${program} PRIVATE "${CMAKE_BINARY_DIR}")
+  target_link_libraries(${program} PRIVATE Covarium::covarium)
+endforeach()

@@ -1,0 +1,40 @@
+//! The code in `docs/guide.md`. Each language's blocks together make one file.
+
+use covarium::{Export, Language, parse_camera};
+use tempfile::TempDir;
+use xshell::cmd;
+
+use crate::export::{C_COMPILERS, STRICT, check_rust_crate, relabelled};
+
+fn blocks(language: &str) -> String {
+    let fenced = include_str!("../../../docs/guide.md").split("```").skip(1).step_by(2);
+    let code =
+        Vec::from_iter(fenced.filter_map(|block| block.strip_prefix(language)?.strip_prefix('\n')));
+    assert!(code.len() >= 2);
+    code.concat()
+}
+
+fn exported(name: &str, language: Language) -> TempDir {
+    let folder = tempfile::tempdir().unwrap();
+    let file = relabelled(["cloth", "steel", "wood"], folder.path());
+    let export = Export::new(&file, parse_camera("rgb565be:320x240").ok()).unwrap();
+    export.write(&folder.path().join(name), language, "model").unwrap();
+    folder
+}
+
+#[test]
+fn the_c_compiles_as_c99_and_as_cpp() {
+    let (shell, folder) = (xtask::shell("").unwrap(), exported("model.h", Language::C));
+    let source = folder.path().join("guide.c");
+    shell.write_file(&source, blocks("c")).unwrap();
+    for compiler in C_COMPILERS {
+        let (compiler, flags) =
+            compiler.split_once(' ').map(|(name, flags)| (name, flags.split(' '))).unwrap();
+        cmd!(shell, "arm-none-eabi-{compiler} {flags...} {STRICT...} -mcpu=cortex-m4 -Iffi/include -c {source} -o {source}.o").quiet().run().unwrap();
+    }
+}
+
+#[test]
+fn the_rust_compiles() {
+    check_rust_crate(exported("model.rs", Language::Rust).path(), &blocks("rust"));
+}

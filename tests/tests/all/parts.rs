@@ -1,0 +1,62 @@
+//! Builds that leave parts of the library out.
+
+use std::sync::LazyLock;
+
+use covarium_core::{Camera, PixelFormat};
+use xtask::cores::Core;
+use xtask::emulator::{Device, measure};
+use xtask::firmware::Build;
+
+use crate::device::{frames, whole_library};
+use crate::models::{MODELS, default_model, stripes, train};
+
+static SMALLEST: LazyLock<Vec<u8>> = LazyLock::new(|| {
+    train(stripes(6).path(), "--preset fast --grey --features fine --fixed-lighting").unwrap().bytes
+});
+
+#[test]
+fn the_smallest_build_has_16_kb_of_code_and_gives_the_hosts_bits() {
+    let (build, frames) =
+        (Build { opt_level: "z".into(), ..Core::M4.into() }, frames(&SMALLEST, None));
+    let minimal = Device::new(&build, "minimal", &SMALLEST, &frames, 0).unwrap();
+    assert!(minimal.image().own_code() <= 16 * 1024, "{}", minimal.image().own_code());
+    assert_eq!(minimal.image().hazards(), [""; 0]);
+    assert_eq!(measure(&build, &SMALLEST, &frames, 1, false).unwrap().mismatches, 0);
+}
+
+#[test]
+fn no_core_links_in_a_panic_or_an_allocator() {
+    let frames = frames(default_model(), None);
+    let hazards = |core, program| {
+        Device::new(&whole_library(core), program, default_model(), &frames, 0)
+            .unwrap()
+            .image()
+            .hazards()
+            .join("\n")
+    };
+    // The Cortex-M0's semihosting has a panic of its own, so the C SDK's test covers that core.
+    for core in Core::ALL.into_iter().filter(|&core| core != Core::M0) {
+        assert_eq!(hazards(core, "measure"), "", "{core:?}");
+    }
+    // This one indexes and formats as ordinary code does, which shows that a panic would be seen.
+    assert!(hazards(Core::M4, "firmware-example").contains("panic"));
+}
+
+#[test]
+fn a_model_or_camera_that_needs_a_missing_part_is_refused_by_name() {
+    let grey = frames(&SMALLEST, None);
+    let device = || Device::new(&Core::M4.into(), "firmware-example", &SMALLEST, &grey, 0).unwrap();
+    let refusal = |model: &[u8], camera| {
+        device().with_inputs(model, &frames(model, camera)).unwrap().run().unwrap_err().to_string()
+    };
+    assert!(refusal(&MODELS[0].1, None).contains("the model needs the `colour` feature"));
+    assert!(refusal(&MODELS[1].1, None).contains("the model needs the `oriented` feature"));
+    assert!(
+        refusal(&SMALLEST, Some(Camera::new(PixelFormat::Rgb565Le, 44, 36)))
+            .contains("the camera needs the `rgb565` feature")
+    );
+    assert!(
+        refusal(&SMALLEST, Some(Camera::new(PixelFormat::Grey8, 88, 72)))
+            .contains("the camera needs the `shrink` feature")
+    );
+}
