@@ -112,9 +112,11 @@ pub struct Camera {
 impl Camera {
     pub(crate) fn to_core(self) -> Result<covarium_core::Camera, Error> {
         let format = PixelFormat::ALL.get((self.format as usize).wrapping_sub(1));
-        let format = *format.ok_or(Error::Argument("camera's format"))?;
-        let turn =
-            *Orientation::ALL.get(self.turn as usize).ok_or(Error::Argument("camera's turn"))?;
+        let format =
+            *format.ok_or(Error::Argument("the camera's format is not a COVARIUM_FORMAT"))?;
+        let turn = *Orientation::ALL
+            .get(self.turn as usize)
+            .ok_or(Error::Argument("the camera's turn is not a COVARIUM_TURN"))?;
         let (
             Window { left, top, width, height },
             Tone { bits, black_level, white_balance, encoded },

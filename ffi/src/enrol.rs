@@ -78,7 +78,7 @@ pub unsafe extern "C" fn covarium_forget(
 }
 
 /// Copies the enrolled classes, with a checksum, for you to store anywhere. `saved_bytes` gets
-/// their length, even if `destination` is too small.
+/// their length, even if `destination` is too small, or null with no bytes.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn covarium_save(
     classifier: *mut Classifier,
@@ -93,6 +93,9 @@ pub unsafe extern "C" fn covarium_save(
                 (pointer::output(saved_bytes)?.write(0), state.enrolment()?.as_bytes());
             *saved = bytes.len();
             let too_small = Error::TooSmall { needed: bytes.len(), given: destination_bytes };
+            if destination_bytes == 0 {
+                return Err(too_small);
+            }
             check_apart(bytes, destination, destination_bytes)?;
             let destination = pointer::buffer(destination, destination_bytes)?;
             destination.get_mut(..bytes.len()).ok_or(too_small)?.copy_from_slice(bytes);
@@ -122,5 +125,9 @@ pub unsafe extern "C" fn covarium_restore(
 fn check_apart(own: &[u8], start: *const c_void, len: usize) -> Result<(), Error> {
     let (own, start) = (own.as_ptr_range(), start.addr());
     let overlaps = start < own.end.addr() && own.start.addr() < start.saturating_add(len);
-    if overlaps { Err(Error::Argument("buffer, which is the enrolment's own,")) } else { Ok(()) }
+    if overlaps {
+        Err(Error::Argument("that is the enrolment's own buffer: use another"))
+    } else {
+        Ok(())
+    }
 }

@@ -14,6 +14,8 @@ use crate::{Classifier, Status, pointer};
 /// Every read and write of flash is of this many bytes, at an offset that is a multiple of it.
 pub const COVARIUM_FLASH_UNIT: usize = 256;
 
+pub(crate) const REGION: &str = "the flash region must be an even number of pages, and each half a multiple of 256 bytes, 512 or more";
+
 /// A region of NOR flash that is set aside for enrolled classes. Its halves are written in turn, so
 /// that a power cut leaves the old classes or the new. Each holds COVARIUM_FLASH_UNIT bytes less
 /// than its size.
@@ -51,8 +53,8 @@ pub struct Flash {
     pub erase: Option<unsafe extern "C" fn(context: *mut c_void, offset: u32, bytes: u32) -> i32>,
 }
 
-/// Stores the enrolled classes. Stored ones that are damaged, or of another descriptor or a newer
-/// version, are an error and are not overwritten: only covarium_flash_erase() removes those.
+/// Stores the enrolled classes. Stored ones that covarium_flash_restore() has not read, or cannot,
+/// are an error and are not overwritten: only covarium_flash_erase() removes those.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn covarium_flash_save(
     classifier: *mut Classifier,
@@ -91,7 +93,7 @@ unsafe fn store(flash: *const Flash) -> Result<FlashStore<Driver>, Error> {
         return Err(Error::Null);
     };
     if !region_bytes.is_multiple_of(2) || !(region_bytes / 2).is_multiple_of(page_bytes) {
-        return Err(Error::Argument("flash region"));
+        return Err(Error::Argument(REGION));
     }
     Ok(FlashStore::new(
         Driver { context, region_bytes, page_bytes, read, write, erase },

@@ -4,7 +4,7 @@ use core::ffi::c_void;
 
 use covarium_core::Prediction;
 
-use crate::handle::{State, with_state};
+use crate::handle::{self, State, with_state};
 use crate::status::Error;
 use crate::{COVARIUM_UNKNOWN, Classifier, Outcome, Status, pointer};
 
@@ -74,7 +74,12 @@ pub unsafe extern "C" fn covarium_classify(
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn covarium_restart(classifier: *mut Classifier) -> Status {
     // SAFETY: C vouches for the pointer.
-    unsafe { with_state(classifier, |state| state.pipeline().map(|pipeline| pipeline.restart())) }
+    unsafe {
+        with_state(classifier, |state| {
+            state.latest = None;
+            state.pipeline().map(|pipeline| pipeline.restart())
+        })
+    }
 }
 
 /// Gives the answer for one cell of the model's grid, counted from the top left of the upright
@@ -91,8 +96,10 @@ pub unsafe extern "C" fn covarium_cell(
         with_result(classifier, result, |state, result| {
             let (view, max_novelty) = (state.model()?.header().view, state.max_novelty);
             let (columns, rows) = (u32::from(view.cells.width), u32::from(view.cells.height));
-            if !view.has_grid() || column >= columns || row >= rows {
-                return Err(Error::Argument("cell, in this model's grid,"));
+            if !view.has_grid() {
+                return Err(Error::Argument("the model has no grid: train it with --grid"));
+            } else if column >= columns || row >= rows {
+                return Err(Error::Argument("the cell lies outside the grid"));
             }
             let cell = state.pipeline()?.cell((row * columns + column) as usize);
             result.set(&cell.ok_or(Error::Order("covarium_finish"))?.with_max_novelty(max_novelty));
@@ -121,13 +128,21 @@ unsafe fn answer(
     classify: impl FnOnce(&mut State) -> Result<Prediction<'static>, Error>,
 ) -> Status {
     let work = |state: &mut State, result: &mut Outcome| {
-        state.latest = None;
         let prediction = classify(state)?;
         report(state, prediction, result);
         Ok(())
     };
     // SAFETY: the caller vouches for the pointers.
-    unsafe { with_result(classifier, result, work) }
+    unsafe {
+        let status = with_result(classifier, result, work);
+        if status != Status::COVARIUM_OK
+            && let Ok(state) = handle::state(classifier)
+        {
+            state.latest = None;
+            state.pipeline.iter_mut().for_each(|pipeline| pipeline.restart());
+        }
+        status
+    }
 }
 
 #[inline(never)]

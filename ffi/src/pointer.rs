@@ -25,7 +25,11 @@ pub fn check<T>(pointer: *const T) -> Result<(), Error> {
 fn check_buffer(start: *const c_void, len: usize) -> Result<(), Error> {
     check(start)?;
     let fits = isize::try_from(len).is_ok() && start.addr().checked_add(len).is_some();
-    if fits { Ok(()) } else { Err(Error::Argument("length")) }
+    if fits {
+        Ok(())
+    } else {
+        Err(Error::Argument("a buffer's length runs past the end of memory"))
+    }
 }
 
 pub unsafe fn input<'a, T>(pointer: *const T) -> Result<&'a T, Error> {
@@ -56,5 +60,5 @@ pub unsafe fn label(text: *const c_char) -> Result<heapless::String<MAX_LABEL_BY
     while let byte @ 1.. = unsafe { text.cast::<u8>().add(label.len()).read() } {
         label.push(byte).map_err(|_| EnrolError::Label)?;
     }
-    heapless::String::from_utf8(label).map_err(|_| Error::Argument("label, which must be UTF-8,"))
+    heapless::String::from_utf8(label).map_err(|_| Error::Argument("a label must be UTF-8"))
 }

@@ -92,7 +92,7 @@ pub unsafe extern "C" fn covarium_set_max_novelty(
             state.model()?;
             state.max_novelty = Some(max_novelty)
                 .filter(|&most| most >= 0.0)
-                .ok_or(Error::Argument("greatest novelty"))?;
+                .ok_or(Error::Argument("the greatest novelty must be 0 or more"))?;
             Ok(())
         })
     }

@@ -62,7 +62,7 @@ pub enum Error {
     Null,
     #[error("a pointer is not aligned for its type")]
     Misaligned,
-    #[error("the {0} is not valid")]
+    #[error("{0}")]
     Argument(&'static str),
     #[error("{0}() must succeed first")]
     Order(&'static str),
@@ -86,7 +86,7 @@ impl Error {
         match self {
             Self::Null => COVARIUM_ERROR_NULL,
             Self::Misaligned => COVARIUM_ERROR_MISALIGNED,
-            Self::Order(_) => COVARIUM_ERROR_ORDER,
+            Self::Order(_) | Self::Enrol(EnrolError::NotRestored) => COVARIUM_ERROR_ORDER,
             Self::Argument(_) | Self::Enrol(EnrolError::Label) => COVARIUM_ERROR_ARGUMENT,
             Self::Model(ModelError::Erased) | Self::Enrol(EnrolError::Erased) => {
                 COVARIUM_ERROR_ERASED
@@ -120,7 +120,7 @@ impl From<FlashError<crate::flash::Code>> for Error {
         match error {
             FlashError::Enrol(error) => Self::Enrol(error),
             FlashError::Flash(code) => Self::Flash(code.0),
-            _ => Self::Argument("flash region"),
+            _ => Self::Argument(crate::flash::REGION),
         }
     }
 }

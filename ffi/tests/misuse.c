@@ -118,6 +118,8 @@ static void bad_frames_get_no_class(void) {
     FAILS(FRAME, covarium_classify(&cv, frames, MODEL_FRAME_BYTES + 1, &result));
     OK(covarium_push_bytes(&cv, frames[1], 999));
     OK(covarium_restart(&cv));
+    OK(covarium_push_bytes(&cv, frames[1], 999));
+    FAILS(NULL, covarium_finish(&cv, NULL));
     OK(covarium_push_bytes(&cv, frames[0], 7));
     OK(covarium_push_bytes(&cv, frames[0] + 7, MODEL_FRAME_BYTES - 7));
     OK(covarium_finish(&cv, &result));
@@ -167,7 +169,7 @@ static void enrolling_and_storing(void) {
 
     uint8_t saved[sizeof classes];
     size_t length;
-    FAILS(TOO_SMALL, covarium_save(&cv, saved, 9, &length));
+    FAILS(TOO_SMALL, covarium_save(&cv, NULL, 0, &length));
     FAILS(ARGUMENT, covarium_save(&cv, classes, sizeof classes, &length));
     OK(covarium_save(&cv, saved, sizeof saved, &length));
     classify(8);
@@ -189,6 +191,12 @@ static void enrolling_and_storing(void) {
         CHECK(!strcmp(classify(8), "new") == (status == COVARIUM_OK));
     }
     power = 99;
+    OK(covarium_enrol_start(&cv, classes, COVARIUM_ENROL_BYTES));
+    FAILS(TOO_SMALL, covarium_flash_restore(&cv, &flash));
+    FAILS(ORDER, covarium_flash_save(&cv, &flash));
+    classify(8);
+    OK(covarium_restart(&cv));
+    FAILS(ORDER, covarium_enrol(&cv, "new"));
     OK(covarium_flash_erase(&cv, &flash));
     OK(covarium_flash_restore(&cv, &flash));
     CHECK(strcmp(classify(8), "new"));

@@ -12,7 +12,7 @@ use heapless::spsc::{Consumer, Producer, Queue};
 /// The most buffers that can go round.
 pub const MAX_BUFFERS: usize = if cfg!(board = "microbit") { 15 } else { 255 };
 
-/// The main loop fell behind the camera.
+/// The main loop fell behind the camera, or the frame did not have its number of rows.
 #[derive(Clone, Copy, Debug, thiserror::Error)]
 #[error("the row queue overran")]
 pub struct Overrun;
@@ -69,7 +69,13 @@ impl Filler {
         let _there_is_room_for_every_buffer = self.send.enqueue(Row { frame: self.frame, bytes });
     }
 
-    /// To be called at each vertical sync, after the frame's last row.
+    /// For a transfer that failed. Its frame is lost.
+pub fn abort_row(&mut self, bytes: &'static mut [u8]) {
+self.close_frame();
+let _there_is_room_for_every_buffer = self.send.enqueue(Row { frame: self.frame.wrapping_sub(1), bytes });
+}
+
+/// To be called at each vertical sync, after the frame's last row.
     pub fn end_frame(&mut self) {
         self.close_frame();
         self.frame = self.frame.wrapping_add(1);
@@ -89,6 +95,7 @@ pub struct Reader {
 
 impl Reader {
     /// Gives `take` each of the next frame's rows as it comes, and calls `wait` when there is none.
+/// That may sleep only if an interrupt is sure to follow, as one does from a camera that runs on.
     pub fn capture(
         &mut self,
         height: u16,
@@ -100,12 +107,11 @@ impl Reader {
         loop {
             // Read first: if the frame is closed now, all of its rows are in the queue already.
             let is_closed = self.open_frame.load(Acquire) != frame;
-            if self.filled.peek().is_some_and(|row| row.frame == frame)
-                && let Some(row) = self.filled.dequeue()
-            {
-                take(row.bytes);
+            // A row that was on its way when its frame was lost belongs to an earlier one.
+let is_due = |row: &Row| frame.wrapping_sub(row.frame) <= u32::MAX / 2;
+if self.filled.peek().is_some_and(is_due) && let Some(row) = self.filled.dequeue() {
+if row.frame == frame { take(row.bytes); rows += 1; }
                 let _there_is_room_for_every_buffer = self.give_back.enqueue(row.bytes);
-                rows += 1;
             } else if is_closed {
                 return if rows == height { Ok(()) } else { Err(Overrun) };
             } else {

@@ -35,6 +35,10 @@ pub enum EnrolError {
         "the classes were enrolled under another descriptor: train the new model with --keep-descriptor"
     )]
     OtherDescriptor,
+    #[error(
+        "saving would replace stored classes that were never read: restore or erase them first"
+    )]
+    NotRestored,
     #[error("enrolling needs the `enrolment` feature, which this build leaves out")]
     LeftOut,
 }

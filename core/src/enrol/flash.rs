@@ -76,6 +76,12 @@ impl<F: NorFlash> FlashStore<F> {
     /// Replaces an enrolment's classes with what was saved last, or with none if nothing ever was.
     /// An error changes nothing, unless the flash fails on a second reading: that leaves none.
     pub fn restore(&mut self, enrolment: &mut Enrolment) -> Result<(), FlashError<F::Error>> {
+        let restored = self.read_into(enrolment);
+        enrolment.knows_flash.set(restored.is_ok());
+        restored
+    }
+
+    fn read_into(&mut self, enrolment: &mut Enrolment) -> Result<(), FlashError<F::Error>> {
         let newest = self.newest()?;
         let Some((address, stored)) = self.stored(newest, enrolment.fingerprint)? else {
             enrolment.clear();
@@ -91,15 +97,19 @@ impl<F: NorFlash> FlashStore<F> {
 
     /// Replaces what is stored. A power cut leaves the old classes or the new.
     ///
-    /// Classes that are damaged, or of another descriptor or a newer format, are refused, and not
-    /// overwritten: only [`erase`](Self::erase) removes those.
+    /// Stored classes that this enrolment was not loaded or restored from are refused, and not
+    /// overwritten, as are those that are damaged or of another descriptor or a newer format:
+    /// only [`erase`](Self::erase) removes those.
     pub fn save(&mut self, enrolment: &Enrolment) -> Result<(), FlashError<F::Error>> {
         let (bytes, given) = (enrolment.as_bytes(), self.half as usize - UNIT);
         if bytes.len() > given {
             return Err(EnrolError::Full { needed: bytes.len(), given }.into());
         }
         let newest = self.newest()?;
-        self.stored(newest, enrolment.fingerprint)?;
+        if self.stored(newest, enrolment.fingerprint)?.is_some() && !enrolment.knows_flash.get() {
+            return Err(EnrolError::NotRestored.into());
+        }
+        enrolment.knows_flash.set(true);
         self.replace(newest, bytes).map(drop)
     }
 

@@ -21,6 +21,8 @@ mod flash;
 mod records;
 mod revision;
 
+use core::cell::Cell;
+
 pub use error::EnrolError;
 #[cfg(feature = "embedded-storage")]
 pub use flash::{FlashError, FlashStore};
@@ -54,13 +56,20 @@ pub struct Enrolment<'m, 'b> {
     fingerprint: u32,
     buffer: &'b mut [u8],
     len: usize,
+    /// Whether it has read or written what the flash holds, and so may replace that.
+    #[cfg_attr(
+        not(feature = "embedded-storage"),
+        allow(dead_code, reason = "it is for FlashStore")
+    )]
+    knows_flash: Cell<bool>,
 }
 
 impl<'m, 'b> Enrolment<'m, 'b> {
     /// Starts with no classes. See [`buffer_size`].
     pub fn new(model: &'b Model<'m>, buffer: &'b mut [u8]) -> Result<Self, EnrolError> {
         let fingerprint = fingerprint(model)?;
-        let mut enrolment = Self { model, fingerprint, buffer, len: 0 };
+        let mut enrolment =
+            Self { model, fingerprint, buffer, len: 0, knows_flash: Cell::new(false) };
         enrolment.make_room(0, HEAD_BYTES)?;
         enrolment.seal();
         Ok(enrolment)
@@ -80,7 +89,7 @@ impl<'m, 'b> Enrolment<'m, 'b> {
     pub fn open(model: &'b Model<'m>, buffer: &'b mut [u8]) -> Result<Self, EnrolError> {
         let fingerprint = fingerprint(model)?;
         let len = checked(buffer, fingerprint)?.len();
-        Ok(Self { model, fingerprint, buffer, len })
+        Ok(Self { model, fingerprint, buffer, len, knows_flash: Cell::new(false) })
     }
 
     /// Replaces the classes with what [`as_bytes`](Self::as_bytes) gave, which `stored` starts with.

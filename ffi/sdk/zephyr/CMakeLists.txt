@@ -10,7 +10,9 @@ else()
   set(abi soft)
 endif()
 
-if(CONFIG_RISCV AND CONFIG_FLOAT_HARD)
+if(COVARIUM_TARGET)
+  # The application has chosen.
+elseif(CONFIG_RISCV AND CONFIG_FLOAT_HARD)
   set(COVARIUM_TARGET rv32imafc-ilp32f)
 elseif(CONFIG_RISCV)
   set(COVARIUM_TARGET rv32imc-ilp32)
@@ -26,7 +28,7 @@ elseif(CONFIG_CPU_CORTEX_M4)
   set(COVARIUM_TARGET cortex-m4-${abi})
 else()
   # A Cortex-M3, or a later core without the DSP extension.
-  set(COVARIUM_TARGET cortex-m3-${abi})
+  string(REPLACE softfp soft COVARIUM_TARGET cortex-m3-${abi})
 endif()
 
 find_package(Covarium REQUIRED CONFIG

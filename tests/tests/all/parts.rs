@@ -34,9 +34,9 @@ fn no_core_links_in_a_panic_or_an_allocator() {
             .hazards()
             .join("\n")
     };
-    // The Cortex-M0's semihosting has a panic of its own, so the C SDK's test covers that core.
-    for core in Core::ALL.into_iter().filter(|&core| core != Core::M0) {
-        assert_eq!(hazards(core, "measure"), "", "{core:?}");
+    // One for each kind of kernel.
+    for core in [Core::M4, Core::M55, Core::Rv32] {
+        assert_eq!(hazards(core, "minimal"), "", "{core:?}");
     }
     // This one indexes and formats as ordinary code does, which shows that a panic would be seen.
     assert!(hazards(Core::M4, "firmware-example").contains("panic"));

@@ -60,7 +60,7 @@ pub const LIBRARIES: [Library; 17] = [
     library("cortex-m7-softfp", V7EM, M7, Some(Core::M7), &["cortex-m7/fpv5-d16-softfp", "cortex-m7/fpv5-sp-d16-softfp"]),
     library("cortex-m7-hard", V7EM_HARD, M7, Some(Core::M7), &["cortex-m7/fpv5-d16-hard", "cortex-m7/fpv5-sp-d16-hard", "cortex-m7/fpv4-sp-d16-hard", "imxrt1062/fpv5-d16-hard"]),
     library("cortex-m33-soft", V8M, DSP, Some(Core::M33), &["cortex-m33"]),
-    library("cortex-m33-softfp", V8M, M33, Some(Core::M33), &["cortex-m33/fpv5-sp-d16-softfp"]),
+    library("cortex-m33-softfp", V8M, M33, Some(Core::M33), &["cortex-m33/fpv5-sp-d16-softfp", "cortex-m33/softfp"]),
     library("cortex-m33-hard", V8M_HARD, M33, Some(Core::M33), &["cortex-m33/fpv5-sp-d16-hard", "cortex-m33/fpv4-sp-d16-hard"]),
     library("cortex-m55-soft", V8M, DSP, Some(Core::M55), &[]),
     library("cortex-m55-softfp", V8M, M55, Some(Core::M55), &[]),
