@@ -1,25 +1,30 @@
 //! The Nyström approximation of a kernel.
 
 use faer::dyn_stack::{MemBuffer, MemStack};
-use faer::linalg::evd::{ComputeEigenvectors, self_adjoint_evd, self_adjoint_evd_scratch};
-use faer::{Col, Mat, MatRef, Par};
+use faer::linalg::cholesky::llt::factor::{cholesky_in_place, cholesky_in_place_scratch};
+use faer::linalg::triangular_inverse::invert_lower_triangular;
+use faer::{Mat, MatRef, Par};
 
-use crate::{Error, Kernel};
+use crate::landmarks::Landmarks;
+use crate::{Error, Kernel, Points, gram, symmetric_eigen};
+
+/// As shares of the kernel's mean value on its diagonal.
+const JITTER: f64 = 1e-5;
+const LEAST_GAIN: f64 = 2e-4;
 
 /// The matrix `B` for which `z(x) = B k(x)`, with `k(x)` the kernel's values at the landmarks, has
 /// `z(x) . z(y)` close to the kernel.
 ///
 /// Its rows are the leading eigenvectors of the landmarks' kernel matrix, each divided by the
 /// square root of its eigenvalue. There are `rank` of them, or fewer if eigenvalues are negative or
-/// below
-/// `cut_off` times the largest, as they are when landmarks repeat.
+/// below `cut_off` times the largest, as they are when landmarks repeat.
 pub fn nystrom_basis(
     landmarks: MatRef<f32>,
     kernel: Kernel,
     rank: usize,
     cut_off: f64,
 ) -> Result<Mat<f32>, Error> {
-    crate::check(landmarks)?;
+    crate::rows::check(&landmarks, kernel.is_for_histograms())?;
     let count = landmarks.nrows();
     let gram =
         Mat::from_fn(count, count, |i, j| kernel.between(landmarks.row(i), landmarks.row(j)));
@@ -33,28 +38,50 @@ pub fn nystrom_basis(
     }
 }
 
-/// The eigenvalues of a symmetric matrix from the largest down, and their vectors as columns. It
-/// uses one thread, as the last bits of `faer`'s parallel solver depend on their number.
-pub fn symmetric_eigen(matrix: MatRef<f64>) -> Option<(Col<f64>, Mat<f64>)> {
-    let order = matrix.nrows();
-    let (mut values, mut vectors) = (Col::zeros(order), Mat::zeros(order, order));
-    let mut memory = MemBuffer::new(self_adjoint_evd_scratch::<f64>(
-        order,
-        ComputeEigenvectors::Yes,
-        Par::Seq,
-        Default::default(),
-    ));
-    let (ascending, columns) = (values.as_diagonal_mut(), vectors.as_mut());
-    self_adjoint_evd(
-        matrix,
-        ascending,
-        Some(columns),
-        Par::Seq,
-        MemStack::new(&mut memory),
-        Default::default(),
-    )
-    .ok()?;
-    Some((values.reverse_rows().to_owned(), vectors.reverse_cols().to_owned()))
+/// The landmarks that add something to those before them, and a basis for them: the inverse of a
+/// Cholesky factor, which is quicker to find than eigenvectors and takes half the work to apply.
+///
+/// In few dimensions most landmarks add nothing, and leaving them out saves most of the time.
+pub(crate) fn basis(mut landmarks: Landmarks) -> Result<(Landmarks, Points), Error> {
+    let (count, gram) = (landmarks.count(), gram::matrix(&landmarks));
+    let mean = (0..count).map(|at| f64::from(landmarks.own_value(at))).sum::<f64>() / count as f64;
+    // A little is added to the diagonal, for repeated landmarks and for rounding.
+    let factor_of = |rows: &[usize]| {
+        let factor = [JITTER, 1e-3, 0.1].into_iter().find_map(|share| {
+            let mut factor =
+                Mat::from_fn(rows.len(), rows.len(), |i, j| f64::from(gram.row(rows[j])[rows[i]]));
+            (0..rows.len()).for_each(|at| factor[(at, at)] += share * mean + 1e-30);
+            let mut memory = MemBuffer::new(cholesky_in_place_scratch::<f64>(
+                rows.len(),
+                Par::Seq,
+                Default::default(),
+            ));
+            cholesky_in_place(
+                factor.as_mut(),
+                Default::default(),
+                Par::Seq,
+                MemStack::new(&mut memory),
+                Default::default(),
+            )
+            .ok()
+            .map(|_| factor)
+        });
+        factor.ok_or(Error::NoPositiveEigenvalue)
+    };
+    let mut factor = factor_of(&Vec::from_iter(0..count))?;
+    // A pivot's square is the landmark's squared distance from the span of the earlier ones.
+    let useful = Vec::from_iter(
+        (0..count).filter(|&at| at == 0 || factor[(at, at)].powi(2) > LEAST_GAIN * mean + 3e-30),
+    );
+    if useful.len() < count {
+        (factor, landmarks) = (factor_of(&useful)?, landmarks.only(&useful));
+    }
+    let count = useful.len();
+    let mut inverse = Mat::zeros(count, count);
+    invert_lower_triangular(inverse.as_mut(), factor.as_ref(), Par::Seq);
+    // Tiny entries would make subnormal products, which are slow.
+    let entry = |&value: &f64| if value.abs() * mean.sqrt() < 1e-15 { 0.0 } else { value as f32 };
+    Ok((landmarks, Points::all_of(&inverse.map(entry).as_ref())))
 }
 
 #[cfg(test)]

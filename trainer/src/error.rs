@@ -29,6 +29,10 @@ pub enum Error {
         "{path}: found no class folders with pictures. The layout is one folder a class:\n  {path}/wood/1.jpg\n  {path}/wood/2.jpg\n  {path}/steel/1.jpg\nFor a sensor's dumps, add --raw FORMAT:WxH"
     )]
     NoClasses { path: PathBuf },
+    #[error(
+        "{path}: found no pictures. For a sensor's dumps, add --raw FORMAT:WxH; for a table, name its file"
+    )]
+    NoPictures { path: PathBuf },
     #[error("{path}: a class's name must be UTF-8, of at most {MAX_LABEL_BYTES} bytes")]
     ClassName { path: PathBuf },
     #[error("there are {0} classes and a model holds at most {MAX_CLASSES}")]
@@ -43,6 +47,8 @@ pub enum Error {
     WouldOverwrite { path: PathBuf, kind: &'static str },
     #[error("{path}: cannot be read as a sensor's frame: {cause}")]
     Dump { path: PathBuf, cause: String },
+    #[error("{path}: {cause}")]
+    Table { path: PathBuf, cause: String },
     #[error("{path}: {cause}")]
     Example { path: PathBuf, cause: EnrolError },
     #[error(

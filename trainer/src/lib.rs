@@ -15,6 +15,7 @@
 
 mod budget;
 mod camera;
+pub mod captures;
 pub mod cost;
 mod dataset;
 mod drawing;
@@ -33,12 +34,13 @@ mod recipe;
 mod search;
 mod sheet;
 pub mod stages;
+pub mod table;
 mod train;
 mod trials;
 
 pub use budget::Limits;
 pub use camera::parse_camera;
-pub use dataset::{Distortion, Dump, Folder, Picture, TrainingSet};
+pub use dataset::{Distortion, Dump, Folder, Picture, TrainingSet, is_picture};
 pub use drawing::draw;
 pub use enrol::{enrol, forget};
 pub use error::Error;
@@ -49,7 +51,8 @@ pub use evaluate::{
 pub use export::{Export, Language};
 pub use model_file::ModelFile;
 pub use options::{
-    Embedding, Landmarks, NystromKernel, Options, Preset, Scale, parse_clock, parse_size,
+    Embedding, Landmarks, NystromKernel, Options, Preset, Scale, named, parse_bytes, parse_clock,
+    parse_size,
 };
 pub use peek::{Peek, peek};
 pub use progress::Progress;

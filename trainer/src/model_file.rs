@@ -1,17 +1,14 @@
 //! Models on disk.
 
-use std::fs::{self, File};
-use std::io::Read;
+use std::fs;
 use std::path::{Path, PathBuf};
 
 use covarium_core::model::Body;
 use covarium_core::{Header, Model, ModelError, View};
 
+use crate::Error;
 use crate::enrol::enrolled_labels;
-use crate::{Error, output};
-
-/// Enough of a file's start to tell what it is.
-const SIGNATURE_BYTES: u64 = 64;
+use crate::output::{self, signature};
 
 /// The bytes of a model's file.
 #[derive(Clone, Debug)]
@@ -85,14 +82,6 @@ pub(crate) fn to_bytes(view: View, body: Body) -> Result<Vec<u8>, Error> {
     let mut bytes = vec![0; model.stored_len()];
     model.store(&mut bytes)?;
     Ok(bytes)
-}
-
-fn signature(path: &Path) -> Result<Vec<u8>, Error> {
-    let mut start = Vec::new();
-    File::open(path)
-        .and_then(|file| file.take(SIGNATURE_BYTES).read_to_end(&mut start))
-        .map_err(Error::io(path))?;
-    Ok(start)
 }
 
 fn check_is_no_picture(path: &Path) -> Result<(), Error> {

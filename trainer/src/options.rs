@@ -197,7 +197,7 @@ impl Options {
 }
 
 /// Parses one of `all` by its name.
-fn named<T: Copy + Send + Sync + 'static, const N: usize>(
+pub fn named<T: Copy + Send + Sync + 'static, const N: usize>(
     all: [T; N],
     name: fn(T) -> &'static str,
 ) -> impl TypedValueParser<Value = T> {
@@ -216,7 +216,8 @@ pub fn parse_size(text: &str) -> Result<Size, String> {
         .ok_or("expected a width and a height, such as 96x96".into())
 }
 
-fn parse_bytes(text: &str) -> Result<usize, String> {
+/// Parses a number of bytes, such as `64K`.
+pub fn parse_bytes(text: &str) -> Result<usize, String> {
     let hexadecimal =
         text.strip_prefix("0x").and_then(|digits| usize::from_str_radix(digits, 16).ok());
     hexadecimal

@@ -1,7 +1,7 @@
 //! Writing files atomically: a failure leaves whatever was there.
 
 use std::fs::File;
-use std::io::Write;
+use std::io::{Read, Write};
 use std::path::Path;
 
 use tempfile::NamedTempFile;
@@ -21,8 +21,22 @@ pub fn temporary_beside(path: &Path) -> Result<NamedTempFile, Error> {
             path.display()
         )));
     }
-    let folder =
-        path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+
     // Created like any file, so that it gets the user's usual permissions.
-    tempfile::Builder::new().make_in(folder, |path| File::create_new(path)).map_err(Error::io(path))
+    tempfile::Builder::new()
+        .make_in(folder_of(path), |path| File::create_new(path))
+        .map_err(Error::io(path))
+}
+
+/// Enough of a file's start to tell what it is.
+pub fn signature(path: &Path) -> Result<Vec<u8>, Error> {
+    let mut start = Vec::new();
+    File::open(path)
+        .and_then(|file| file.take(128).read_to_end(&mut start))
+        .map_err(Error::io(path))?;
+    Ok(start)
+}
+
+pub fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }

@@ -4,12 +4,12 @@ use std::path::Path;
 
 use covarium_core::limits::{MAX_CAMERA_SIDE, MIN_SIDE};
 use covarium_core::{Camera, PixelFormat, Size, View};
+use image::RgbImage;
 use image::imageops::{self, FilterType};
-use image::{DynamicImage, GrayImage, RgbImage};
 use rayon::prelude::*;
 use serde::Serialize;
 
-use crate::dataset::dump;
+use crate::dataset::{dump, image_of};
 use crate::sheet::{Sheet, Tile};
 use crate::{Error, stages};
 
@@ -17,8 +17,6 @@ use crate::{Error, stages};
 const TILE_SIDE: u16 = 320;
 const CAPTION_WIDTH: u32 = 300;
 const COLUMNS: usize = 4;
-/// Rows with more padding than this are more likely another format's.
-const MOST_PADDING: usize = 64;
 
 /// What [`peek`] found.
 #[derive(Clone, Debug, Serialize)]
@@ -38,7 +36,7 @@ pub fn peek(dump: &Path, size: Size, sheet: &Path) -> Result<Peek, Error> {
         )));
     }
     let bytes = dump::read(dump)?;
-    let advice = dump::advice(&bytes, size);
+    let advice = dump::advice(&bytes, size, &PixelFormat::ALL);
     if bytes.len() < size.area() / 4 {
         let cause = format!("{} bytes are far too few for {size}. {advice}", bytes.len());
         return Err(Error::Dump { path: dump.to_owned(), cause });
@@ -77,11 +75,9 @@ pub fn peek(dump: &Path, size: Size, sheet: &Path) -> Result<Peek, Error> {
 
 /// With the stride that the dump's length suggests, and the least usual depth that holds its samples.
 fn likeliest_camera(format: PixelFormat, size: Size, bytes: &[u8]) -> Camera {
-    let (camera, height) = (Camera::new(format, size.width, size.height), usize::from(size.height));
-    let padding = (bytes.len() / height).wrapping_sub(camera.row_bytes());
-    let is_padded = bytes.len().is_multiple_of(height)
-        && padding <= MOST_PADDING.min(usize::from(size.width / 4));
-    let camera = if is_padded { camera.with_stride(bytes.len() / height) } else { camera };
+    let camera = Camera::new(format, size.width, size.height);
+    let camera = camera
+        .with_stride(dump::padded_stride(format, size, bytes.len()).unwrap_or(camera.stride()));
     if format.raw_bits() != Some(16) {
         return camera;
     }
@@ -116,16 +112,10 @@ fn draw(camera: &Camera, bytes: &[u8]) -> Result<RgbImage, Error> {
     });
     let pixels = stages::frame_in_pieces(&view, camera, rows)?;
 
-    let (width, height) = (view.size.width.into(), view.size.height.into());
-    let image = if colour {
-        RgbImage::from_vec(width, height, pixels)
-    } else {
-        GrayImage::from_vec(width, height, pixels).map(|grey| DynamicImage::from(grey).into_rgb8())
-    };
     let (width, height) =
         (scaled(size.width, TILE_SIDE.into()), scaled(size.height, TILE_SIDE.into()));
     let image = imageops::resize(
-        &image.expect("the frame has the view's size"),
+        &image_of(pixels, view.size).into_rgb8(),
         width,
         height,
         FilterType::Nearest,

@@ -29,6 +29,13 @@ impl Progress {
         }
     }
 
+    /// Shows that a task of unknown length goes on, until the result is dropped.
+    pub fn spinner(&self, task: &'static str) -> impl Sized + use<> {
+        let bar = self.bar(task, 0).with_style(ProgressStyle::default_spinner());
+        bar.enable_steady_tick(std::time::Duration::from_millis(120));
+        bar
+    }
+
     pub(crate) fn bar(&self, task: &'static str, steps: usize) -> ProgressBar {
         let bar = if self.visible { ProgressBar::new(steps as u64) } else { ProgressBar::hidden() };
         let style = ProgressStyle::with_template("{msg:18} {bar:32} {pos}/{len}")

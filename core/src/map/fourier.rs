@@ -66,30 +66,58 @@ impl<const N: usize, const D: usize> Frequencies<N, D> {
 
 /// Draws a row of `weights` for each of the `phases`. `bandwidths` has the kernel's sigma along
 /// each input, in that input's own units. From 2 to 4,000 they suit the 16-bit weights.
-///
-/// Each row is Gaussian, and rows are made orthogonal in groups (Yu and others' orthogonal random
-/// features), which approximates the same kernel with less variance. That takes 4 KB of stack.
+/// It takes 4 KB of stack.
 ///
 /// # Panics
 ///
 /// If there are no inputs, or more than [`MAX_INPUTS`].
 pub fn draw(rng: &mut impl Rng, bandwidths: &[f32], weights: &mut [i16], phases: &mut [i32]) {
-    let inputs = bandwidths.len();
-    let mut directions = [[0.0; MAX_INPUTS]; MAX_INPUTS];
-    for (index, (row, phase)) in weights.chunks_exact_mut(inputs).zip(phases).enumerate() {
-        let (earlier, rest) = directions.split_at_mut(index % inputs);
-        let direction = &mut rest[0][..inputs];
+    let (inputs, mut directions) = (bandwidths.len(), [0.0; MAX_INPUTS * MAX_INPUTS]);
+    let mut sampler = Sampler::new(inputs, &mut directions[..inputs * inputs]);
+    for (row, phase) in weights.chunks_exact_mut(inputs).zip(phases) {
+        for ((weight, frequency), bandwidth) in
+            row.iter_mut().zip(sampler.draw(rng)).zip(bandwidths)
+        {
+            *weight = libm::roundf(frequency / bandwidth * (TURN as f32 / TAU)) as i16;
+        }
+        *phase = (rng.next_u32() % TURN as u32) as i32;
+    }
+}
+
+/// Draws the frequencies of a Gaussian kernel whose sigma is 1.
+///
+/// Each is Gaussian, and they are made orthogonal in groups (Yu and others' orthogonal random
+/// features), which approximates the same kernel with less variance.
+#[derive(Debug)]
+pub struct Sampler<'a> {
+    inputs: usize,
+    directions: &'a mut [f32],
+    drawn: usize,
+}
+
+impl<'a> Sampler<'a> {
+    /// `scratch` holds a group: from one row of `inputs` values up to `inputs` such rows.
+    pub fn new(inputs: usize, scratch: &'a mut [f32]) -> Self {
+        Self { inputs, directions: scratch, drawn: 0 }
+    }
+
+    /// The next frequency, in radians for each unit of each input.
+    ///
+    /// # Panics
+    ///
+    /// If the scratch is shorter than a row, or there are no inputs.
+    pub fn draw<'s, R: Rng>(&'s mut self, rng: &mut R) -> impl Iterator<Item = f32> + use<'s, R> {
+        let group = (self.directions.len() / self.inputs).min(self.inputs);
+        let (earlier, rest) = self.directions.split_at_mut(self.drawn % group * self.inputs);
+        let direction = &mut rest[..self.inputs];
+        self.drawn += 1;
         direction.fill_with(|| gaussian(rng));
         let length = sqrt(dot(direction, direction));
-        for other in earlier {
+        for other in earlier.chunks_exact(self.inputs) {
             add_scaled(direction, -dot(direction, other), other);
         }
         scale(direction, 1.0 / sqrt(dot(direction, direction)).max(f32::EPSILON));
-
-        for ((weight, component), bandwidth) in row.iter_mut().zip(direction).zip(bandwidths) {
-            *weight = libm::roundf(length * *component / bandwidth * (TURN as f32 / TAU)) as i16;
-        }
-        *phase = (rng.next_u32() % TURN as u32) as i32;
+        direction.iter().map(move |component| length * component)
     }
 }
 

@@ -5,12 +5,15 @@ use std::io::Read;
 use std::path::Path;
 
 use covarium_core::{Camera, Orientation, PixelFormat, Size, View};
-use image::{DynamicImage, GrayImage, RgbImage, metadata};
+use image::metadata;
 
+use super::image_of;
 use crate::{Error, stages};
 
 /// The largest dump that is read, in bytes.
 const MAX_BYTES: u64 = 512 << 20;
+/// Rows with more padding than this are more likely another format's.
+const MOST_PADDING: usize = 64;
 
 /// The bytes of exactly one frame of a camera.
 #[derive(Clone, Debug)]
@@ -26,7 +29,7 @@ impl Dump {
         let Err(cause) = camera.check_frame(bytes.len()) else {
             return Ok(Self { camera: *camera, bytes });
         };
-        let advice = advice(&bytes, camera.size());
+        let advice = advice(&bytes, camera.size(), &[camera.format()]);
         Err(Error::Dump { path: path.to_owned(), cause: format!("{cause}. {advice}") })
     }
 
@@ -39,13 +42,7 @@ impl Dump {
     pub fn frame(&self, view: &View) -> Result<Vec<u8>, Error> {
         let (turn, pixels) =
             (self.camera.orientation(), stages::frame(view, &self.camera, &self.bytes)?);
-        let Size { width, height } = turn.turn(view.size);
-        let image = if view.colour {
-            RgbImage::from_vec(width.into(), height.into(), pixels).map(DynamicImage::from)
-        } else {
-            GrayImage::from_vec(width.into(), height.into(), pixels).map(DynamicImage::from)
-        };
-        let mut image = image.expect("the frame has the view's size");
+        let mut image = image_of(pixels, turn.turn(view.size));
         image.apply_orientation(match turn {
             Orientation::Upright => metadata::Orientation::NoTransforms,
             Orientation::Mirror => metadata::Orientation::FlipHorizontal,
@@ -74,8 +71,8 @@ pub(crate) fn read(path: &Path) -> Result<Vec<u8>, Error> {
     if bytes.len() as u64 > MAX_BYTES { Err(too_large()) } else { Ok(bytes) }
 }
 
-/// What bytes that are not the expected frame may be.
-pub(crate) fn advice(bytes: &[u8], size: Size) -> String {
+/// What bytes that are not the expected frame in one of `formats` may be.
+pub(crate) fn advice(bytes: &[u8], size: Size, formats: &[PixelFormat]) -> String {
     let (len, height) = (bytes.len(), usize::from(size.height));
     let row_bytes = |format| Camera::new(format, size.width, 1).row_bytes();
     let fitting = PixelFormat::ALL.into_iter().filter(|&format| row_bytes(format) * height == len);
@@ -94,13 +91,26 @@ pub(crate) fn advice(bytes: &[u8], size: Size) -> String {
     } else if bytes.iter().all(is_hex) {
         "It looks like hexadecimal text; `xxd -r -p` turns that into bytes".into()
     } else if !fitting.is_empty() {
-        format!("At {size}, that length suits {}", fitting.join(", "))
-    } else if len.is_multiple_of(height) {
-        format!(
-            "{height} rows would have {0} bytes each. Check the size; if rows are padded, add `,stride={0}`, and if the file holds several frames, split it",
-            len / height
-        )
+        format!("At {size}, that length suits {}; or it is not one whole frame", fitting.join(", "))
+    } else if let Some(stride) = formats.iter().find_map(|&format| padded_stride(format, size, len))
+    {
+        format!("If its rows are padded, add `,stride={stride}`")
+    } else if let Some(frame) = formats
+        .iter()
+        .map(|&format| row_bytes(format) * height)
+        .rfind(|&frame| len.is_multiple_of(frame))
+    {
+        format!("It may hold several frames; `split -b {frame}` would part them")
     } else {
-        "Check the size, and that nothing was lost or added on the way from the device".into()
+        "It may have been cut short or added to on its way from the device, or the size is wrong"
+            .into()
     }
+}
+
+/// The stride at which a frame has `len` bytes, if that is a row and a little padding.
+pub(crate) fn padded_stride(format: PixelFormat, size: Size, len: usize) -> Option<usize> {
+    let (row, height) = (Camera::new(format, size.width, 1).row_bytes(), usize::from(size.height));
+    let most = MOST_PADDING.min(usize::from(size.width / 4));
+    Some(len / height)
+        .filter(|stride| len.is_multiple_of(height) && (row..=row + most).contains(stride))
 }

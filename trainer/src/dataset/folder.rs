@@ -11,6 +11,7 @@ use walkdir::WalkDir;
 
 use super::{Dump, Picture};
 use crate::Error;
+use crate::sheet::is_sheet;
 
 const PICTURES: [&str; 15] = [
     "bmp", "gif", "jfif", "jpe", "jpeg", "jpg", "pam", "pbm", "pgm", "png", "pnm", "ppm", "tif",
@@ -213,8 +214,8 @@ fn walk(root: &Path, depth: usize) -> Result<Vec<PathBuf>, Error> {
     Ok(paths)
 }
 
-/// By its name or, failing that, by its contents.
-fn is_picture(path: &Path) -> bool {
+/// Whether a file is a picture, by its name or, failing that, by its contents.
+pub fn is_picture(path: &Path) -> bool {
     let is_readable = || {
         ImageReader::open(path)
             .and_then(ImageReader::with_guessed_format)
@@ -245,7 +246,12 @@ fn pictures_among(mut paths: Vec<PathBuf>) -> Result<Vec<PathBuf>, Error> {
     {
         return Err(Error::UnsupportedFormat { path: path.clone() });
     }
-    paths.retain(|path| !has_extension(path, &UNSUPPORTED) && is_picture(path));
+    // A contact sheet may have been written among the pictures that it shows.
+    let is_sheet = |path: &Path| {
+        path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"group-"))
+            && is_sheet(path)
+    };
+    paths.retain(|path| !has_extension(path, &UNSUPPORTED) && is_picture(path) && !is_sheet(path));
     Ok(paths)
 }
 

@@ -10,7 +10,8 @@ mod variation;
 
 pub use distortion::Distortion;
 pub use dump::Dump;
-pub use folder::Folder;
+pub use folder::{Folder, is_picture};
 pub use picture::Picture;
+pub(crate) use picture::image_of;
 pub(crate) use training_set::FLAT_CONTRAST;
 pub use training_set::TrainingSet;

@@ -9,7 +9,8 @@ use covarium_core::{Camera, PixelFormat, Size, View};
 use image::imageops::FilterType;
 use image::metadata::Orientation;
 use image::{
-    DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader, Limits, Rgb, RgbImage,
+    DynamicImage, GrayImage, ImageDecoder, ImageError, ImageFormat, ImageReader, Limits, Rgb,
+    RgbImage,
 };
 
 use crate::{Error, stages};
@@ -103,6 +104,17 @@ impl Picture {
     }
 }
 
+/// A frame of grey or RGB pixels.
+pub(crate) fn image_of(pixels: Vec<u8>, size: Size) -> DynamicImage {
+    let (width, height) = (size.width.into(), size.height.into());
+    let image = if pixels.len() == size.area() {
+        GrayImage::from_vec(width, height, pixels).map(Into::into)
+    } else {
+        RgbImage::from_vec(width, height, pixels).map(Into::into)
+    };
+    image.expect("the frame has that size")
+}
+
 fn unreadable(path: &Path) -> impl Fn(ImageError) -> Error {
     |cause| Error::Picture { path: path.to_owned(), cause: cause.to_string() }
 }
@@ -112,6 +124,10 @@ fn decoder<'a>(
     source: impl BufRead + Seek + 'a,
 ) -> Result<(impl ImageDecoder + 'a, Orientation), Error> {
     let reader = ImageReader::new(source).with_guessed_format().map_err(Error::io(path))?;
+    if reader.format().is_none() {
+        let cause = "its format is not known. For a sensor's dump, add --raw FORMAT:WxH".into();
+        return Err(Error::Picture { path: path.to_owned(), cause });
+    }
     let mut decoder = reader.into_decoder().map_err(unreadable(path))?;
     let (width, height) = decoder.dimensions();
     if width.max(height) > MAX_CAMERA_SIDE.into() {

@@ -6,7 +6,7 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use covarium_core::limits::{MAX_SIDE, MIN_SIDE};
-use covarium_core::pixels::Framer;
+use covarium_core::pixels::{Framer, brightness};
 use covarium_core::{Camera, Size, View};
 
 use rand::{Rng, SeedableRng};
@@ -56,17 +56,22 @@ impl TrainingSet {
     /// Reads the pictures, settling size and colour from them unless the options do.
     pub fn load(folder: &Folder, options: &Options, progress: &Progress) -> Result<Self, Error> {
         options.check()?;
+        Ok(Self::read(folder, options, None, progress)?.with_notes(folder, progress))
+    }
+
+    /// The same for pictures whose one class means nothing.
+    pub(crate) fn load_unlabelled(
+        folder: &Folder,
+        options: &Options,
+        progress: &Progress,
+    ) -> Result<Self, Error> {
         Self::read(folder, options, None, progress)
     }
 
     /// Reads them as an existing model sees them.
     pub fn load_for(view: &View, folder: &Folder, progress: &Progress) -> Result<Self, Error> {
-        Self::read(
-            folder,
-            &Options { size: Some(view.size), ..Options::default() },
-            Some(view.colour),
-            progress,
-        )
+        let options = Options { size: Some(view.size), ..Options::default() };
+        Ok(Self::read(folder, &options, Some(view.colour), progress)?.with_notes(folder, progress))
     }
 
     fn read(
@@ -75,9 +80,6 @@ impl TrainingSet {
         colour: Option<bool>,
         progress: &Progress,
     ) -> Result<Self, Error> {
-        if let [only] = &folder.labels[..] {
-            progress.note(format_args!("{only:?} is the only class, so the model will only tell it from what is unknown. If it holds the class folders, name it instead"));
-        }
         let sizes = progress
             .map("Measuring pictures", &folder.pictures, |(path, _)| folder.measure(path))?;
         let size = options.size.unwrap_or_else(|| usual_size(&sizes, options.camera));
@@ -102,7 +104,7 @@ impl TrainingSet {
             Some(colour) => (read_as(folder, size, colour, progress)?, colour),
             None => read_frames(folder, size, may_have_colour, progress)?,
         };
-        note_flat_frames(folder, &frames, if colour { 3 } else { 1 }, progress);
+
         let groups = groups(folder, &frames, progress);
         let examples = frames.into_iter().zip(&folder.pictures).zip(groups);
         let examples = examples
@@ -113,9 +115,27 @@ impl TrainingSet {
                 variation: None,
             })
             .collect();
-        let set = Self { labels: folder.labels.clone(), size, colour, examples };
-        set.note_small_classes(progress);
-        Ok(set)
+        Ok(Self { labels: folder.labels.clone(), size, colour, examples })
+    }
+
+    /// Says what may spoil a model of these classes.
+    fn with_notes(self, folder: &Folder, progress: &Progress) -> Self {
+        if let [only] = &folder.labels[..] {
+            progress.note(format_args!("{only:?} is the only class, so the model will only tell it from what is unknown. If it holds the class folders, name it instead"));
+        }
+        note_flat_frames(folder, &self, progress);
+        self.note_small_classes(progress);
+        self
+    }
+
+    pub(crate) fn in_grey(&self) -> Self {
+        let mut set = Self { colour: false, ..self.clone() };
+        for example in set.examples.iter_mut().filter(|_| self.colour) {
+            example.frame = Arc::new(
+                example.frame.as_chunks().0.iter().map(|&pixel| brightness(pixel)).collect(),
+            );
+        }
+        set
     }
 
     /// The number of frames.
@@ -259,7 +279,8 @@ fn read_frames(
 }
 
 /// A flat training frame makes flat frames known, and is usually a camera's start-up frame.
-fn note_flat_frames(folder: &Folder, frames: &[Vec<u8>], channels: usize, progress: &Progress) {
+fn note_flat_frames(folder: &Folder, set: &TrainingSet, progress: &Progress) {
+    let channels = if set.colour { 3 } else { 1 };
     let is_flat = |frame: &[u8]| {
         let levels = || frame[channels / 2..].iter().step_by(channels);
         levels()
@@ -268,7 +289,7 @@ fn note_flat_frames(folder: &Folder, frames: &[Vec<u8>], channels: usize, progre
             .is_some_and(|(most, least)| u16::from(most - least) + 1 < FLAT_CONTRAST)
     };
     let flat: Vec<_> =
-        folder.pictures.iter().zip(frames).filter(|(_, frame)| is_flat(frame)).collect();
+        folder.pictures.iter().zip(set.frames()).filter(|(_, (frame, _))| is_flat(frame)).collect();
     if let Some(((path, _), _)) = flat.first() {
         progress.note(format_args!(
             "flat pictures: {}, such as {}. A covered lens may pass for their class",

@@ -4,8 +4,6 @@ mod c;
 mod identifiers;
 mod rust;
 
-use std::fs::File;
-use std::io::Read;
 use std::path::Path;
 
 use covarium_core::{Camera, Model};
@@ -75,13 +73,8 @@ impl<'m> Export<'m> {
 
     /// Writes it atomically. Of files that are there already, only another export is replaced.
     pub fn write(&self, path: &Path, language: Language, name: &str) -> Result<(), Error> {
-        let (mark, mut start) = (FIRST_LINE.trim_end().as_bytes(), Vec::new());
-        if path.is_file() {
-            File::open(path)
-                .and_then(|file| file.take(mark.len() as u64).read_to_end(&mut start))
-                .map_err(Error::io(path))?;
-        }
-        if !start.is_empty() && start != mark {
+        let start = if path.is_file() { output::signature(path)? } else { Vec::new() };
+        if !start.is_empty() && !start.starts_with(FIRST_LINE.trim_end().as_bytes()) {
             return Err(Error::WouldOverwrite { path: path.to_owned(), kind: "an export" });
         }
         output::write(path, self.source(language, name).as_bytes())

@@ -1,5 +1,6 @@
 //! Building an AIRM gallery, whole or condensed to a few prototypes a class.
 
+use covarium_cluster::Points;
 use covarium_core::classifier::{Classifier, Effort};
 
 use covarium_core::model::Pooling;
@@ -9,6 +10,7 @@ use rayon::prelude::*;
 use super::calibration::{KNOWN_SHARE, assess, threshold};
 use super::entries::{Answer, Entries};
 use super::folds::Folds;
+use super::points::{cluster_classes, distances};
 use super::refinement::refine;
 
 use super::whitener::Whitener;
@@ -41,7 +43,7 @@ impl FittedGallery {
             let points = whitener.points(matrices)?;
             let condense = |fold: usize| {
                 let mut clusters =
-                    points.cluster_classes(&folds.training(fold), most_per_class, seed)?;
+                    cluster_classes(&points, &folds.training(fold), most_per_class, seed)?;
                 let means: Result<Vec<_>, _> = clusters
                     .members
                     .par_iter()
@@ -69,7 +71,7 @@ impl FittedGallery {
                 Some(distance) => distance,
                 None => whitener
                     .points(matrices)
-                    .map(|points| points.distances_to(&points).norm_max() / 2.0)?,
+                    .map(|points| distances(&points, &points).norm_max() / 2.0)?,
             };
         let findings = Findings {
             held_out: summarise(&answers),
@@ -107,16 +109,16 @@ pub fn try_out(
     let score_fold = |fold: usize| {
         let members = folds.training(fold);
         let (references, classes) = if needs_condensing(folds, most_per_class) {
-            points
-                .cluster_classes(&members, most_per_class, seed)
+            cluster_classes(&points, &members, most_per_class, seed)
                 .map(|clusters| (refine(&points, &clusters), clusters.classes))?
         } else {
             (
-                points.select(members.concat()),
+                Points::gather(&points, &members.concat()),
                 members.concat().iter().map(|&row| folds.classes[row]).collect(),
             )
         };
-        let distances = references.distances_to(&points.select(folds.held_out(fold)));
+        let distances =
+            distances(&references, &Points::gather(&points, &Vec::from_iter(folds.held_out(fold))));
         let scored = folds.held_out(fold).zip(distances.col_iter()).map(|(row, distances)| {
             let mut scores = vec![f32::MIN; folds.class_count];
             classes

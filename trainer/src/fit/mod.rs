@@ -23,9 +23,8 @@ mod whitener;
 pub use map::FittedDescriptor;
 pub(crate) use map::Pool;
 
+use covarium_cluster::product;
 use covarium_core::model::Pooling;
-use faer::linalg::matmul::matmul;
-use faer::{Accum, Mat, MatRef, Par};
 
 /// What fitting a classifier finds out.
 #[derive(Clone, Copy, Debug)]
@@ -50,18 +49,4 @@ pub(crate) struct HeldOut {
     pub loss: f32,
     /// The factor that makes scores into log-probabilities.
     pub sharpness: f32,
-}
-
-/// A product on one thread, as the last bits of a parallel one depend on their number.
-fn product<T: faer::traits::RealField>(left: MatRef<T>, right: MatRef<T>) -> Mat<T> {
-    let mut result = Mat::zeros(left.nrows(), right.ncols());
-    matmul(
-        &mut result,
-        Accum::Replace,
-        left,
-        right,
-        faer::traits::math_utils::one::<T>(),
-        Par::Seq,
-    );
-    result
 }

@@ -6,7 +6,9 @@ use covarium_core::limits::MAX_DIRECTIONS;
 use super::calibration::{KNOWN_SHARE, threshold};
 use super::directions::FRAMES_EACH;
 use super::folds::Folds;
-use super::points::Points;
+use covarium_cluster::{Options, Points, kmeans};
+
+use super::points::distances;
 use super::table::OwnedTable;
 use crate::{Error, Recipe};
 
@@ -75,9 +77,9 @@ impl Signatures {
                     let rows: Vec<_> =
                         rows.iter().copied().step_by(rows.len().div_ceil(MOST_FRAMES)).collect();
                     let points = points(&signatures(table, embeddings, &rows), table.rows());
-                    let centres =
-                        covarium_cluster::kmeans(points.matrix(), count, recipe.seed)?.centres;
-                    prototypes.values.extend(centres.row_iter().flat_map(|centre| centre.iter()));
+                    prototypes.values.extend(
+                        kmeans(&points, count, &Options::one_start(recipe.seed))?.centres.values,
+                    );
                 }
             }
         }
@@ -87,7 +89,7 @@ impl Signatures {
     /// From each of these examples to the nearest prototype.
     pub fn distances(&self, embeddings: &[Vec<i16>], rows: &[usize], span_scale: f32) -> Vec<f32> {
         let signatures = signatures(self.directions.table(), embeddings, rows);
-        let distances = self.prototypes.distances_to(&points(&signatures, self.prototypes.width));
+        let distances = distances(&self.prototypes, &points(&signatures, self.prototypes.width));
         let remoteness = Remoteness { span_scale, ..Remoteness::default() };
         let whole = |((distances, signature), &row): ((faer::ColRef<f32>, &Vec<i16>), &usize)| {
             remoteness.with_span(
@@ -101,7 +103,7 @@ impl Signatures {
 
     /// Half the greatest distance between prototypes.
     pub fn half_span(&self) -> f32 {
-        self.prototypes.distances_to(&self.prototypes).norm_max() / 2.0
+        distances(&self.prototypes, &self.prototypes).norm_max() / 2.0
     }
 
     /// As a model stores them.

@@ -1,6 +1,6 @@
 //! Fitting a Nyström map, and putting its kernel into the device's form: a projection and a curve.
 
-use covarium_cluster::{Kernel, kmeans, nystrom_basis};
+use covarium_cluster::{Kernel, Options, kmeans, nystrom_basis};
 
 use covarium_core::map::{Nystrom, Scaling};
 use faer::Mat;
@@ -78,7 +78,10 @@ fn landmarks(fitted: &FittedDescriptor, pool: &Pool, recipe: &Recipe) -> Result<
     let chosen = match recipe.landmark_choice {
         // The pool is already a random sample.
         Landmarks::Random => scaled.subrows(0, count).to_owned(),
-        Landmarks::Kmeans => kmeans(scaled.as_ref(), count, recipe.seed)?.centres,
+        Landmarks::Kmeans => kmeans(&scaled.as_ref(), count, &Options::one_start(recipe.seed))?
+            .centres
+            .matrix()
+            .to_owned(),
     };
     Ok(chosen.map(|value| value.round()))
 }

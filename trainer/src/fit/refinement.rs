@@ -4,10 +4,10 @@
 //! This is robust soft learning vector quantisation (Seo and Obermayer): each point pulls its own
 //! class's prototypes and pushes the others', by how far it is from being classified right.
 
-use covarium_cluster::squared_distances;
+use covarium_cluster::{Points, squared_distances};
 use faer::Mat;
 
-use super::points::{Clusters, Points};
+use super::points::Clusters;
 use super::product;
 
 const ROUNDS: usize = 150;
@@ -35,7 +35,7 @@ pub fn refine(points: &Points, clusters: &Clusters) -> Points {
             .map(move |&member| (member, class))
     });
     let (rows, classes): (Vec<_>, Vec<_>) = sampled.unzip();
-    let members = points.select(rows);
+    let members = Points::gather(points, &rows);
     // Every class has the same say.
     let says: Vec<_> = classes
         .chunk_by(usize::eq)

@@ -2,11 +2,11 @@
 
 use std::f32::consts::SQRT_2;
 
+use covarium_cluster::Points;
 use covarium_core::spd::{self, Matrix, Spectrum, Tolerance};
 use faer::MatRef;
 use rayon::prelude::*;
 
-use super::points::Points;
 use super::product;
 use crate::Error;
 

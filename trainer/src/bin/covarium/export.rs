@@ -14,7 +14,7 @@ pub struct ExportCommand {
     /// The model's file
     model: PathBuf,
     /// Where to write the source, such as model.h or model.rs [default: standard output]
-    #[arg(short, long, value_name = "FILE", required_unless_present = "format")]
+    #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
     /// The language [default: by the file's extension]
     #[arg(long, value_name = "LANGUAGE")]
@@ -39,7 +39,7 @@ impl ExportCommand {
     pub fn run(&self, json: bool) -> Result<(), Error> {
         let language = self.format.or(self.output.as_deref().and_then(Language::of_file));
         let language = language.ok_or_else(|| {
-            Error::Option("name a .h or a .rs file, or give --format c or rust".into())
+            Error::Option("give -o a .h or a .rs file, or give --format c or rust".into())
         })?;
         let stem = self
             .output

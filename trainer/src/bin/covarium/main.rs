@@ -1,5 +1,6 @@
 //! The `covarium` command.
 
+mod cluster;
 mod export;
 mod predict;
 mod report;
@@ -15,6 +16,7 @@ use covarium::{
 };
 use covarium_core::{Camera, Model, Size};
 
+use cluster::Cluster;
 use export::ExportCommand;
 use predict::Predict;
 use report::{Peeked, Report, Summary, Training};
@@ -122,6 +124,8 @@ enum Command {
         #[arg(long, value_name = "PERCENT", default_value_t = 0.0, requires = "clock", value_parser = parse_percent)]
         blanking: f64,
     },
+    /// Sort unlabelled pictures, or the rows of a table, into groups
+    Cluster(Box<Cluster>),
     /// Write a model as a C header or a Rust module, with its workspace's size and its classes
     Export(ExportCommand),
     /// Draw a sensor's raw dump under every pixel format, to see which one is right
@@ -266,6 +270,7 @@ fn run(command: Command, json: bool) -> Result<ExitCode, Error> {
                 json,
             )?;
         }
+        Command::Cluster(cluster) => cluster.run(json)?,
         Command::Export(export) => export.run(json)?,
         Command::Peek { dump, size, output } => {
             let stem = dump.file_stem().unwrap_or_default().to_string_lossy();
@@ -321,5 +326,9 @@ fn print(report: &impl Report, json: bool) -> Result<(), Error> {
         Ok(report.text())
     };
     let written = text.and_then(|text| writeln!(io::stdout(), "{text}"));
-    written.map_err(|cause| Error::Io { path: Path::new("standard output").to_owned(), cause })
+    written.map_err(on_stdout)
+}
+
+fn on_stdout(cause: io::Error) -> Error {
+    Error::Io { path: "standard output".into(), cause }
 }

@@ -9,7 +9,7 @@ pub trait Report: Serialize {
     fn text(&self) -> String;
 }
 
-fn percent(share: impl Into<f64>) -> String {
+pub fn percent(share: impl Into<f64>) -> String {
     format!("{:.1}%", 100.0 * share.into())
 }
 
@@ -124,7 +124,7 @@ impl Report for Summary<'_> {
              Workspace  {workspace_bytes} bytes\n\
              RAM        {ram_bytes} bytes at most, with the stack\n\
              Model      {model_bytes} bytes\n\
-             Flash      {flash_bytes} bytes at most, with the library on a Cortex-M4\n\
+             Flash      {flash_bytes} bytes at most, with the library on a Cortex-M4 and only these features\n\
              Features   {cargo_features}\
              {pace}"
         )

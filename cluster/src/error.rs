@@ -1,0 +1,38 @@
+//! Why points could not be clustered.
+
+use crate::{MAX_CLUSTERS, MAX_MAGNITUDE};
+
+/// The input cannot be worked on. Rows and columns count from 0.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "the messages say it")]
+pub enum Error {
+    #[error("there are no points")]
+    Empty,
+    #[error("the number of clusters must be from 1 to {MAX_CLUSTERS}, and not {0}")]
+    ClusterCount(usize),
+    #[error("cannot make {clusters} clusters of {points} points")]
+    TooFewPoints { clusters: usize, points: usize },
+    #[error("row {row}, column {column} is not a finite number within ±{MAX_MAGNITUDE:e}")]
+    NotFinite { row: usize, column: usize },
+    #[error("row {row}, column {column} is negative, and this kernel is for histograms")]
+    Negative { row: usize, column: usize },
+    #[error("{0}")]
+    Option(&'static str),
+    #[error("this needs {} MB and may take {} MB; {advice}", .needed.div_ceil(1 << 20), .allowed >> 20)]
+    Memory { needed: usize, allowed: usize, advice: &'static str },
+    #[error(
+        "this method takes up to {most} points and there are {points}; the Nyström methods take any number"
+    )]
+    TooManyPoints { points: usize, most: usize },
+    #[error("the kernel's values overflow: widen it, or lower its degree")]
+    Overflow,
+    #[error("the kernel matrix has no positive eigenvalue")]
+    NoPositiveEigenvalue,
+    #[error("the points have {given} columns and the clustering was fitted to {fitted}")]
+    Width { fitted: usize, given: usize },
+    #[error("this is not a saved clustering, or it is damaged")]
+    Damaged,
+    #[error("the clustering was saved by a newer version of Covarium")]
+    NewerVersion,
+}

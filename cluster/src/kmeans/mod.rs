@@ -1,0 +1,76 @@
+//! k-means: Lloyd's algorithm from a k-means++ start, with bounds that skip most distances.
+
+mod bounds;
+mod centres;
+mod lloyd;
+pub(crate) mod seeding;
+
+use rand::SeedableRng;
+use rand_chacha::ChaCha8Rng;
+
+pub(crate) use centres::Centres;
+
+use crate::{Error, Options, Points, Rows};
+
+/// No run takes more rounds than this.
+pub(crate) const MAX_ROUNDS: usize = 1000;
+/// Points a cluster in the sample that comes before a source that does not fit in memory.
+const SAMPLED_PER_CLUSTER: usize = 1000;
+
+/// Groups of points.
+#[derive(Clone, Debug)]
+pub struct KMeans {
+    /// A centre for each group. No group is empty.
+    pub centres: Points,
+    /// The group of each point: that of its nearest centre.
+    pub labels: Vec<u32>,
+    /// The sum of the points' squared distances from their groups' means.
+    pub objective: f64,
+    /// The rounds that the best start took.
+    pub rounds: usize,
+}
+
+/// Splits the points into `k` groups, or fewer if there are not that many distinct points. Of the
+/// options, the starts, the tolerance, the memory and the seed count.
+pub fn kmeans(points: &dyn Rows, k: usize, options: &Options) -> Result<KMeans, Error> {
+    crate::rows::check(points, false)?;
+    options.check()?;
+    if k == 0 {
+        Err(Error::ClusterCount(k))
+    } else {
+        Ok(of_checked(points, k.min(points.count()), options))
+    }
+}
+
+pub(crate) fn of_checked(points: &dyn Rows, k: usize, options: &Options) -> KMeans {
+    let (count, width, mut rng) =
+        (points.count(), points.width(), ChaCha8Rng::seed_from_u64(options.seed));
+    let after = |taken: usize| Options {
+        memory: options.memory.saturating_sub(size_of::<f32>() * taken),
+        ..options.clone()
+    };
+    if points.stored().is_some() {
+        // Distances to few centres cost little beside the bounds.
+        let starts = (0..options.starts_for(count * k.max(8) * width.max(16))).map(|_| {
+            lloyd::run(
+                points,
+                seeding::centres(points, k, &mut rng),
+                k,
+                options.tolerance.unwrap_or(1e-6),
+                options,
+            )
+        });
+        starts.min_by(|a, b| a.objective.total_cmp(&b.objective)).expect("there is a start")
+    } else if options.fits(count * width) {
+        of_checked(&Points::all_of(points), k, &after(count * width))
+    } else {
+        // Every round computes rows again, so the rounds that move the centres far are on a sample.
+        let sampled = (SAMPLED_PER_CLUSTER * k)
+            .max(50_000)
+            .min(options.memory / size_of::<f32>() / width)
+            .max(k);
+        let start =
+            of_checked(&Points::sample(points, sampled, &mut rng), k, &after(sampled * width));
+        lloyd::run(points, start.centres, k, options.tolerance.unwrap_or(1e-4), options)
+    }
+}

@@ -1,0 +1,87 @@
+//! The `cluster` command.
+
+mod arguments;
+mod pictures;
+mod results;
+mod tables;
+
+use std::path::Path;
+
+use covarium::Error;
+use covarium_cluster::{Fit, Options, Rows};
+
+pub use arguments::Cluster;
+use arguments::Count;
+use results::Summary;
+
+use crate::PROGRESS;
+
+/// Under this silhouette, groups are hardly set apart.
+const WEAK: f64 = 0.15;
+
+impl Cluster {
+    pub fn run(&self, json: bool) -> Result<(), Error> {
+        for input in &self.inputs {
+            input.metadata().map_err(|cause| Error::Io { path: input.clone(), cause })?;
+        }
+        let is_picture =
+            |path: &Path| path.is_dir() || self.dumps.raw.is_some() || covarium::is_picture(path);
+        let (items, summary) = match self.inputs.iter().filter(|path| is_picture(path)).count() {
+            0 => tables::sort(self, self.options()?)?,
+            all if all == self.inputs.len() => pictures::sort(self, self.options()?)?,
+            _ => {
+                return Err(Error::Option(
+                    "give either pictures and folders of them, or tables".into(),
+                ));
+            }
+        };
+        if self.summary {
+            return crate::print(&summary, json);
+        }
+        items.print(json)?;
+        summary.tell();
+        Ok(())
+    }
+
+    /// Settles the number of groups, and finds them.
+    fn fit(&self, points: &dyn Rows, options: &Options) -> Result<Fit, covarium_cluster::Error> {
+        let k = if let Some(Count::Given(k)) = self.k {
+            k
+        } else {
+            let mut suggestion = covarium_cluster::suggest_count(points, options)?;
+            suggestion.silhouettes.sort_by(|a, b| b.1.total_cmp(&a.1));
+            let best = Vec::from_iter(
+                suggestion.silhouettes.iter().take(4).map(|(k, score)| format!("{k} ({score:.2})")),
+            );
+            PROGRESS.note(format_args!(
+                "suggesting -k {}. The best silhouettes are for {}",
+                suggestion.count,
+                best.join(", ")
+            ));
+            if suggestion.silhouettes.first().is_some_and(|&(_, score)| score < WEAK) {
+                PROGRESS.note("no number stands out, so try several");
+            }
+            suggestion.count
+        };
+        let bar = PROGRESS.spinner("Clustering");
+        let fit = covarium_cluster::fit(points, k, options)?;
+        drop(bar);
+        if fit.clustering.count() < k {
+            PROGRESS.note(format_args!(
+                "only {} groups could be made, as too few of the items differ",
+                fit.clustering.count()
+            ));
+        }
+        Ok(fit)
+    }
+
+    /// Refuses the first of some options that is given.
+    fn refuse(options: &[(&str, bool)], reason: &str) -> Result<(), Error> {
+        options
+            .iter()
+            .find(|(_, is_given)| *is_given)
+            .map_or(Ok(()), |(name, _)| Err(Error::Option(format!("--{name} {reason}"))))
+    }
+}
+
+type Sorted = (results::Items, Summary);

@@ -1,0 +1,87 @@
+//! Sorting pictures.
+
+use std::path::Path;
+
+use covarium::captures::{Captures, check_copy_destination};
+use covarium::{Error, ModelFile};
+use covarium_cluster::{Method, Options};
+use covarium_core::limits::MAX_CLASSES;
+
+use super::arguments::Count;
+use super::results::{Items, Summary};
+use super::{Cluster, Sorted};
+use crate::PROGRESS;
+use crate::report::percent;
+
+pub fn sort(command: &Cluster, mut options: Options) -> Result<Sorted, Error> {
+    let Cluster { inputs, table, dumps, .. } = command;
+    Cluster::refuse(
+        &[("save", command.save.is_some()), ("load", command.load.is_some())],
+        "is for tables; for pictures, write a --model and `predict` with it",
+    )?;
+    let for_tables = [
+        ("id", table.id.is_some()),
+        ("ignore", !table.ignore.is_empty()),
+        ("decimal", table.decimal.is_some()),
+        ("numeric-headings", table.numeric_headings),
+        ("weights", options.weights.is_some()),
+        ("kernel chi-square or intersection", options.is_for_histograms()),
+    ];
+    Cluster::refuse(&for_tables, "is for tables")?;
+    let least = if let Some(Count::Given(k)) = command.k { k } else { 2 };
+    if least > MAX_CLASSES {
+        return Err(Error::Option(format!(
+            "pictures go into at most {MAX_CLASSES} groups, as a model holds no more"
+        )));
+    }
+    command.copy.iter().try_for_each(|folder| check_copy_destination(folder, inputs))?;
+    if let Some(path) = &command.model {
+        ModelFile::check_destination(path)
+            .and_then(|()| ModelFile::check_nothing_is_lost(path, None))?;
+    }
+
+    let training = dumps.camera_in(covarium::Options {
+        preset: command.preset,
+        camera: command.camera,
+        seed: command.seed,
+        ..Default::default()
+    });
+    let captures = Captures::open(inputs, dumps.raw, &training, least, &PROGRESS)?;
+    let classes = match &command.labels {
+        Some(file) => Some((
+            covarium::table::read_classes(Path::new(file), captures.paths.len())?,
+            "the labels",
+        )),
+        None => captures.folder_names().map(|names| (names, "their folders' names")),
+    };
+    if options.kernel.is_none() && options.sigma.is_none() && options.samples.is_none() {
+        options.method.get_or_insert(Method::Diffusion);
+    }
+    let fit = command.fit(&captures.points, &options)?;
+    let groups = captures.groups(&fit.labels);
+    let mut summary = Summary::new(&groups, Some(&fit));
+    classes.into_iter().for_each(|(classes, truth)| summary.compare(&groups, &classes, truth));
+
+    let sheets = command.sheets.as_deref().unwrap_or(Path::new("contact-sheets"));
+    captures.write_sheets(&groups, sheets)?;
+    summary.written.push(format!("Sheets     {}", sheets.display()));
+    if let Some(folder) = &command.copy {
+        captures.copy(&groups, folder, &PROGRESS)?;
+        summary.written.push(format!(
+            "Copies     {}: rename its folders, move what is misplaced, and train on it",
+            folder.display()
+        ));
+    }
+    if let Some(path) = &command.model {
+        let (trained, agreement) = captures.train(&groups, &training, &PROGRESS)?;
+        ModelFile::write(path, &trained.bytes)?;
+        summary.model_agreement = Some(agreement);
+        summary.written.push(format!(
+            "Model      {}, which puts {} of these in the same group",
+            path.display(),
+            percent(agreement)
+        ));
+    }
+    let names = captures.paths.iter().map(|path| path.to_string_lossy().into_owned());
+    Ok((Items { names: Some(names.collect()), groups }, summary))
+}

@@ -1,0 +1,129 @@
+//! What `cluster` prints.
+
+use std::collections::HashMap;
+use std::io::{self, BufWriter, Write};
+
+use covarium::Error;
+use covarium_cluster::{Fit, accuracy, normalised_mutual_information};
+use serde::Serialize;
+
+use crate::PROGRESS;
+use crate::report::{Report, percent, printable};
+
+/// More distinct labels than this are ids, or a measure.
+const MOST_CLASSES: usize = 2000;
+
+/// Each item's group. Items without names are numbered from 0.
+pub struct Items {
+    pub names: Option<Vec<String>>,
+    pub groups: Vec<u32>,
+}
+
+impl Items {
+    pub fn print(&self, json: bool) -> Result<(), Error> {
+        let mut output = BufWriter::with_capacity(1 << 16, io::stdout().lock());
+        let line = |(index, group): (usize, &u32)| match (
+            self.names.as_ref().map(|names| &names[index]),
+            json,
+        ) {
+            (None, false) => writeln!(output, "{index}\t{group}"),
+            (None, true) => writeln!(output, r#"{{"item":{index},"cluster":{group}}}"#),
+            (Some(name), false) => writeln!(output, "{}\t{group}", as_text(name)),
+            (Some(name), true) => writeln!(
+                output,
+                r#"{{"item":{},"cluster":{group}}}"#,
+                serde_json::Value::from(&**name)
+            ),
+        };
+        self.groups
+            .iter()
+            .enumerate()
+            .try_for_each(line)
+            .and_then(|()| output.flush())
+            .map_err(crate::on_stdout)
+    }
+}
+
+/// These lines are often saved and opened in a spreadsheet, which must not take a name for a formula.
+fn as_text(name: &str) -> String {
+    let is_formula =
+        name.trim_start().starts_with(['=', '+', '-', '@', '"']) && name.parse::<f64>().is_err();
+    if is_formula { format!("'{}", printable(name)) } else { printable(name) }
+}
+
+#[derive(Default, Serialize)]
+pub struct Summary {
+    items: usize,
+    sizes: Vec<usize>,
+    method: Option<&'static str>,
+    sigma: Option<f64>,
+    objective: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    accuracy: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    nmi: Option<f64>,
+    /// The share of the pictures that the model puts in their own group.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub model_agreement: Option<f64>,
+    /// What the true classes are, and what was written.
+    #[serde(skip)]
+    truth: &'static str,
+    #[serde(skip)]
+    pub written: Vec<String>,
+}
+
+impl Summary {
+    pub fn new(groups: &[u32], fit: Option<&Fit>) -> Self {
+        let mut sizes = vec![0; groups.iter().max().map_or(0, |&last| last as usize + 1)];
+        groups.iter().for_each(|&group| sizes[group as usize] += 1);
+        let (method, sigma, objective) = (
+            fit.map(|fit| fit.method.name()),
+            fit.and_then(|fit| fit.sigma),
+            fit.map(|fit| fit.objective),
+        );
+        Self { items: groups.len(), sizes, method, sigma, objective, ..Self::default() }
+    }
+
+    pub fn compare(&mut self, groups: &[u32], classes: &[String], truth: &'static str) {
+        let mut numbers = HashMap::new();
+        let classes = Vec::from_iter(classes.iter().map(|class| {
+            let next = numbers.len() as u32;
+            *numbers.entry(class).or_insert(next)
+        }));
+        if numbers.len().max(self.sizes.len()) > MOST_CLASSES {
+            return PROGRESS.note(format_args!(
+                "with over {MOST_CLASSES} labels or groups, no accuracy is given"
+            ));
+        }
+        (self.accuracy, self.nmi) = (
+            Some(accuracy(groups, &classes)),
+            Some(normalised_mutual_information(groups, &classes)),
+        );
+        self.truth = truth;
+    }
+
+    /// On standard error, beside the items' lines.
+    pub fn tell(&self) {
+        let _nowhere_to_say_so = writeln!(io::stderr(), "{}", self.text());
+    }
+}
+
+impl Report for Summary {
+    fn text(&self) -> String {
+        let sizes = Vec::from_iter(self.sizes.iter().map(usize::to_string)).join(", ");
+        let mut lines =
+            vec![format!("Groups     {} of {} items: {sizes}", self.sizes.len(), self.items)];
+        let sigma =
+            self.sigma.map(|sigma| format!(", with a sigma of {sigma:.3e}")).unwrap_or_default();
+        lines.extend(self.method.map(|method| format!("Method     {method}{sigma}")));
+        lines.extend(self.accuracy.zip(self.nmi).map(|(accuracy, nmi)| {
+            format!(
+                "Accuracy   {} against {}, and an NMI of {nmi:.3}",
+                percent(accuracy),
+                self.truth
+            )
+        }));
+        lines.extend(self.written.iter().map(|line| printable(line)));
+        lines.join("\n")
+    }
+}

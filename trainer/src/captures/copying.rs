@@ -1,0 +1,58 @@
+//! Copying the pictures into a folder for each group. The originals are only read.
+
+use std::collections::HashSet;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use super::{Captures, members};
+use crate::{Error, Progress, output};
+
+/// Refuses a folder that has anything in it, as that may have been sorted by hand, and one among the
+/// inputs, where the next run would find every picture twice.
+pub fn check_copy_destination(folder: &Path, inputs: &[PathBuf]) -> Result<(), Error> {
+    let parent = output::folder_of(folder).canonicalize().map_err(Error::io(folder))?;
+    let fault = if folder.exists()
+        && !fs::read_dir(folder).is_ok_and(|mut entries| entries.next().is_none())
+    {
+        "it is there already and is not an empty folder"
+    } else if inputs
+        .iter()
+        .filter_map(|input| input.canonicalize().ok())
+        .any(|input| parent.starts_with(input))
+    {
+        "it lies inside the pictures' folder"
+    } else {
+        return Ok(());
+    };
+    Err(Error::Option(format!("cannot copy into {}: {fault}", folder.display())))
+}
+
+impl Captures {
+    /// Makes `folder/group-N/`, as `train` takes it, whole or not at all. Sub-folders are kept, so that
+    /// each still counts as one capture.
+    pub fn copy(&self, groups: &[u32], folder: &Path, progress: &Progress) -> Result<(), Error> {
+        let staging = tempfile::tempdir_in(output::folder_of(folder)).map_err(Error::io(folder))?;
+        let (whole, mut taken, mut copies) =
+            (staging.path().join("groups"), HashSet::new(), Vec::new());
+        for (name, members) in members(groups) {
+            for index in members {
+                // Files that were named one by one may share a name, and some systems ignore its case.
+                let places = (1..).map(|count| {
+                    if count == 1 { name.clone() } else { format!("{name}/same-name-{count}") }
+                });
+                let mut places = places.map(|place| whole.join(place).join(&self.places[index]));
+                copies.extend(
+                    places
+                        .find(|place| taken.insert(place.to_string_lossy().to_lowercase()))
+                        .map(|place| (&self.paths[index], place)),
+                );
+            }
+        }
+        progress.map("Copying", &copies, |(source, place)| {
+            fs::create_dir_all(output::folder_of(place))
+                .and_then(|()| fs::copy(source, place))
+                .map_err(Error::io(source))
+        })?;
+        fs::rename(whole, folder).map_err(Error::io(folder))
+    }
+}

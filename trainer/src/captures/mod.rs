@@ -1,0 +1,159 @@
+//! Unlabelled pictures: as points to cluster, and then as groups to look at and to train on.
+
+mod copying;
+mod describe;
+mod sheets;
+
+use std::path::{Path, PathBuf};
+
+use covarium_cluster::Points;
+use covarium_core::{Camera, Model};
+
+pub use copying::check_copy_destination;
+
+use crate::{Error, Folder, Options, Progress, Trained, TrainingSet, classify_frame};
+
+/// The most pictures. Their frames are held in memory, at up to 27 KB each.
+pub const MAX_CAPTURES: usize = 500_000;
+
+/// Pictures to be sorted.
+#[derive(Clone, Debug)]
+pub struct Captures {
+    /// Each picture's file.
+    pub paths: Vec<PathBuf>,
+    /// Its place in a copy: its path under the folder that it was found in.
+    places: Vec<PathBuf>,
+    set: TrainingSet,
+    /// A point for each picture that is no near copy of an earlier one.
+    pub points: Points,
+    /// For each picture, its point or that of the picture that it repeats.
+    point_of: Vec<usize>,
+}
+
+impl Captures {
+    /// Reads and describes pictures and folders of them, to any depth; or given a camera, its dumps.
+    /// Near copies share a point, unless that would leave fewer than `least_points`.
+    pub fn open(
+        inputs: &[PathBuf],
+        raw: Option<Camera>,
+        options: &Options,
+        least_points: usize,
+        progress: &Progress,
+    ) -> Result<Self, Error> {
+        let (mut folder, mut places) =
+            (Folder { raw, labels: vec![String::new()], ..Folder::default() }, Vec::new());
+        let mut seen = std::collections::HashSet::new();
+        for (index, input) in inputs.iter().enumerate() {
+            let (paths, base) = if input.is_dir() {
+                (folder.frames_in(input)?, &**input)
+            } else {
+                (vec![input.clone()], input.parent().unwrap_or(input))
+            };
+            if paths.is_empty() {
+                return Err(Error::NoPictures { path: input.clone() });
+            }
+            // Several folders may hold the same names.
+            let own = if inputs.len() > 1 && input.is_dir() {
+                PathBuf::from((index + 1).to_string())
+            } else {
+                PathBuf::new()
+            };
+            for path in paths.into_iter().filter(|path| seen.insert(path.clone())) {
+                places.push(own.join(path.strip_prefix(base).unwrap_or(&path)));
+                folder.pictures.push((path, 0));
+                folder.captures.push(None);
+            }
+        }
+        folder.notes.iter().for_each(|note| progress.note(note));
+        if places.len() > MAX_CAPTURES {
+            return Err(Error::Option(format!(
+                "there are {} pictures, and the limit is {MAX_CAPTURES}; sort a part, and `predict` the rest",
+                places.len()
+            )));
+        }
+
+        let mut set = TrainingSet::load_unlabelled(&folder, options, progress)?;
+        let is_first = |set: &TrainingSet, index: usize| set.examples[index].group == index;
+        if (0..set.count()).filter(|&index| is_first(&set, index)).count() < least_points {
+            set.examples.iter_mut().enumerate().for_each(|(index, example)| example.group = index);
+        }
+        let firsts = Vec::from_iter((0..set.count()).filter(|&index| is_first(&set, index)));
+        if firsts.len() < set.count() {
+            progress.note(format_args!(
+                "near copies that go with an earlier picture: {}",
+                set.count() - firsts.len()
+            ));
+        }
+        Ok(Self {
+            paths: folder.pictures.into_iter().map(|(path, _)| path).collect(),
+            places,
+            points: describe::points(
+                &set.filter(|index| is_first(&set, index)),
+                options.seed,
+                progress,
+            )?,
+            point_of: set
+                .examples
+                .iter()
+                .map(|example| firsts.partition_point(|&first| first < example.group))
+                .collect(),
+            set,
+        })
+    }
+
+    /// From each point's cluster to each picture's.
+    pub fn groups(&self, labels: &[u32]) -> Vec<u32> {
+        self.point_of.iter().map(|&point| labels[point]).collect()
+    }
+
+    /// The name of each picture's own folder, if they are not all the same.
+    pub fn folder_names(&self) -> Option<Vec<String>> {
+        let name = |path: &PathBuf| {
+            path.parent()
+                .and_then(Path::file_name)
+                .unwrap_or_default()
+                .to_string_lossy()
+                .into_owned()
+        };
+        Some(Vec::from_iter(self.paths.iter().map(name)))
+            .filter(|names| names.iter().any(|name| *name != names[0]))
+    }
+
+    /// Trains a model whose classes are the groups, and gives the share of the pictures that it puts in
+    /// their own.
+    pub fn train(
+        &self,
+        groups: &[u32],
+        options: &Options,
+        progress: &Progress,
+    ) -> Result<(Trained, f64), Error> {
+        let mut set = TrainingSet { labels: group_names(groups), ..self.set.clone() };
+        set.examples
+            .iter_mut()
+            .zip(groups)
+            .for_each(|(example, &group)| example.class = group as usize);
+        let trained = crate::train::fit(&set, options, progress)?;
+        let model = Model::load(&trained.bytes)?;
+        let agrees = progress.map("Classifying", &set.examples, |example| {
+            Ok(classify_frame(&model, &example.frame)?.frame.best_guess().class == example.class)
+        })?;
+        let share = agrees.iter().filter(|&&agrees| agrees).count() as f64 / agrees.len() as f64;
+        Ok((trained, share))
+    }
+}
+
+/// Padded with zeros, so that they sort in the order of their numbers.
+fn group_names(groups: &[u32]) -> Vec<String> {
+    let last = groups.iter().copied().max().unwrap_or(0);
+    (0..=last)
+        .map(|group| format!("group-{group:0digits$}", digits = last.to_string().len()))
+        .collect()
+}
+
+/// The pictures of each group.
+fn members(groups: &[u32]) -> Vec<(String, Vec<usize>)> {
+    let mut members =
+        Vec::from_iter(group_names(groups).into_iter().map(|name| (name, Vec::new())));
+    groups.iter().enumerate().for_each(|(index, &group)| members[group as usize].1.push(index));
+    members
+}

@@ -1,0 +1,205 @@
+//! What is where in a table, from its first rows.
+
+use super::number::{is_missing, is_number, is_quantity};
+use super::{MAX_COLUMNS, TableOptions};
+
+/// Headings of columns that name the rows, and of those that hold the answer.
+const IDS: [&str; 14] = [
+    "id",
+    "index",
+    "idx",
+    "#",
+    "no",
+    "no.",
+    "nr",
+    "nr.",
+    "row",
+    "name",
+    "item",
+    "sample",
+    "key",
+    "unnamed: 0",
+];
+const CLASSES: [&str; 6] = ["label", "labels", "class", "target", "cluster", "category"];
+
+/// A row's cells without the space around them.
+pub type Cells = Vec<String>;
+
+#[derive(Debug)]
+pub struct Layout {
+    /// The rows before the data: titles, headings and units.
+    pub preamble: Vec<Cells>,
+    /// The columns, up to the last that has anything in it.
+    pub width: usize,
+    pub numbers: Vec<usize>,
+    pub id: Option<usize>,
+    pub class: Option<usize>,
+    /// The rows of the preamble that have a cell for each column.
+    headings: Vec<Cells>,
+}
+
+fn cell(row: &Cells, column: usize) -> &str {
+    row.get(column).map_or("", String::as_str)
+}
+
+fn filled_width(row: &Cells) -> usize {
+    row.iter().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1)
+}
+
+impl Layout {
+    /// `rows` are the first that are not blank.
+    pub fn new(
+        rows: &[Cells],
+        options: &TableOptions,
+        labels: Option<&str>,
+        notes: &mut Vec<String>,
+    ) -> Result<Self, String> {
+        let with_numbers =
+            Vec::from_iter(rows.iter().filter(|row| row.iter().any(|cell| is_number(cell))));
+        let mut widths = Vec::from_iter(with_numbers.iter().map(|row| filled_width(row)));
+        widths.sort_unstable();
+        let usual = *widths.get(widths.len() / 2).ok_or(
+            "found no numbers. The table needs a row for each item and a column for each measure",
+        )?;
+        if usual > MAX_COLUMNS {
+            return Err(format!("it has {usual} columns, and the limit is {MAX_COLUMNS}"));
+        }
+        let mostly = |rows: &[&Cells], column: usize, holds: fn(&str) -> bool| {
+            let filled = || {
+                rows.iter()
+                    .map(|row| cell(row, column))
+                    .filter(|cell| !cell.is_empty() && !is_missing(cell))
+            };
+            filled().next().is_some()
+                && 2 * filled().filter(|cell| holds(cell)).count() >= filled().count()
+        };
+        let numeric =
+            Vec::from_iter((0..usual).filter(|&column| mostly(&with_numbers, column, is_number)));
+        // A first row with a bad or an empty cell is still data, and gets its error.
+        let is_data = |row: &Cells| {
+            let count = |holds: fn(&str) -> bool| {
+                numeric.iter().filter(|&&column| holds(cell(row, column))).count()
+            };
+            let like_numbers = count(|cell| is_number(cell) || is_missing(cell));
+            like_numbers > 0 && 2 * like_numbers + count(str::is_empty) >= numeric.len()
+        };
+        let mut start = rows.iter().position(is_data).unwrap_or(0);
+        let has_headings = rows[..start].iter().any(|row| filled_width(row) >= usual);
+        start += usize::from(
+            options.numeric_headings
+                || (!has_headings && is_numeric_heading(&rows[start..], usual)),
+        );
+
+        let (preamble, data) = (rows[..start].to_vec(), Vec::from_iter(&rows[start..]));
+        let headings =
+            Vec::from_iter(preamble.iter().filter(|row| filled_width(row) >= usual).cloned());
+        let width = headings.last().map_or(usual, filled_width);
+        let mut layout =
+            Self { preamble, width, numbers: Vec::new(), id: None, class: None, headings };
+        let ignored =
+            options.ignore.iter().map(|name| layout.find(name)).collect::<Result<Vec<_>, _>>()?;
+        let mut free = Vec::from_iter((0..width).filter(|column| {
+            !ignored.contains(column) && data.iter().any(|row| !cell(row, *column).is_empty())
+        }));
+
+        let given_id = options.id.as_deref().map(|name| layout.find(name)).transpose()?;
+        layout.class = match labels {
+            Some(name) => Some(layout.find(name)?),
+            None => free.iter().copied().find(|&column| {
+                Some(column) != given_id
+                    && layout.is_headed(column, |heading| CLASSES.contains(&heading))
+            }),
+        };
+        free.retain(|&column| Some(column) != layout.class);
+        let is_numeric = |column: usize| mostly(&data, column, is_number);
+        let is_whole = |column: usize| {
+            data.iter().all(|row| cell(row, column).bytes().all(|byte| byte.is_ascii_digit()))
+        };
+        let is_id = |&column: &usize| {
+            let is_so_headed = layout.is_headed(column, |heading| {
+                IDS.contains(&heading) || heading.ends_with("_id") || heading.ends_with(" id")
+            });
+            (is_so_headed && (is_whole(column) || !is_numeric(column)))
+                || (free.len() > 1
+                    && free[0] == column
+                    && counts_up(data.iter().map(|row| cell(row, column))))
+        };
+        let ids = Vec::from_iter(free.iter().copied().filter(is_id));
+        let is_plain_text =
+            |&column: &usize| !is_numeric(column) && !mostly(&data, column, is_quantity);
+        layout.id = given_id.or(ids.first().copied()).or(free.iter().copied().find(is_plain_text));
+
+        notes.extend(layout.id.map(|column| format!("{} names the rows", layout.name(column))));
+        notes.extend(layout.class.map(|column| {
+            format!("{} has the true classes, and is not clustered on", layout.name(column))
+        }));
+        for column in free.iter().copied().filter(|&column| Some(column) != layout.id) {
+            if ids.contains(&column) || is_plain_text(&column) {
+                notes.push(format!("{} is not a measure, and is left out", layout.name(column)));
+            } else {
+                layout.numbers.push(column);
+            }
+        }
+        if layout.numbers.is_empty() {
+            Err("no column of numbers is left".into())
+        } else {
+            Ok(layout)
+        }
+    }
+
+    pub fn heading(&self, column: usize) -> Option<&str> {
+        self.headings.first().map(|row| cell(row, column)).filter(|heading| !heading.is_empty())
+    }
+
+    /// As messages call it.
+    pub fn name(&self, column: usize) -> String {
+        let heading = self.heading(column).map(|heading| format!(" ({heading:?})"));
+        format!("column {}{}", column + 1, heading.unwrap_or_default())
+    }
+
+    fn is_headed(&self, column: usize, holds: impl Fn(&str) -> bool) -> bool {
+        self.headings.iter().any(|row| holds(&cell(row, column).to_lowercase()))
+    }
+
+    fn find(&self, name: &str) -> Result<usize, String> {
+        let wanted = name.trim().to_lowercase();
+        let numbered = wanted
+            .parse::<usize>()
+            .ok()
+            .filter(|number| (1..=self.width).contains(number))
+            .map(|number| number - 1);
+        (0..self.width)
+            .find(|&column| self.is_headed(column, |heading| heading == wanted))
+            .or(numbered)
+            .ok_or_else(|| {
+                let headings = Vec::from_iter(
+                    (0..self.width).filter_map(|column| self.heading(column)).take(20),
+                );
+                format!(
+                    "there is no column {name:?}; give a number up to {}, or one of {headings:?}",
+                    self.width
+                )
+            })
+    }
+}
+
+/// Whether there are three or more whole numbers, each one more than the one before.
+fn counts_up<'a>(cells: impl Iterator<Item = &'a str>) -> bool {
+    let numbers = Vec::from_iter(cells.map_while(|cell| cell.parse::<u64>().ok()));
+    numbers.len() > 2 && numbers.windows(2).all(|pair| pair[0].checked_add(1) == Some(pair[1]))
+}
+
+/// Whether the first row heads the columns though it has numbers: it numbers them, as pandas does, or
+/// it starts as a heading of ids does.
+fn is_numeric_heading(rows: &[Cells], width: usize) -> bool {
+    let [first, rest @ ..] = rows else { return false };
+    let has_corner = IDS.contains(&cell(first, 0).to_lowercase().as_str());
+    let skipped = usize::from(cell(first, 0).is_empty());
+    let numbers_them = width > 1
+        && (skipped..width).all(|column| cell(first, column) == (column - skipped).to_string());
+    has_corner
+        || (numbers_them
+            && (skipped == 1
+                || width > 3
+                || rest.iter().flatten().any(|cell| cell.contains(['.', ',']))))
+}

@@ -1,0 +1,32 @@
+//! Fitted clusterings on disk.
+
+use std::fs;
+use std::path::Path;
+
+use covarium_cluster::Clustering;
+
+use crate::{Error, output};
+
+/// Refuses to replace a file that is not a saved clustering.
+pub fn check_destination(path: &Path) -> Result<(), Error> {
+    if path.is_file() && !Clustering::is_saved(&output::signature(path)?) {
+        return Err(Error::WouldOverwrite { path: path.to_owned(), kind: "a clustering" });
+    }
+    output::temporary_beside(path).map(drop)
+}
+
+/// Writes atomically.
+pub fn write_clustering(path: &Path, clustering: &Clustering) -> Result<(), Error> {
+    check_destination(path).and_then(|()| output::write(path, &clustering.to_bytes()))
+}
+
+/// Reads and checks one.
+pub fn read_clustering(path: &Path) -> Result<Clustering, Error> {
+    let bytes = if Clustering::is_saved(&output::signature(path)?) {
+        fs::read(path).map_err(Error::io(path))?
+    } else {
+        Vec::new()
+    };
+    Clustering::from_bytes(&bytes)
+        .map_err(|error| Error::Table { path: path.to_owned(), cause: error.to_string() })
+}
