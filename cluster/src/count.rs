@@ -19,18 +19,27 @@ const ROUND: f64 = 0.9;
 /// A smaller share of the points is a few outliers.
 const LEAST_PIECE: f64 = 0.03;
 
-/// A number of clusters, and the evidence for it.
+/// From this silhouette on, round clusters are clear. Under the second there are none.
+const CLEAR_SILHOUETTE: f64 = 0.45;
+const WEAK_SILHOUETTE: f64 = 0.15;
+/// From this on, a [`gap`] is clear.
+const CLEAR_GAP: f64 = 0.2;
+
+/// A number of clusters.
 #[derive(Clone, Debug)]
 pub struct Suggestion {
     /// The number.
     pub count: usize,
-    /// Each number that was tried, and its mean silhouette: near 1 for clear clusters, and near 0
-    /// where there are hardly any.
-    pub silhouettes: Vec<(usize, f64)>,
+    /// The next best, by the same measure.
+    pub others: Vec<usize>,
+    /// Whether the points clearly fall into groups. If not, the number means little.
+    pub is_clear: bool,
 }
 
-/// Suggests from 2 to 30 clusters, by the silhouettes of k-means on a sample, or by the pieces of its
-/// neighbour graph if those are not round. Points that are all alike are 1. Of the options, the seed and standardising count.
+/// Suggests from 2 to 30 clusters, from a sample. Round ones show in the silhouettes of k-means, other
+/// shapes as pieces of the neighbour graph, and those in many dimensions as a gap in its spectrum.
+///
+/// Points that are all alike are 1. Of the options, the seed and standardising count.
 pub fn suggest_count(points: &dyn Rows, options: &Options) -> Result<Suggestion, Error> {
     rows::check(points, false)?;
     let (seed, scaling) =
@@ -50,16 +59,45 @@ pub fn suggest_count(points: &dyn Rows, options: &Options) -> Result<Suggestion,
         (found.centres.count() == k).then(|| (k, silhouette(&distances, &found.labels)))
     });
     let silhouettes: Vec<_> = tried.collect();
-    let best = silhouettes.iter().rev().max_by(|a, b| a.1.total_cmp(&b.1)).map_or(1, |&(k, _)| k);
+    let Some(most) = silhouettes.last().map(|&(k, _)| k) else {
+        return Ok(Suggestion { count: 1, others: Vec::new(), is_clear: false });
+    };
+    let (by_silhouette, best) = ranked(silhouettes, WEAK_SILHOUETTE);
 
-    let pieces = Graph::new(&sample, NEIGHBOURS)?.pieces();
+    let graph = Graph::new(&sample, NEIGHBOURS.min(count / 4).max(1))?;
+    let pieces = graph.pieces();
     let large = sizes(&pieces, count)
         .iter()
         .filter(|&&size| size as f64 >= LEAST_PIECE * count as f64)
         .count();
-    let are_shapes = (2..best).contains(&large)
+    let (roughness, _) = graph.smoothest(most + 1, &mut ChaCha8Rng::seed_from_u64(seed))?;
+    let (by_gap, widest) =
+        ranked((2..=most).map(|k| (k, gap(roughness[k - 1], roughness[k]))).collect(), CLEAR_GAP);
+
+    let are_shapes = (2..by_silhouette.count).contains(&large)
+        && widest < 2.0 * CLEAR_GAP
+        && best >= WEAK_SILHOUETTE
         && accuracy(&kmeans::of_checked(&sample, large, &options).labels, &pieces) < ROUND;
-    Ok(Suggestion { count: if are_shapes { large } else { best }, silhouettes })
+    Ok(if are_shapes {
+        Suggestion { count: large, others: vec![by_silhouette.count], is_clear: true }
+    } else if best >= CLEAR_SILHOUETTE || (by_silhouette.is_clear && !by_gap.is_clear) {
+        by_silhouette
+    } else {
+        by_gap
+    })
+}
+
+/// From one or more counts and their scores: the suggestion, and its score.
+fn ranked(mut scores: Vec<(usize, f64)>, clear: f64) -> (Suggestion, f64) {
+    scores.sort_by(|a, b| b.1.total_cmp(&a.1));
+    let ((count, best), others) = (scores[0], scores.iter().skip(1).take(3).map(|&(k, _)| k));
+    (Suggestion { count, others: others.collect(), is_clear: best >= clear }, best)
+}
+
+/// Between two neighbouring eigenvalues: more than their difference, which favours many clusters, and
+/// less than their ratio, which favours two.
+fn gap(lower: f64, upper: f64) -> f64 {
+    (upper - lower) / (upper + 0.01).powf(0.75)
 }
 
 /// Rousseeuw's measure: by how much of its distance from the next cluster a point is nearer to its own.

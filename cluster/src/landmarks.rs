@@ -6,7 +6,7 @@ use faer::MatMut;
 use serde::{Deserialize, Serialize};
 
 use crate::rows::apart;
-use crate::simd::{decay, dot, multiply, sum_pairs, vectorised};
+use crate::simd::{decay, dot, multiply, sum_pairs, term, vectorised};
 use crate::{Error, Kernel, Points, Rows};
 
 /// What is computed for two points. Every kernel is its inner product, or a Gaussian of its distance.
@@ -164,8 +164,8 @@ fn prepare(kernel: Kernel, origin: &[f32], points: &mut Points) -> Vec<f32> {
 #[inline(always)]
 fn sum(kernel: Kernel, a: &[f32], b: &[f32]) -> f32 {
     match kernel {
-        Kernel::ChiSquare => sum_pairs(a, b, |a, b| 2.0 * a * b / (a + b + f32::MIN_POSITIVE)),
-        Kernel::Intersection => sum_pairs(a, b, |a, b| if a < b { a } else { b }),
+        Kernel::ChiSquare => sum_pairs::<{ term::HARMONIC_MEAN }>(a, b),
+        Kernel::Intersection => sum_pairs::<{ term::LESSER }>(a, b),
         _ => dot(a, b),
     }
 }

@@ -8,9 +8,10 @@ use faer::{Mat, MatRef, Par};
 use crate::landmarks::Landmarks;
 use crate::{Error, Kernel, Points, gram, symmetric_eigen};
 
-/// As shares of the kernel's mean value on its diagonal.
-const JITTER: f64 = 1e-5;
-const LEAST_GAIN: f64 = 2e-4;
+/// The least of these shares of the diagonal's mean that outweighs rounding is added to it.
+const JITTERS: [f64; 5] = [1e-5, 1e-4, 1e-3, 1e-2, 0.1];
+/// A landmark must add this many times as much.
+const LEAST_GAIN: f64 = 4.0;
 
 /// The matrix `B` for which `z(x) = B k(x)`, with `k(x)` the kernel's values at the landmarks, has
 /// `z(x) . z(y)` close to the kernel.
@@ -45,12 +46,12 @@ pub fn nystrom_basis(
 pub(crate) fn basis(mut landmarks: Landmarks) -> Result<(Landmarks, Points), Error> {
     let (count, gram) = (landmarks.count(), gram::matrix(&landmarks));
     let mean = (0..count).map(|at| f64::from(landmarks.own_value(at))).sum::<f64>() / count as f64;
-    // A little is added to the diagonal, for repeated landmarks and for rounding.
+
     let factor_of = |rows: &[usize]| {
-        let factor = [JITTER, 1e-3, 0.1].into_iter().find_map(|share| {
+        let factor = JITTERS.into_iter().map(|share| share * mean + 1e-30).find_map(|jitter| {
             let mut factor =
                 Mat::from_fn(rows.len(), rows.len(), |i, j| f64::from(gram.row(rows[j])[rows[i]]));
-            (0..rows.len()).for_each(|at| factor[(at, at)] += share * mean + 1e-30);
+            (0..rows.len()).for_each(|at| factor[(at, at)] += jitter);
             let mut memory = MemBuffer::new(cholesky_in_place_scratch::<f64>(
                 rows.len(),
                 Par::Seq,
@@ -64,17 +65,17 @@ pub(crate) fn basis(mut landmarks: Landmarks) -> Result<(Landmarks, Points), Err
                 Default::default(),
             )
             .ok()
-            .map(|_| factor)
+            .map(|_| (factor, jitter))
         });
         factor.ok_or(Error::NoPositiveEigenvalue)
     };
-    let mut factor = factor_of(&Vec::from_iter(0..count))?;
+    let (mut factor, jitter) = factor_of(&Vec::from_iter(0..count))?;
     // A pivot's square is the landmark's squared distance from the span of the earlier ones.
     let useful = Vec::from_iter(
-        (0..count).filter(|&at| at == 0 || factor[(at, at)].powi(2) > LEAST_GAIN * mean + 3e-30),
+        (0..count).filter(|&at| at == 0 || factor[(at, at)].powi(2) > LEAST_GAIN * jitter),
     );
     if useful.len() < count {
-        (factor, landmarks) = (factor_of(&useful)?, landmarks.only(&useful));
+        (factor, landmarks) = (factor_of(&useful)?.0, landmarks.only(&useful));
     }
     let count = useful.len();
     let mut inverse = Mat::zeros(count, count);

@@ -1,8 +1,8 @@
-//! The innermost loops, written so that the compiler vectorises them. They are inlined into a
-//! closure of [`vectorised`].
+//! The innermost loops. Most are left to the compiler, inlined into a closure of [`vectorised`].
 
 use faer::linalg::matmul::matmul;
 use faer::{Accum, MatMut, MatRef, Par};
+use pulp::{Arch, Scalar, Simd, WithSimd};
 
 const LANES: usize = 8;
 /// Adding this rounds a float below 2^22 to a whole number, and leaves that in the sum's low bits.
@@ -11,7 +11,7 @@ const ROUNDER: f32 = 12_582_912.0;
 /// Runs `work`, compiled for the best vector instructions that the processor has.
 #[inline(always)]
 pub fn vectorised<R>(work: impl FnOnce() -> R) -> R {
-    pulp::Arch::new().dispatch(work)
+    Arch::new().dispatch(work)
 }
 
 /// A product on one thread. Callers share out blocks of a fixed size, so that the last bits do not
@@ -20,37 +20,80 @@ pub fn multiply(result: MatMut<f32>, left: MatRef<f32>, right: MatRef<f32>) {
     matmul(result, Accum::Replace, left, right, 1.0, Par::Seq);
 }
 
-/// The sum of `term` over the pairs of two rows' values.
+/// What [`sum_pairs`] adds up for each pair of values. All are 0 for two zeros.
+pub mod term {
+    pub const PRODUCT: u8 = 0;
+    pub const SQUARED_DIFFERENCE: u8 = 1;
+    /// `2 a b / (a + b)`.
+    pub const HARMONIC_MEAN: u8 = 2;
+    pub const LESSER: u8 = 3;
+}
+
+/// The compiler does not vectorise this well by itself, as it may not reorder the sum.
 #[inline(always)]
-pub fn sum_pairs(a: &[f32], b: &[f32], term: impl Fn(f32, f32) -> f32) -> f32 {
-    let ((a_runs, a_rest), (b_runs, b_rest)) =
-        (a.as_chunks::<{ 4 * LANES }>(), b.as_chunks::<{ 4 * LANES }>());
-    let rest = a_rest.iter().zip(b_rest).fold(0.0, |sum, (&a, &b)| sum + term(a, b));
-    if a_runs.is_empty() {
-        return rest;
+pub fn sum_pairs<const TERM: u8>(a: &[f32], b: &[f32]) -> f32 {
+    if a.len() < LANES {
+        a.iter().zip(b).fold(0.0, |sum, (&a, &b)| add_term::<TERM, _>(Scalar::new(), a, b, sum))
+    } else {
+        Arch::new().dispatch(Pairs::<TERM>(a, b))
     }
-    let mut sums = [0.0; 4 * LANES];
-    for (a, b) in a_runs.iter().zip(b_runs) {
-        for lane in 0..4 * LANES {
-            sums[lane] += term(a[lane], b[lane]);
+}
+
+#[inline(always)]
+fn add_term<const TERM: u8, S: Simd>(simd: S, a: S::f32s, b: S::f32s, sum: S::f32s) -> S::f32s {
+    match TERM {
+        term::PRODUCT => simd.mul_add_e_f32s(a, b, sum),
+        term::SQUARED_DIFFERENCE => {
+            simd.mul_add_e_f32s(simd.sub_f32s(a, b), simd.sub_f32s(a, b), sum)
         }
+        term::HARMONIC_MEAN => {
+            let total = simd.add_f32s(simd.add_f32s(a, b), simd.splat_f32s(f32::MIN_POSITIVE));
+            simd.mul_add_e_f32s(simd.add_f32s(a, a), simd.div_f32s(b, total), sum)
+        }
+        _ => simd.add_f32s(simd.min_f32s(a, b), sum),
     }
-    let mut folded = [0.0; LANES];
-    for lane in 0..LANES {
-        folded[lane] =
-            (sums[lane] + sums[lane + LANES]) + (sums[lane + 2 * LANES] + sums[lane + 3 * LANES]);
+}
+
+struct Pairs<'a, const TERM: u8>(&'a [f32], &'a [f32]);
+
+impl<const TERM: u8> WithSimd for Pairs<'_, TERM> {
+    type Output = f32;
+
+    #[inline(always)]
+    fn with_simd<S: Simd>(self, simd: S) -> f32 {
+        let ((a, a_tail), (b, b_tail)) = (S::as_simd_f32s(self.0), S::as_simd_f32s(self.1));
+        let ((a_runs, a_rest), (b_runs, b_rest)) = (a.as_chunks::<4>(), b.as_chunks::<4>());
+        let mut sums = [simd.splat_f32s(0.0); 4];
+        for (a, b) in a_runs.iter().zip(b_runs) {
+            for at in 0..4 {
+                sums[at] = add_term::<TERM, S>(simd, a[at], b[at], sums[at]);
+            }
+        }
+        let mut sum =
+            simd.add_f32s(simd.add_f32s(sums[0], sums[1]), simd.add_f32s(sums[2], sums[3]));
+        for (&a, &b) in a_rest.iter().zip(b_rest) {
+            sum = add_term::<TERM, S>(simd, a, b, sum);
+        }
+        if !a_tail.is_empty() {
+            sum = add_term::<TERM, S>(
+                simd,
+                simd.partial_load_f32s(a_tail),
+                simd.partial_load_f32s(b_tail),
+                sum,
+            );
+        }
+        simd.reduce_sum_f32s(sum)
     }
-    rest + folded.iter().sum::<f32>()
 }
 
 #[inline(always)]
 pub fn dot(a: &[f32], b: &[f32]) -> f32 {
-    sum_pairs(a, b, |a, b| a * b)
+    sum_pairs::<{ term::PRODUCT }>(a, b)
 }
 
 #[inline(always)]
 pub fn squared_distance(a: &[f32], b: &[f32]) -> f32 {
-    sum_pairs(a, b, |a, b| (a - b) * (a - b))
+    sum_pairs::<{ term::SQUARED_DIFFERENCE }>(a, b)
 }
 
 /// `e^-x` for `x` from 0 up, to a few parts in ten million. It is 0 from 40 on, so that products of

@@ -10,6 +10,7 @@ use crate::eigen::{leading, product};
 use crate::landmarks::{Landmarks, Measure};
 use crate::map::Map;
 use crate::rows::BLOCK;
+use crate::simd::{dot, multiply};
 use crate::{Error, Kernel, Points, Rows, gram, nystrom};
 
 /// The neighbour whose distance sets the affinity's width.
@@ -63,11 +64,8 @@ pub fn exact(
     rng: &mut impl Rng,
 ) -> Result<(Map, Points, Points), Error> {
     let (count, matrix) = (landmarks.count(), gram::matrix(&landmarks));
-    let degrees: Vec<_> = matrix
-        .values
-        .par_chunks(count)
-        .map(|row| crate::simd::sum_pairs(row, row, |value, _| value))
-        .collect();
+    let ones = vec![1.0; count];
+    let degrees: Vec<_> = matrix.values.par_chunks(count).map(|row| dot(row, &ones)).collect();
     let scales = scales(&degrees);
     let scaled = |columns: MatRef<f32>| {
         Mat::from_fn(count, columns.ncols(), |row, column| scales[row] * columns[(row, column)])
@@ -98,8 +96,7 @@ pub fn approximate(
     onto_leading(landmarks, points, k, true, rng, |features| {
         let mean = features.mean();
         let count = features.count() as f32;
-        let degrees =
-            Vec::from_iter(features.rows().map(|row| count * crate::simd::dot(row, &mean)));
+        let degrees = Vec::from_iter(features.rows().map(|row| count * dot(row, &mean)));
         features
             .rows_mut()
             .zip(scales(&degrees))
@@ -144,7 +141,7 @@ fn onto_leading(
         .matrix_mut()
         .par_row_chunks_mut(BLOCK / 2)
         .zip(features.transpose().par_row_chunks(BLOCK / 2));
-    bands.for_each(|(band, left)| crate::simd::multiply(band, left, features));
+    bands.for_each(|(band, left)| multiply(band, left, features));
     let (values, mut vectors) =
         leading(order, count.min(order), rng, |columns| gram::product(&scatter, columns))?;
     if normalises {

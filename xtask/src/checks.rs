@@ -18,7 +18,7 @@ pub fn run() -> Result<()> {
     let (workspace, firmware) = (crate::shell("")?, crate::shell("firmware-example")?);
     cmd!(workspace, "cargo fmt --all --check").run()?;
     cmd!(firmware, "cargo fmt --check").run()?;
-    let python = crate::setup::python_tools()?;
+    let python = crate::setup::python_tools("checkers.txt")?;
     cmd!(workspace, "{python}/ruff check --quiet").run()?;
     cmd!(workspace, "{python}/ruff format --quiet --check").run()?;
     cmd!(workspace, "{python}/mypy").run()?;

@@ -64,8 +64,8 @@ pub fn ensure(cores: &[Core]) -> Result<()> {
     Ok(())
 }
 
-/// The folder of programs of a Python environment that has the peers and the scripts' checkers.
-pub(crate) fn python_tools() -> Result<PathBuf> {
+/// The folder of programs of a Python environment that has what a file in `xtask/peer` lists.
+pub(crate) fn python_tools(requirements: &str) -> Result<PathBuf> {
     let (shell, environment) = (crate::shell("")?, crate::root().join("target/python"));
     let programs = environment.join("bin");
     if !programs.join("pip").exists() {
@@ -73,8 +73,7 @@ pub(crate) fn python_tools() -> Result<PathBuf> {
             .run()
             .context("Python 3.11 or later is needed, with its venv module")?;
     }
-    cmd!(shell, "{programs}/pip install --quiet --requirement xtask/peer/requirements.txt")
-        .run()?;
+    cmd!(shell, "{programs}/pip install --quiet --requirement xtask/peer/{requirements}").run()?;
     Ok(programs)
 }
 

@@ -14,7 +14,8 @@ use crate::{Error, Options, Points, Rows};
 
 /// No run takes more rounds than this.
 pub(crate) const MAX_ROUNDS: usize = 1000;
-/// Points a cluster in the sample that comes before a source that does not fit in memory.
+/// Of a very large set, or one that does not fit in memory, the rounds that move the centres far are
+/// on a sample with this many points a cluster.
 const SAMPLED_PER_CLUSTER: usize = 1000;
 
 /// Groups of points.
@@ -49,26 +50,25 @@ pub(crate) fn of_checked(points: &dyn Rows, k: usize, options: &Options) -> KMea
         memory: options.memory.saturating_sub(size_of::<f32>() * taken),
         ..options.clone()
     };
+    let sampled =
+        (SAMPLED_PER_CLUSTER * k).max(50_000).min(options.memory / size_of::<f32>() / width).max(k);
     if points.stored().is_some() {
+        let tolerance = options.tolerance.unwrap_or(1e-6);
         // Distances to few centres cost little beside the bounds.
         let starts = (0..options.starts_for(count * k.max(8) * width.max(16))).map(|_| {
-            lloyd::run(
-                points,
-                seeding::centres(points, k, &mut rng),
-                k,
-                options.tolerance.unwrap_or(1e-6),
-                options,
-            )
+            let mut start = seeding::centres(points, k, &mut rng);
+            if count > 10 * sampled {
+                // With the seeds among it, so that one in a rare, far group stays there.
+                let mut sample = Points::sample(points, sampled, &mut rng);
+                sample.values.extend(&start.values);
+                start = lloyd::run(&sample, start, k, tolerance, options).centres;
+            }
+            lloyd::run(points, start, k, tolerance, options)
         });
         starts.min_by(|a, b| a.objective.total_cmp(&b.objective)).expect("there is a start")
     } else if options.fits(count * width) {
         of_checked(&Points::all_of(points), k, &after(count * width))
     } else {
-        // Every round computes rows again, so the rounds that move the centres far are on a sample.
-        let sampled = (SAMPLED_PER_CLUSTER * k)
-            .max(50_000)
-            .min(options.memory / size_of::<f32>() / width)
-            .max(k);
         let start =
             of_checked(&Points::sample(points, sampled, &mut rng), k, &after(sampled * width));
         lloyd::run(points, start.centres, k, options.tolerance.unwrap_or(1e-4), options)

@@ -5,7 +5,7 @@ use rand::distr::{Distribution, weighted::WeightedIndex};
 use rayon::prelude::*;
 
 use crate::rows::{BLOCK, apart, block_of, rough_mean};
-use crate::simd::{squared_distance, vectorised};
+use crate::simd::squared_distance;
 use crate::{Points, Rows};
 
 /// The fewest points that stand in for a larger set, and the fewest for each cluster.
@@ -86,19 +86,11 @@ fn coreset(
     if count <= size {
         return (Vec::from_iter(0..count), vec![1.0; count]);
     }
-    let mut squares = vec![0.0; count];
-    squares.par_chunks_mut(BLOCK).zip(values.par_chunks(BLOCK * mean.len())).for_each(
-        |(squares, block)| {
-            vectorised(
-                #[inline(always)]
-                || {
-                    for (square, row) in squares.iter_mut().zip(block.chunks_exact(mean.len())) {
-                        *square = squared_distance(row, mean)
-                    }
-                },
-            )
-        },
-    );
+    let squares: Vec<_> = values
+        .par_chunks(mean.len())
+        .with_min_len(BLOCK)
+        .map(|row| squared_distance(row, mean))
+        .collect();
     let usual = (squares.iter().map(|&square| f64::from(square)).sum::<f64>() / count as f64)
         .max(f64::MIN_POSITIVE);
     let drawn = squares.iter().enumerate().filter_map(|(row, &square)| {

@@ -242,7 +242,7 @@ impl Reader<'_> {
         let shown = String::from_iter(cell.chars().take(40));
         if cell.is_empty() || is_missing(cell) {
             format!(
-                "the value is missing ({shown:?}). Fill it in, delete the row, or --ignore the column"
+                "the value is missing or not finite ({shown:?}). Fill it in, delete the row, or --ignore the column"
             )
         } else if self.decimal.parse(cell).is_some() {
             format!("{shown} is past the limit of ±{MAX_MAGNITUDE:e}")

@@ -1,5 +1,6 @@
 //! The `covarium` command, as a user runs it.
 
+mod clustering;
 mod desk;
 mod sensors;
 

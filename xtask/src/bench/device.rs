@@ -3,8 +3,9 @@
 use anyhow::{Context, Result, ensure};
 use covarium::cost::Cost;
 use covarium::stages::Observations;
-use covarium::{Options, Trained, parse_camera};
+use covarium::{Options, Preset, Trained, parse_camera};
 use covarium_core::classifier::{Classifier, ClassifierKind, Gallery};
+use covarium_core::features::FeatureSet;
 use covarium_core::spd::Matrix;
 use covarium_core::{Camera, Model, Size};
 use rayon::prelude::*;
@@ -12,7 +13,7 @@ use rayon::prelude::*;
 use super::presets::{PRESETS, method};
 use super::{Data, heading};
 use crate::cores::Core;
-use crate::emulator::{Measurement, measure};
+use crate::emulator::{Device, Measurement, measure};
 use crate::firmware::Build;
 use crate::frames::{Frames, spread};
 
@@ -92,6 +93,12 @@ pub fn costs(data: &Data) -> Result<()> {
     let default = &models[1];
     row("default, whole library", &Build { whole_library: true, ..m4.clone() }, default, None)?;
     row("default, `opt-level = 3`", &Build { opt_level: "3".into(), ..m4.clone() }, default, None)?;
+    row(
+        "default, `opt-level = \"z\"`",
+        &Build { opt_level: "z".into(), ..m4.clone() },
+        default,
+        None,
+    )?;
     for camera in [
         "rgb565be:160x120",
         "rgb565be:320x240",
@@ -102,6 +109,7 @@ pub fn costs(data: &Data) -> Result<()> {
         row(&format!("default, {camera}"), &m4, default, parse_camera(camera).ok())?;
     }
 
+    smallest(data)?;
     heading(&["Core", "fast", "default", "Mismatches"]);
     for core in Core::ALL {
         let run = |trained: &Trained| {
@@ -120,6 +128,33 @@ pub fn costs(data: &Data) -> Result<()> {
             "| {core:?} | {} | {} | {mismatches} of {frames} |",
             millions(fast.instructions),
             millions(default.instructions)
+        );
+    }
+    Ok(())
+}
+
+/// The `minimal` firmware for a grey `fast` model.
+fn smallest(data: &Data) -> Result<()> {
+    let options = Options {
+        preset: Some(Preset::Fast),
+        features: Some(FeatureSet::Fine),
+        fixed_lighting: true,
+        ..Options::default()
+    };
+    let trained = data.train("neu", "train", &options)?;
+    let frames = frames(data, "neu", &trained, None, Some(1))?;
+    heading(&["Smallest build", "The library's code", "All code", "With tables", "Cycles"]);
+    for opt_level in ["z", "s"] {
+        let build = Build { opt_level: opt_level.into(), ..Core::M4.into() };
+        let device = Device::new(&build, "minimal", &trained.bytes, &frames, 0)?;
+        let (image, cycles) =
+            (device.image(), profile(&build, &trained, frames.clone())?.worst_cycles);
+        println!(
+            "| `opt-level = \"{opt_level}\"` | {} | {} | {} | {} |",
+            image.own_code(),
+            image.code,
+            image.flash,
+            millions(cycles)
         );
     }
     Ok(())

@@ -1,6 +1,7 @@
 //! The benchmarks behind `docs/performance.md`. Each prints a Markdown table.
 
 mod cameras;
+mod clustering;
 mod device;
 mod grid;
 mod novelty;
@@ -45,6 +46,12 @@ pub enum Section {
     Gallery,
     /// Training and search beside numpy, scikit-learn and pyRiemann
     Peer,
+    /// Clustering beside scikit-learn, faiss and tslearn; this takes about 20 minutes
+    Clustering,
+    /// Clustering millions of rows
+    Millions,
+    /// Sorting unlabelled pictures
+    Captures,
     /// The Virus column of the paper's Table 1
     Virus,
     /// The paper's other two experiments, on stand-ins; this takes long
@@ -71,6 +78,9 @@ pub fn run(sections: &[Section]) -> Result<()> {
         Section::Device,
         Section::Gallery,
         Section::Peer,
+        Section::Clustering,
+        Section::Millions,
+        Section::Captures,
     ];
     for section in if sections.is_empty() { &usual } else { sections } {
         match section {
@@ -86,6 +96,9 @@ pub fn run(sections: &[Section]) -> Result<()> {
             Section::Device => device::costs(&data),
             Section::Gallery => device::galleries(&data),
             Section::Peer => peer::run(&data),
+            Section::Clustering => clustering::beside_peers(&data),
+            Section::Millions => clustering::millions(),
+            Section::Captures => clustering::captures(&data),
             Section::Virus => paper::virus(&data),
             Section::StandIns => paper::stand_ins(&data),
         }?;

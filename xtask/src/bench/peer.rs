@@ -86,7 +86,7 @@ pub fn run(data: &Data) -> Result<()> {
         )?;
     }
     let (python, pictures, files) = (
-        crate::setup::python_tools()?.join("python"),
+        crate::setup::python_tools("peers.txt")?.join("python"),
         std::path::absolute(data.0.join(SET).join("train"))?,
         files.path(),
     );

@@ -16,9 +16,6 @@ use results::Summary;
 
 use crate::PROGRESS;
 
-/// Under this silhouette, groups are hardly set apart.
-const WEAK: f64 = 0.15;
-
 impl Cluster {
     pub fn run(&self, json: bool) -> Result<(), Error> {
         for input in &self.inputs {
@@ -48,19 +45,13 @@ impl Cluster {
         let k = if let Some(Count::Given(k)) = self.k {
             k
         } else {
-            let mut suggestion = covarium_cluster::suggest_count(points, options)?;
-            suggestion.silhouettes.sort_by(|a, b| b.1.total_cmp(&a.1));
-            let best = Vec::from_iter(
-                suggestion.silhouettes.iter().take(4).map(|(k, score)| format!("{k} ({score:.2})")),
-            );
+            let suggestion = covarium_cluster::suggest_count(points, options)?;
+            let doubt =
+                if suggestion.is_clear { "" } else { ". No number stands out, so try several" };
             PROGRESS.note(format_args!(
-                "suggesting -k {}. The best silhouettes are for {}",
-                suggestion.count,
-                best.join(", ")
+                "suggesting -k {}; the next best are {:?}{doubt}",
+                suggestion.count, suggestion.others
             ));
-            if suggestion.silhouettes.first().is_some_and(|&(_, score)| score < WEAK) {
-                PROGRESS.note("no number stands out, so try several");
-            }
             suggestion.count
         };
         let bar = PROGRESS.spinner("Clustering");

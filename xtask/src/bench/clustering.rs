@@ -1,0 +1,253 @@
+//! Clustering: beside its peers in one run, on millions of rows, and on pictures.
+
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result};
+use covarium::captures::Captures;
+use covarium::table::Table;
+use covarium_cluster::{
+    Kernel, Method, Options, Points, Rows, accuracy, fit, kernel_objective,
+    normalised_mutual_information,
+};
+use xshell::cmd;
+
+use super::{Data, QUIET, SEEDS, heading, percent};
+
+/// Where Debian's `dataset-fashion-mnist` puts it.
+const FASHION_MNIST: &str = "/usr/share/datasets/fashion-mnist";
+const SAMPLES: usize = 1000;
+/// Kernel objectives are those of about this many rows.
+const JUDGED_ROWS: usize = 20_000;
+
+/// An array, the number of clusters, our method, and the peers as the script names them.
+type Job = (&'static str, usize, Method, &'static [&'static str]);
+const K_MEANS: &[&str] = &["lloyd", "elkan", "faiss"];
+const JOBS: [Job; 11] = [
+    ("fashion", 10, Method::KMeans, K_MEANS),
+    ("fashion", 10, Method::Nystrom, &["nystroem"]),
+    ("fashion", 10, Method::Fourier, &["rbf-sampler"]),
+    ("fashion", 100, Method::KMeans, K_MEANS),
+    ("fashion", 100, Method::Nystrom, &["nystroem"]),
+    ("fashion", 100, Method::Fourier, &["rbf-sampler"]),
+    ("pixels", 16, Method::KMeans, K_MEANS),
+    ("pixels", 16, Method::Nystrom, &["nystroem"]),
+    ("pixels", 16, Method::Fourier, &["rbf-sampler"]),
+    ("fashion-5000", 10, Method::KernelKMeans, &["tslearn"]),
+    ("fashion-5000", 10, Method::Spectral, &["spectral"]),
+];
+
+/// Runs `peer/clustering.py`, and gives what it prints.
+fn script(arguments: &[&dyn AsRef<std::ffi::OsStr>]) -> Result<String> {
+    let (shell, python) = (crate::shell("xtask/peer")?, crate::setup::python_tools("peers.txt")?);
+    let arguments = arguments.iter().map(|argument| argument.as_ref());
+    Ok(cmd!(shell, "{python}/python -W ignore clustering.py {arguments...}").read()?)
+}
+
+fn open(array: &Path) -> Result<Box<dyn Rows>> {
+    Ok(Table::open(array, &Default::default(), None)?.rows)
+}
+
+/// One yardstick for both sides' labels, whatever features each used.
+fn objective(rows: &dyn Rows, labels: &[u32], method: Method, sigma: f64) -> Result<f64> {
+    let step = if method == Method::KMeans { 1 } else { rows.count().div_ceil(JUDGED_ROWS) };
+    let judged = Vec::from_iter((0..rows.count()).step_by(step));
+    let members = |cluster: u32| {
+        Points::gather(
+            rows,
+            &Vec::from_iter(judged.iter().copied().filter(|&row| labels[row] == cluster)),
+        )
+    };
+    let clusters = (0..=labels.iter().copied().max().unwrap_or(0))
+        .map(members)
+        .filter(|members| members.count() > 0);
+    let kernel = Kernel::Gaussian { sigma };
+    let of_cluster = |mut members: Points| -> Result<f64> {
+        if method == Method::KMeans {
+            return Ok(members.recentre(&members.mean()).into_iter().map(f64::from).sum());
+        }
+        Ok(kernel_objective(&members, &vec![0; members.count()], kernel)?)
+    };
+    clusters.map(of_cluster).sum()
+}
+
+pub fn beside_peers(data: &Data) -> Result<()> {
+    let folder = tempfile::tempdir()?;
+    let fashion = std::env::var_os("FASHION_MNIST").map_or(FASHION_MNIST.into(), PathBuf::from);
+    script(&[
+        &"prepare",
+        &folder.path(),
+        &fashion,
+        &std::path::absolute(data.0.join("eurosat/train"))?,
+    ])
+    .context("install Debian's dataset-fashion-mnist, or name its folder in FASHION_MNIST")?;
+
+    heading(&[
+        "Data, k",
+        "Method",
+        "Seconds",
+        "Times k-means",
+        "Peer",
+        "Its seconds",
+        "Ratio",
+        "Objective against it",
+    ]);
+    let mut of_k_means = f64::NAN;
+    for (name, k, method, peers) in JOBS {
+        let (array, written) =
+            (folder.path().join(format!("{name}.npy")), folder.path().join("labels"));
+        // The peers' arrays are in memory before their clocks start.
+        let rows = Points::all_of(&*open(&array)?);
+        // For ourselves and then each peer, the seconds and the objectives.
+        let mut totals = vec![(0.0, 0.0); 1 + peers.len()];
+        for seed in SEEDS {
+            let is_sampled = matches!(method, Method::Nystrom | Method::Fourier);
+            let options = Options {
+                method: Some(method),
+                samples: is_sampled.then_some(SAMPLES),
+                tolerance: Some(0.0),
+                ..Options::one_start(seed)
+            };
+            let start = Instant::now();
+            let ours = fit(&rows, k, &options)?;
+            let (mut runs, sigma) =
+                (vec![(start.elapsed().as_secs_f64(), ours.labels)], ours.sigma.unwrap_or(1.0));
+            for peer in peers {
+                let seconds = script(&[
+                    &"run",
+                    peer,
+                    &array,
+                    &k.to_string(),
+                    &seed.to_string(),
+                    &sigma.to_string(),
+                    &written,
+                ])?;
+                let labels = std::fs::read(&written)?
+                    .as_chunks()
+                    .0
+                    .iter()
+                    .map(|&bytes| u32::from_le_bytes(bytes))
+                    .collect();
+                runs.push((seconds.parse()?, labels));
+            }
+            for (total, (seconds, labels)) in totals.iter_mut().zip(runs) {
+                *total = (
+                    total.0 + seconds / SEEDS.len() as f64,
+                    total.1 + objective(&rows, &labels, method, sigma)?,
+                );
+            }
+        }
+        let (seconds, ours) = totals[0];
+        if method == Method::KMeans {
+            of_k_means = seconds;
+        }
+        let cost = if matches!(method, Method::Nystrom | Method::Fourier) {
+            format!("{:.1}", seconds / of_k_means)
+        } else {
+            String::new()
+        };
+        for (peer, (their_seconds, theirs)) in peers.iter().zip(&totals[1..]) {
+            let (ratio, excess) = (their_seconds / seconds, 100.0 * (ours / theirs - 1.0));
+            println!(
+                "| {name}, {k} | {} | {seconds:.2} | {cost} | {peer} | {their_seconds:.2} | {ratio:.1} | {excess:+.2}% |",
+                method.name()
+            );
+        }
+    }
+    Ok(())
+}
+
+/// What `work` gives, and the most bytes meanwhile that the process held apart from mapped files.
+fn with_peak_memory<T>(work: impl FnOnce() -> T) -> (T, Option<usize>) {
+    let anonymous = || {
+        let status = std::fs::read_to_string("/proc/self/status").ok()?;
+        status
+            .split_once("RssAnon:")?
+            .1
+            .split_whitespace()
+            .next()?
+            .parse::<usize>()
+            .ok()
+            .map(|kilobytes| kilobytes << 10)
+    };
+    let is_done = AtomicBool::new(false);
+    std::thread::scope(|scope| {
+        let readings = std::iter::from_fn(|| {
+            std::thread::sleep(Duration::from_millis(20));
+            (!is_done.load(Relaxed)).then(anonymous)?
+        });
+        let watcher = scope.spawn(|| readings.max());
+        let result = work();
+        is_done.store(true, Relaxed);
+        (result, watcher.join().ok().flatten())
+    })
+}
+
+pub fn millions() -> Result<()> {
+    let folder = tempfile::tempdir()?;
+    script(&[&"blobs", &folder.path()])?;
+    heading(&["Rows", "Method", "Threads", "Seconds", "Rounds", "Heap, MB"]);
+    let jobs = [
+        (1, Method::Nystrom, 2),
+        (2, Method::Nystrom, 2),
+        (5, Method::Nystrom, 2),
+        (10, Method::Nystrom, 2),
+        (10, Method::Nystrom, 1),
+        (10, Method::Fourier, 2),
+        (10, Method::KMeans, 2),
+    ];
+    for (millions, method, threads) in jobs {
+        let options = Options {
+            method: Some(method),
+            samples: (method != Method::KMeans).then_some(256),
+            ..Options::one_start(0)
+        };
+        let (rows, pool) = (
+            open(&folder.path().join(format!("blobs-{millions}.npy")))?,
+            rayon::ThreadPoolBuilder::new().num_threads(threads).build()?,
+        );
+        let (rows, start) = (&*rows, Instant::now());
+        let (found, peak) = with_peak_memory(|| pool.install(|| fit(rows, 100, &options)));
+        let heap = peak.map(|bytes| (bytes >> 20).to_string()).unwrap_or_default();
+        println!(
+            "| {millions} M | {} | {threads} | {:.1} | {} | {heap} |",
+            method.name(),
+            start.elapsed().as_secs_f64(),
+            found?.rounds
+        );
+    }
+    Ok(())
+}
+
+pub fn captures(data: &Data) -> Result<()> {
+    heading(&["Set", "Pictures", "Accuracy", "NMI", "Seconds"]);
+    for set in ["neu", "eurosat", "cifar10", "kth-tips", "virus"] {
+        let (folder, start) = (data.folder(set, &["train", "test"])?, Instant::now());
+        let (paths, classes): (Vec<_>, Vec<_>) =
+            folder.pictures.iter().map(|(path, class)| (path.clone(), *class as u32)).unzip();
+        let sort = |seed| -> Result<_> {
+            let captures = Captures::open(
+                &paths,
+                None,
+                &covarium::Options { seed, ..Default::default() },
+                2,
+                &QUIET,
+            )?;
+            let options = Options { method: Some(Method::Diffusion), seed, ..Options::default() };
+            Ok(captures.groups(&fit(&captures.points, folder.labels.len(), &options)?.labels))
+        };
+        let groups = SEEDS.into_iter().map(sort).collect::<Result<Vec<_>>>()?;
+        let mean = |score: fn(&[u32], &[u32]) -> f64| {
+            percent(groups.iter().map(|groups| score(groups, &classes)))
+        };
+        let seconds = start.elapsed().as_secs_f64() / SEEDS.len() as f64;
+        println!(
+            "| {set} | {} | {:.1} | {:.2} | {seconds:.1} |",
+            paths.len(),
+            mean(accuracy),
+            mean(normalised_mutual_information) / 100.0
+        );
+    }
+    Ok(())
+}
