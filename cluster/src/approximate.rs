@@ -15,7 +15,7 @@ use crate::{Error, Kernel, Points, Rows, gram, symmetric_eigen};
 
 const SIZE: Error = Error::Option("an approximation's size must be from 1 up to the original's");
 
-/// The whole matrix of a kernel's values. For the linear kernel, points are taken from their mean.
+/// The whole matrix of a kernel's values. For the linear kernel, points are taken from their middle.
 pub fn kernel_matrix(points: &dyn Rows, kernel: Kernel) -> Result<Points, Error> {
     check(points, kernel.is_for_histograms())?;
     Ok(gram::matrix(&Landmarks::new(kernel, Points::all_of(points))?))

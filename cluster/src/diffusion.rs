@@ -14,7 +14,7 @@ use crate::{Error, Graph, Options, Points, Rows};
 
 /// The graph is of at most this many points, and any others go with their nearest among those.
 const MOST_POINTS: usize = 20_000;
-const MOST_CLUSTERS: usize = 256;
+
 /// Each is tried in turn while the graph falls into many pieces, as it does where points come in
 /// bursts of near copies.
 const NEIGHBOURS: [usize; 3] = [10, 30, 90];
@@ -24,9 +24,6 @@ const LEAST_ROUGHNESS: f64 = 1e-3;
 const FADE: f64 = 0.25;
 
 pub fn cluster(points: &dyn Rows, k: usize, options: &Options) -> Result<Found, Error> {
-    if k > MOST_CLUSTERS {
-        return Err(Error::Option("the diffusion method makes up to 256 clusters"));
-    }
     let mut rng = ChaCha8Rng::seed_from_u64(options.seed);
     let sample = Points::sample(points, MOST_POINTS, &mut rng);
     let (count, most) = (sample.count(), sample.count() / k / 2);

@@ -13,7 +13,7 @@ use rand_chacha::ChaCha8Rng;
 use rayon::prelude::*;
 
 use crate::fit::Found;
-use crate::kmeans::{Centres, MAX_ROUNDS, seeding};
+use crate::kmeans::{Centres, MAX_ROUNDS, UNASSIGNED, seeding};
 use crate::landmarks::Landmarks;
 use crate::map::Map;
 use crate::rows::{BLOCK, apart};
@@ -22,7 +22,6 @@ use crate::{Error, Kernel, Options, Points, Rows, gram};
 
 /// More would take hours.
 const MAX_POINTS: usize = 500_000;
-const UNASSIGNED: u32 = u32::MAX;
 
 struct Problem<'a> {
     landmarks: &'a Landmarks,
@@ -54,10 +53,7 @@ pub fn cluster(
     } else if count > MAX_POINTS {
         return Err(Error::TooManyPoints { points: count, most: MAX_POINTS });
     }
-    // The sums are allowed their room even under a tight limit, which is meant for the matrix.
-    let roomy =
-        Options { memory: options.memory.max(Options::default().memory), ..Options::default() };
-    roomy.require_memory(3 * count * k, "ask for fewer clusters, or use the Nyström method")?;
+    options.require_room(3 * count * k, "ask for fewer clusters, or use the Nyström method")?;
 
     let landmarks = Landmarks::new(kernel, Points::all_of(points))?;
     let stored = options.fits(count * count).then(|| gram::matrix(&landmarks));
@@ -77,6 +73,7 @@ pub fn cluster(
             (f64::from(weight) / totals[member as usize]) as f32;
     }
     let centres = Centres {
+        is_euclidean: false,
         origin: vec![0.0; count],
         directions,
         offsets: offsets.iter().map(|&offset| offset as f32).collect(),

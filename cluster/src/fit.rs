@@ -7,6 +7,7 @@ use crate::kmeans::{self, Centres, KMeans};
 use crate::landmarks::Landmarks;
 use crate::map::Map;
 use crate::simd::{dot, squared_distance};
+use crate::spectral::Spectrum;
 use crate::{Clustering, Error, Kernel, KernelChoice, MAX_CLUSTERS, Method, Options, Points, Rows};
 use crate::{diffusion, exact, learning, rows, scaling, spectral};
 
@@ -19,6 +20,7 @@ const MOST_LEAK: f64 = 0.005;
 /// Nor may a cluster be under this share of the mean size, as a few outliers are.
 const LEAST_SHARE: f64 = 0.1;
 const MOST_TRIED_CLUSTERS: usize = 20;
+const MOST_SPECTRAL_CLUSTERS: usize = 256;
 
 /// Points in clusters.
 #[derive(Clone, Debug)]
@@ -92,6 +94,14 @@ fn of_checked(
         Method::Nystrom
     });
     let (mut rng, samples) = (ChaCha8Rng::seed_from_u64(options.seed), options.samples_for(k));
+    if matches!(method, Method::Nystrom | Method::NystromSpectral | Method::KernelPca) {
+        options.require_room(7 * samples.min(count).pow(2), "take fewer samples")?;
+    }
+    if matches!(method, Method::Spectral | Method::NystromSpectral | Method::Diffusion)
+        && k > MOST_SPECTRAL_CLUSTERS
+    {
+        return Err(Error::Option("the spectral and diffusion methods make up to 256 clusters"));
+    }
     let (kernel, mut sigma) = if !method.has_kernel() {
         (Kernel::Linear, None)
     } else {
@@ -124,7 +134,7 @@ fn of_checked(
             )?;
             sigma = Some(width);
             if method == Method::Spectral {
-                let (map, features, _) = spectral::exact(landmarks, k, &mut rng)?;
+                let Spectrum { map, features, .. } = spectral::exact(landmarks, k, &mut rng)?;
                 Found::new(kmeans::of_checked(&features, k, options), map)
             } else {
                 on(spectral::approximate(landmarks, points, k, &mut rng)?)
@@ -175,10 +185,11 @@ fn separate_shapes(points: &dyn Rows, k: usize, options: &Options) -> Result<Opt
     }
     let (landmarks, sigma) =
         spectral::affinity(Kernel::Linear, Points::sample(points, tried, &mut rng), None, k)?;
-    let (map, features, affinities) = spectral::exact(landmarks, k, &mut rng)?;
+    let Spectrum { map, features, affinities, has_gap } = spectral::exact(landmarks, k, &mut rng)?;
     let groups = kmeans::of_checked(&features, k, options);
     let smallest = sizes(&groups.labels, k).into_iter().min().unwrap_or(0);
-    if (smallest as f64) < LEAST_SHARE * (tried / k) as f64
+    if !has_gap
+        || (smallest as f64) < LEAST_SHARE * (tried / k) as f64
         || spectral::leak(&affinities, &groups.labels, k) > MOST_LEAK
     {
         return Ok(None);
@@ -194,7 +205,7 @@ pub(crate) fn sizes(labels: &[u32], k: usize) -> Vec<usize> {
 
 impl Found {
     pub fn new(KMeans { centres, labels, objective, rounds }: KMeans, map: Map) -> Self {
-        let origin = centres.mean();
+        let origin = rows::middle(&centres);
         Self {
             map,
             centres: Centres::new(centres, origin),
@@ -207,7 +218,7 @@ impl Found {
 
     /// For a method that labels only the points that it is given: a new one goes with its nearest.
     pub fn by_neighbour(points: Points, labels: Vec<u32>, objective: f64, rounds: usize) -> Self {
-        let (map, origin) = (Map::Identity { width: points.width }, points.mean());
+        let (map, origin) = (Map::Identity { width: points.width }, rows::middle(&points));
         Self {
             map,
             centres: Centres::new(points, origin),

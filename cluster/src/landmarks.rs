@@ -5,7 +5,7 @@ use std::ops::Range;
 use faer::MatMut;
 use serde::{Deserialize, Serialize};
 
-use crate::rows::apart;
+use crate::rows::{apart, middle, products_to_distances};
 use crate::simd::{decay, dot, multiply, sum_pairs, term, vectorised};
 use crate::{Error, Kernel, Points, Rows};
 
@@ -19,7 +19,7 @@ pub enum Measure {
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Landmarks {
-    /// Never the Gaussian. If it is linear, points are taken from the landmarks' mean, which changes
+    /// Never the Gaussian. If it is linear, points are taken from the landmarks' middle, which changes
     /// no distance and loses less to rounding.
     kernel: Kernel,
     pub measure: Measure,
@@ -35,7 +35,8 @@ impl Landmarks {
             Kernel::Gaussian { sigma } => (Kernel::Linear, Measure::Gaussian { sigma }),
             other => (other, Measure::Product),
         };
-        let origin = if kernel == Kernel::Linear { points.mean() } else { vec![0.0; points.width] };
+        let origin =
+            if kernel == Kernel::Linear { middle(&points) } else { vec![0.0; points.width] };
         let squares = prepare(kernel, &origin, &mut points);
         // A product is at most the greater square, and sums of products must be finite too.
         if matches!(kernel, Kernel::Polynomial { .. })
@@ -87,18 +88,26 @@ impl Landmarks {
     }
 
     /// A row for each point of the block, with its value at each landmark.
-    pub fn values(&self, mut block: Points) -> Points {
+    /// `is_relative` allows a factor on each row, with which a Gaussian's values do not all vanish far away.
+    pub fn values(&self, mut block: Points, is_relative: bool) -> Points {
         let squares = prepare(self.kernel, &self.origin, &mut block);
-        self.of_prepared(&block, &squares, 0..self.count())
+        self.of_prepared(&block, &squares, 0..self.count(), is_relative)
     }
 
     /// The same for some of the landmarks themselves, at a range of them.
     pub fn among(&self, rows: &[usize], columns: Range<usize>) -> Points {
         let squares = Vec::from_iter(rows.iter().map(|&row| self.squares[row]));
-        self.of_prepared(&crate::rows::block_of(&self.points, rows), &squares, columns)
+        self.of_prepared(&crate::rows::block_of(&self.points, rows), &squares, columns, false)
     }
 
-    fn of_prepared(&self, block: &Points, squares: &[f32], columns: Range<usize>) -> Points {
+    fn of_prepared(
+        &self,
+        block: &Points,
+        squares: &[f32],
+        columns: Range<usize>,
+        is_relative: bool,
+    ) -> Points {
+        let measure = self.measure;
         let mut values = Points::zeros(block.count(), columns.len());
         if !self.is_for_histograms() {
             let products = MatMut::from_column_major_slice_mut(
@@ -122,7 +131,20 @@ impl Landmarks {
                         }
                     }
                     raise(self.kernel, row);
-                    self.measure.apply(row, square, &self.squares[columns.clone()]);
+                    let others = &self.squares[columns.clone()];
+                    match measure {
+                        Measure::Product => continue,
+                        _ if self.kernel == Kernel::Linear => {
+                            products_to_distances(row, point, square, others, |at| {
+                                self.points.row(columns.start + at)
+                            })
+                        }
+                        _ => row
+                            .iter_mut()
+                            .zip(others)
+                            .for_each(|(value, &other)| *value = apart(square, other, *value)),
+                    }
+                    measure.finish(row, is_relative);
                 }
             },
         );
@@ -131,22 +153,15 @@ impl Landmarks {
 }
 
 impl Measure {
+    /// From one point's squared distances.
     #[inline(always)]
-    fn apply(self, products: &mut [f32], square: f32, other_squares: &[f32]) {
-        let pairs = products.iter_mut().zip(other_squares);
-        match self {
-            Self::Product => {}
-            Self::SquaredDistance => {
-                for (value, &other) in pairs {
-                    *value = apart(square, other, *value)
-                }
-            }
-            Self::Gaussian { sigma } => {
-                let rate = (0.5 / (sigma * sigma)) as f32;
-                for (value, &other) in pairs {
-                    *value = decay(rate * apart(square, other, *value))
-                }
-            }
+    fn finish(self, distances: &mut [f32], is_relative: bool) {
+        let Self::Gaussian { sigma } = self else { return };
+        let rate = (0.5 / (sigma * sigma)) as f32;
+        let least =
+            if is_relative { distances.iter().copied().fold(f32::MAX, f32::min) } else { 0.0 };
+        for value in distances {
+            *value = decay(rate * (*value - least));
         }
     }
 }

@@ -6,7 +6,7 @@ use rand::Rng;
 use serde::{Deserialize, Serialize};
 
 use crate::landmarks::Landmarks;
-use crate::rows::{BLOCK, block_of, rough_mean};
+use crate::rows::{BLOCK, block_of, middle};
 use crate::simd::{cos_sin, multiply, vectorised};
 use crate::{Error, Points, Rows, nystrom};
 
@@ -39,7 +39,7 @@ impl Map {
         let mut frequencies = gaussian_rows(count, points.width(), rng);
         let scale = (1.0 / (std::f64::consts::TAU * sigma)) as f32;
         frequencies.values.iter_mut().for_each(|value| *value *= scale);
-        Self::Fourier { origin: rough_mean(points), frequencies }
+        Self::Fourier { origin: middle(points), frequencies }
     }
 
     /// The features whose products are the Nyström approximation from these landmarks.
@@ -95,7 +95,7 @@ impl Map {
                 features
             }
             Self::Kernel { landmarks, projection, normalises } => {
-                let mut features = landmarks.values(block);
+                let mut features = landmarks.values(block, *normalises);
                 if let Some(projection) = projection {
                     features = project(&features, projection);
                 }

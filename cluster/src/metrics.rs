@@ -21,8 +21,8 @@ fn contingency(clusters: &[u32], classes: &[u32]) -> (BTreeMap<(usize, usize), u
     (counts, numbers.map(|numbers| numbers.len()))
 }
 
-/// The share of points that are right under the best one-to-one match of clusters to classes. Its
-/// time grows as the square of the greater number of the two.
+/// The share of points that are right under the best one-to-one match of clusters to classes. It is
+/// meant for up to some hundreds of each, as its time grows as their cube.
 pub fn accuracy(clusters: &[u32], classes: &[u32]) -> f64 {
     let (counts, [rows, columns]) = contingency(clusters, classes);
     let count = |few: usize, many: usize| {

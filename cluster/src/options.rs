@@ -102,7 +102,7 @@ pub struct Options {
     /// the Gaussian and their usual length for the polynomial. Spectral methods take the distance to
     /// a point's tenth neighbour, and pass any other kernel's distances through a Gaussian that wide.
     pub sigma: Option<f64>,
-    /// The m of the approximate methods. By default 500, or twice the clusters if that is more.
+    /// The m of the approximate methods. By default 500, or twice the clusters up to 4,000.
     pub samples: Option<usize>,
     /// The components of kernel PCA. By default as many as clusters.
     pub components: Option<usize>,
@@ -215,7 +215,7 @@ impl Options {
     }
 
     pub(crate) fn samples_for(&self, clusters: usize) -> usize {
-        self.samples.unwrap_or((2 * clusters).clamp(500, MAX_SAMPLES))
+        self.samples.unwrap_or((2 * clusters).clamp(500, 4000))
     }
 
     /// For a job of about this many operations a round.
@@ -226,6 +226,12 @@ impl Options {
     pub(crate) fn require_memory(&self, floats: usize, advice: &'static str) -> Result<(), Error> {
         let (needed, allowed) = (floats.saturating_mul(size_of::<f32>()), self.memory);
         if needed <= allowed { Ok(()) } else { Err(Error::Memory { needed, allowed, advice }) }
+    }
+
+    /// For what cannot be done in blocks. It gets its room even under a tight limit.
+    pub(crate) fn require_room(&self, floats: usize, advice: &'static str) -> Result<(), Error> {
+        Self { memory: self.memory.max(Self::default().memory), ..Self::default() }
+            .require_memory(floats, advice)
     }
 
     pub(crate) fn fits(&self, floats: usize) -> bool {

@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::Error;
-use crate::simd::{dot, multiply, vectorised};
+use crate::simd::{dot, multiply, squared_distance, vectorised};
 
 /// The largest size of a value, so that sums of squares stay finite.
 pub const MAX_MAGNITUDE: f32 = 1e15;
@@ -253,8 +253,43 @@ pub(crate) fn apart(a_square: f32, b_square: f32, product: f32) -> f32 {
     if distance > 1e-6 * (a_square + b_square) { distance } else { 0.0 }
 }
 
-/// The mean of some rows from all over the source.
-pub(crate) fn rough_mean(points: &dyn Rows) -> Vec<f32> {
-    block_of(points, &Vec::from_iter((0..points.count()).step_by(points.count().div_ceil(BLOCK))))
-        .mean()
+/// Each column's median over some rows from all over the source: an origin among the points that no
+/// outlier can drag away.
+pub(crate) fn middle(points: &dyn Rows) -> Vec<f32> {
+    let rows =
+        block_of(points, &Vec::from_iter((0..points.count()).step_by(points.count().div_ceil(63))));
+    let median = |column: faer::ColRef<f32>| {
+        *Vec::from_iter(column.iter().copied())
+            .select_nth_unstable_by(rows.count() / 2, f32::total_cmp)
+            .1
+    };
+    rows.matrix().col_iter().map(median).collect()
+}
+
+/// Under this share of a point's squared length, a squared distance by way of a dot product has
+/// lost most of its digits.
+pub(crate) const CANCELLED: f32 = 1e-4;
+
+/// Turns a point's dot products with some others into its squared distances from them. `other` gives
+/// one of those, for the few distances that must be summed afresh.
+#[inline(always)]
+pub(crate) fn products_to_distances<'a>(
+    products: &mut [f32],
+    point: &[f32],
+    square: f32,
+    other_squares: &[f32],
+    other: impl Fn(usize) -> &'a [f32],
+) {
+    let mut is_sound = true;
+    for (value, &other_square) in products.iter_mut().zip(other_squares) {
+        *value = square + other_square - 2.0 * *value;
+        is_sound &= *value >= CANCELLED * square;
+    }
+    if !is_sound {
+        for (at, value) in
+            products.iter_mut().enumerate().filter(|(_, value)| **value < CANCELLED * square)
+        {
+            *value = squared_distance(point, other(at));
+        }
+    }
 }

@@ -1,6 +1,6 @@
 //! Putting columns in different units on one scale.
 
-use crate::rows::rough_mean;
+use crate::rows::middle;
 use crate::{Points, Rows};
 
 const SAMPLE: usize = 100_000;
@@ -21,7 +21,7 @@ pub fn deviations(points: &dyn Rows) -> Vec<f32> {
 /// For each column, what is taken from it and what it is then multiplied by.
 pub(crate) fn standard(points: &dyn Rows) -> Vec<(f32, f32)> {
     let factor = |deviation: f32| if deviation > 1e-15 { deviation.recip() } else { 1.0 };
-    rough_mean(points).into_iter().zip(deviations(points).into_iter().map(factor)).collect()
+    middle(points).into_iter().zip(deviations(points).into_iter().map(factor)).collect()
 }
 
 /// Runs `work` on the points under a scaling, or as they are if that is empty.

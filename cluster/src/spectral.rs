@@ -57,12 +57,17 @@ fn scales(degrees: &[f32]) -> Vec<f32> {
     degrees.iter().map(|degree| degree.max(0.5 * median.clamp(1e-6, 6.0)).sqrt().recip()).collect()
 }
 
-/// Exact spectral clustering's map, the landmarks' own features under it, and their affinities.
-pub fn exact(
-    landmarks: Landmarks,
-    k: usize,
-    rng: &mut impl Rng,
-) -> Result<(Map, Points, Points), Error> {
+/// What exact spectral clustering makes of its landmarks.
+pub struct Spectrum {
+    pub map: Map,
+    /// Their own features under the map.
+    pub features: Points,
+    pub affinities: Points,
+    /// Whether the next eigenvalue is well below the last that is used. If not, there are more separate
+    /// groups than clusters, and which of them are joined is left to chance.
+    pub has_gap: bool,
+}
+pub fn exact(landmarks: Landmarks, k: usize, rng: &mut impl Rng) -> Result<Spectrum, Error> {
     let (count, matrix) = (landmarks.count(), gram::matrix(&landmarks));
     let ones = vec![1.0; count];
     let degrees: Vec<_> = matrix.values.par_chunks(count).map(|row| dot(row, &ones)).collect();
@@ -70,20 +75,27 @@ pub fn exact(
     let scaled = |columns: MatRef<f32>| {
         Mat::from_fn(count, columns.ncols(), |row, column| scales[row] * columns[(row, column)])
     };
-    let (values, vectors) = leading(count, k, rng, |columns| {
+    let (values, vectors) = leading(count, count.min(k + 1), rng, |columns| {
         scaled(gram::product(&matrix, scaled(columns).as_ref()).as_ref())
     })?;
 
     // A point's entry of an eigenvector is its affinities times the others' entries, over the
     // eigenvalue. Its own degree drops out when it is normalised.
-    let kept = values.iter().take_while(|&&value| value > 1e-5).count().max(1);
+    let kept = values.iter().take(k).take_while(|&&value| value > 1e-5).count().max(1);
     let projection = Mat::from_fn(count, kept, |row, column| {
         scales[row] * vectors[(row, column)] / values[column] as f32
     });
     let mut features = Points::all_of(&gram::product(&matrix, projection.as_ref()).as_ref());
     features.normalise();
     let projection = Some(Points::all_of(&projection.transpose()));
-    Ok((Map::Kernel { landmarks, projection, normalises: true }, features, matrix))
+    let has_gap =
+        values.get(k).is_some_and(|next| 1.0 - next > (2.0 * (1.0 - values[k - 1])).max(1e-5));
+    Ok(Spectrum {
+        map: Map::Kernel { landmarks, projection, normalises: true },
+        features,
+        affinities: matrix,
+        has_gap,
+    })
 }
 
 /// The same from a Nyström approximation (Fowlkes and others).

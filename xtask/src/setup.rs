@@ -73,7 +73,9 @@ pub(crate) fn python_tools(requirements: &str) -> Result<PathBuf> {
             .run()
             .context("Python 3.11 or later is needed, with its venv module")?;
     }
-    cmd!(shell, "{programs}/pip install --quiet --requirement xtask/peer/{requirements}").run()?;
+    cmd!(shell, "{programs}/pip install --quiet --requirement xtask/peer/{requirements}")
+        .quiet()
+        .run()?;
     Ok(programs)
 }
 

@@ -194,7 +194,7 @@ impl Part<'_> {
     ) {
         for (place, (row, point)) in rows.iter().zip(block.rows()).enumerate() {
             let (at, label, square) = (row - self.first, found.labels[place], found.squares[place]);
-            let distance = |score: f32| (square + score).max(0.0).sqrt();
+            let distance = |score: f32| (found.bases[place] + score).max(0.0).sqrt();
             (self.upper[at], self.lower[at]) =
                 (distance(found.best[place]), distance(found.second[place]));
             if self.labels[at] == UNASSIGNED {

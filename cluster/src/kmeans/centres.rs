@@ -3,7 +3,8 @@
 use faer::MatMut;
 use serde::{Deserialize, Serialize};
 
-use crate::simd::{multiply, vectorised};
+use crate::rows::CANCELLED;
+use crate::simd::{multiply, squared_distance, vectorised};
 use crate::{Points, Rows};
 
 /// A point `x` belongs to the centre for which `offset - 2 direction . (x - origin)` is least. With an
@@ -13,22 +14,25 @@ pub struct Centres {
     pub origin: Vec<f32>,
     pub directions: Points,
     pub offsets: Vec<f32>,
+    /// Whether the directions are centres and the offsets their squared lengths, or infinite.
+    pub is_euclidean: bool,
 }
 
-/// For each point of a block. Add its square to a score to get a squared distance.
+/// For each point of a block. Add its base to a score to get a squared distance.
 #[derive(Default)]
 pub struct Nearest {
     pub labels: Vec<u32>,
     pub best: Vec<f32>,
     pub second: Vec<f32>,
     pub squares: Vec<f32>,
+    pub bases: Vec<f32>,
     /// Every score, centre after centre.
     pub scores: Vec<f32>,
 }
 
 impl Centres {
     pub fn new(mut centres: Points, origin: Vec<f32>) -> Self {
-        Self { offsets: centres.recentre(&origin), directions: centres, origin }
+        Self { offsets: centres.recentre(&origin), directions: centres, origin, is_euclidean: true }
     }
 
     pub fn is_consistent(&self) -> bool {
@@ -39,9 +43,11 @@ impl Centres {
             && self.directions.values.len() == count * width
     }
 
-    /// This moves the block's origin to ours.
+    /// This moves the block's origin to ours. A point that is far from it and close to a centre has its
+    /// distances summed afresh.
     pub fn find(&self, block: &mut Points, found: &mut Nearest) {
-        let (count, Nearest { labels, best, second, squares, scores }) = (block.count(), found);
+        let (count, Nearest { labels, best, second, squares, bases, scores }) =
+            (block.count(), found);
         *squares = block.recentre(&self.origin);
         scores.resize(count * self.offsets.len(), 0.0);
         let products = MatMut::from_column_major_slice_mut(scores, count, self.offsets.len());
@@ -58,6 +64,29 @@ impl Centres {
                 }
             },
         );
+        bases.clone_from(squares);
+        for (at, point) in block.rows().enumerate().filter(|_| self.is_euclidean) {
+            if squares[at] + best[at] < CANCELLED * squares[at] {
+                (bases[at], best[at], second[at]) = (0.0, f32::INFINITY, f32::INFINITY);
+                for (centre, position) in self
+                    .directions
+                    .rows()
+                    .enumerate()
+                    .filter(|&(centre, _)| self.offsets[centre].is_finite())
+                {
+                    let (score, own) = (&mut scores[centre * count + at..][..1], at..=at);
+                    score[0] = 0.0;
+                    rank(
+                        centre as u32,
+                        squared_distance(point, position),
+                        score,
+                        &mut labels[own.clone()],
+                        &mut best[own.clone()],
+                        &mut second[own],
+                    );
+                }
+            }
+        }
     }
 }
 

@@ -5,7 +5,7 @@ use rayon::prelude::*;
 
 use super::bounds::{Changes, Part, Round, UNASSIGNED};
 use super::{Centres, KMeans, MAX_ROUNDS};
-use crate::rows::{BLOCK, map_blocks, rough_mean};
+use crate::rows::{BLOCK, map_blocks, middle};
 use crate::simd::squared_distance;
 use crate::{Options, Points, Rows};
 
@@ -68,7 +68,7 @@ pub fn run(
     tolerance: f64,
     options: &Options,
 ) -> KMeans {
-    let (count, width, origin) = (points.count(), points.width(), rough_mean(points));
+    let (count, width, origin) = (points.count(), points.width(), middle(points));
     let mut is_vacant = Vec::from_iter((0..k).map(|group| group >= positions.count()));
     positions.values.resize(k * width, 0.0);
 

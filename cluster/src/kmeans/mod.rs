@@ -4,10 +4,12 @@ mod bounds;
 mod centres;
 mod lloyd;
 pub(crate) mod seeding;
+mod swaps;
 
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 
+pub(crate) use bounds::UNASSIGNED;
 pub(crate) use centres::Centres;
 
 use crate::{Error, Options, Points, Rows};
@@ -17,6 +19,9 @@ pub(crate) const MAX_ROUNDS: usize = 1000;
 /// Of a very large set, or one that does not fit in memory, the rounds that move the centres far are
 /// on a sample with this many points a cluster.
 const SAMPLED_PER_CLUSTER: usize = 1000;
+/// A large set gets one start, which is first improved by so many swaps on a sample of so many values.
+const SWAPS: usize = 8;
+const SEARCHED_VALUES: usize = 1 << 18;
 
 /// Groups of points.
 #[derive(Clone, Debug)]
@@ -54,14 +59,15 @@ pub(crate) fn of_checked(points: &dyn Rows, k: usize, options: &Options) -> KMea
         (SAMPLED_PER_CLUSTER * k).max(50_000).min(options.memory / size_of::<f32>() / width).max(k);
     if points.stored().is_some() {
         let tolerance = options.tolerance.unwrap_or(1e-6);
+        let searched = (SEARCHED_VALUES / width).clamp(4096, 32_768).max(40 * k);
         // Distances to few centres cost little beside the bounds.
         let starts = (0..options.starts_for(count * k.max(8) * width.max(16))).map(|_| {
             let mut start = seeding::centres(points, k, &mut rng);
+            if count > 4 * searched {
+                start = swaps::on_sample(points, searched, start, SWAPS, &mut rng, options);
+            }
             if count > 10 * sampled {
-                // With the seeds among it, so that one in a rare, far group stays there.
-                let mut sample = Points::sample(points, sampled, &mut rng);
-                sample.values.extend(&start.values);
-                start = lloyd::run(&sample, start, k, tolerance, options).centres;
+                start = swaps::on_sample(points, sampled, start, 0, &mut rng, options);
             }
             lloyd::run(points, start, k, tolerance, options)
         });

@@ -4,7 +4,7 @@ use rand::Rng;
 use rand::distr::{Distribution, weighted::WeightedIndex};
 use rayon::prelude::*;
 
-use crate::rows::{BLOCK, apart, block_of, rough_mean};
+use crate::rows::{BLOCK, block_of, middle, products_to_distances};
 use crate::simd::squared_distance;
 use crate::{Points, Rows};
 
@@ -49,7 +49,7 @@ pub fn spread_out(
 
 /// Up to `k` of the points, which must be stored.
 pub(super) fn centres(points: &dyn Rows, k: usize, rng: &mut impl Rng) -> Points {
-    let origin = rough_mean(points);
+    let origin = middle(points);
     let (rows, weights) = coreset(points, &origin, LEAST_SAMPLE.max(SAMPLE_PER_CLUSTER * k), rng);
     let centred = |rows: &[usize]| {
         let mut block = block_of(points, rows);
@@ -62,10 +62,8 @@ pub(super) fn centres(points: &dyn Rows, k: usize, rng: &mut impl Rng) -> Points
             centred(&Vec::from_iter(candidates.iter().map(|&at| rows[at])));
         let distances = blocks.par_iter().map(|(block, squares)| {
             let mut products = block.times(candidates.matrix());
-            for (row, &square) in products.rows_mut().zip(squares) {
-                row.iter_mut()
-                    .zip(&of_candidates)
-                    .for_each(|(value, &other)| *value = apart(square, other, *value));
+            for ((row, point), &square) in products.rows_mut().zip(block.rows()).zip(squares) {
+                products_to_distances(row, point, square, &of_candidates, |at| candidates.row(at));
             }
             products.values
         });
@@ -75,10 +73,10 @@ pub(super) fn centres(points: &dyn Rows, k: usize, rng: &mut impl Rng) -> Points
 }
 
 /// Rows and their weights that stand in for all (Bachem, Lucic and Krause's lightweight coreset).
-/// Half the chances go by the squared distance from the mean, so that a small, far group is not missed.
+/// Half the chances go by the squared distance from the middle, so that a small, far group is not missed.
 fn coreset(
     points: &dyn Rows,
-    mean: &[f32],
+    origin: &[f32],
     size: usize,
     rng: &mut impl Rng,
 ) -> (Vec<usize>, Vec<f32>) {
@@ -87,9 +85,9 @@ fn coreset(
         return (Vec::from_iter(0..count), vec![1.0; count]);
     }
     let squares: Vec<_> = values
-        .par_chunks(mean.len())
+        .par_chunks(origin.len())
         .with_min_len(BLOCK)
-        .map(|row| squared_distance(row, mean))
+        .map(|row| squared_distance(row, origin))
         .collect();
     let usual = (squares.iter().map(|&square| f64::from(square)).sum::<f64>() / count as f64)
         .max(f64::MIN_POSITIVE);

@@ -161,3 +161,38 @@ fn saved_bytes_are_checked() {
         Err(Error::Width { fitted: 3, given: 2 })
     );
 }
+
+#[test]
+fn an_outlier_or_a_far_group_hides_no_other_gap() {
+    let (near, mut classes) = blobs(240, 3, 8, 0.1);
+    let (mut outlier, mut far) = (near.clone(), near);
+    (outlier.values[0], classes[0]) = (9_999_999.0, 3);
+    far.values.extend(far.values.clone().iter().map(|value| value + 1e5));
+    for options in [Options::default(), by(Method::KMeans)] {
+        assert!(
+            accuracy(&fit(&outlier, 4, &options).unwrap().labels, &classes) > 0.99,
+            "{:?}",
+            options.method
+        );
+    }
+    let classes = Vec::from_iter((0..480).map(|row| row % 3 + row / 240 * 3));
+    for options in [Options::default(), by(Method::KMeans)] {
+        assert_eq!(
+            accuracy(&fit(&far, 6, &options).unwrap().labels, &classes),
+            1.0,
+            "{:?}",
+            options.method
+        );
+    }
+    for seed in 0..4 {
+        let labels = fit(&far, 2, &Options { seed, ..Options::default() }).unwrap().labels;
+        assert!(labels[..240] == [0; 240] && labels[240..] == [1; 240]);
+    }
+}
+
+#[test]
+fn a_new_point_far_outside_goes_to_the_nearest_group() {
+    let found = fit(&moons(600).0, 2, &Options::default()).unwrap();
+    let outside = Points::new(vec![-4.0, 0.5, 5.0, 0.0], 2);
+    assert_eq!(found.clustering.assign(&outside).unwrap(), found.labels[..2]);
+}

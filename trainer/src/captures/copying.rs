@@ -2,14 +2,18 @@
 
 use std::collections::HashSet;
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::{Path, PathBuf, absolute};
 
 use super::{Captures, members};
 use crate::{Error, Progress, output};
 
 /// Refuses a folder that has anything in it, as that may have been sorted by hand, and one among the
 /// inputs, where the next run would find every picture twice.
-pub fn check_copy_destination(folder: &Path, inputs: &[PathBuf]) -> Result<(), Error> {
+pub fn check_copy_destination(
+    folder: &Path,
+    inputs: &[PathBuf],
+    other_outputs: &[&Path],
+) -> Result<(), Error> {
     let parent = output::folder_of(folder).canonicalize().map_err(Error::io(folder))?;
     let fault = if folder.exists()
         && !fs::read_dir(folder).is_ok_and(|mut entries| entries.next().is_none())
@@ -21,6 +25,13 @@ pub fn check_copy_destination(folder: &Path, inputs: &[PathBuf]) -> Result<(), E
         .any(|input| parent.starts_with(input))
     {
         "it lies inside the pictures' folder"
+    } else if other_outputs.iter().any(|other| {
+        absolute(other)
+            .ok()
+            .zip(absolute(folder).ok())
+            .is_some_and(|(other, folder)| other.starts_with(folder))
+    }) {
+        "it is to hold only the groups, so write the sheets and the model elsewhere"
     } else {
         return Ok(());
     };
@@ -51,7 +62,12 @@ impl Captures {
         progress.map("Copying", &copies, |(source, place)| {
             fs::create_dir_all(output::folder_of(place))
                 .and_then(|()| fs::copy(source, place))
-                .map_err(Error::io(source))
+                .map_err(|cause| {
+                    Error::io(folder)(std::io::Error::other(format!(
+                        "cannot copy {}: {cause}",
+                        source.display()
+                    )))
+                })
         })?;
         fs::rename(whole, folder).map_err(Error::io(folder))
     }

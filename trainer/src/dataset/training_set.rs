@@ -12,7 +12,7 @@ use covarium_core::{Camera, Size, View};
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
-use super::groups::groups;
+use super::groups::{groups, stop_drift};
 use super::variation::Variation;
 use super::{Dump, Folder};
 use crate::{Error, Options, Progress, Recipe};
@@ -59,13 +59,15 @@ impl TrainingSet {
         Ok(Self::read(folder, options, None, progress)?.with_notes(folder, progress))
     }
 
-    /// The same for pictures whose one class means nothing.
+    /// The same for pictures whose one class means nothing. Each group is then of near copies of its first.
     pub(crate) fn load_unlabelled(
         folder: &Folder,
         options: &Options,
         progress: &Progress,
     ) -> Result<Self, Error> {
-        Self::read(folder, options, None, progress)
+        let mut set = Self::read(folder, options, None, progress)?;
+        stop_drift(&mut set.examples);
+        Ok(set)
     }
 
     /// Reads them as an existing model sees them.

@@ -22,6 +22,10 @@ const IDS: [&str; 14] = [
 ];
 const CLASSES: [&str; 6] = ["label", "labels", "class", "target", "cluster", "category"];
 
+const TOTALS: [&str; 7] = ["total", "totals", "grand total", "subtotal", "sum", "mean", "average"];
+/// In more of the first rows than this, such a word is a value, as in good, average and poor.
+const MOST_TOTALS: usize = 2;
+
 /// A row's cells without the space around them.
 pub type Cells = Vec<String>;
 
@@ -34,16 +38,25 @@ pub struct Layout {
     pub numbers: Vec<usize>,
     pub id: Option<usize>,
     pub class: Option<usize>,
+    /// Columns that are empty in the first rows.
+    pub blank: Vec<usize>,
+    drops_totals: bool,
     /// The rows of the preamble that have a cell for each column.
     headings: Vec<Cells>,
 }
 
-fn cell(row: &Cells, column: usize) -> &str {
-    row.get(column).map_or("", String::as_str)
+pub fn cell(row: &[impl AsRef<str>], column: usize) -> &str {
+    row.get(column).map_or("", AsRef::as_ref)
 }
 
-fn filled_width(row: &Cells) -> usize {
-    row.iter().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1)
+pub fn filled_width(row: &[impl AsRef<str>]) -> usize {
+    row.iter().rposition(|cell| !cell.as_ref().is_empty()).map_or(0, |last| last + 1)
+}
+
+fn is_total(row: &[impl AsRef<str>]) -> bool {
+    let named =
+        (0..2).map(|column| cell(row, column).trim_end_matches(':')).find(|cell| !cell.is_empty());
+    named.is_some_and(|name| TOTALS.iter().any(|total| total.eq_ignore_ascii_case(name)))
 }
 
 impl Layout {
@@ -84,23 +97,49 @@ impl Layout {
             like_numbers > 0 && 2 * like_numbers + count(str::is_empty) >= numeric.len()
         };
         let mut start = rows.iter().position(is_data).unwrap_or(0);
-        let has_headings = rows[..start].iter().any(|row| filled_width(row) >= usual);
+        let is_heading = |row: &Cells| filled_width(row) >= usual;
+        // Right under the headings, a row with its numbers missing or in units is no title.
+        while start > 1
+            && is_heading(&rows[start - 2])
+            && (numeric.iter().all(|&column| cell(&rows[start - 1], column).is_empty())
+                || numeric.iter().any(|&column| is_quantity(cell(&rows[start - 1], column))))
+        {
+            start -= 1;
+        }
+        let has_headings = rows[..start].iter().any(is_heading);
         start += usize::from(
             options.numeric_headings
                 || (!has_headings && is_numeric_heading(&rows[start..], usual)),
         );
 
-        let (preamble, data) = (rows[..start].to_vec(), Vec::from_iter(&rows[start..]));
-        let headings =
-            Vec::from_iter(preamble.iter().filter(|row| filled_width(row) >= usual).cloned());
-        let width = headings.last().map_or(usual, filled_width);
-        let mut layout =
-            Self { preamble, width, numbers: Vec::new(), id: None, class: None, headings };
+        let (preamble, drops_totals) = (
+            rows[..start].to_vec(),
+            rows.iter().filter(|row| is_total(row)).count() <= MOST_TOTALS,
+        );
+        let headings = Vec::from_iter(preamble.iter().filter(|row| is_heading(row)).cloned());
+        let width = headings.last().map_or(usual, |row| filled_width(row));
+        let mut layout = Self {
+            preamble,
+            width,
+            numbers: Vec::new(),
+            id: None,
+            class: None,
+            blank: Vec::new(),
+            drops_totals,
+            headings,
+        };
+        let data = Vec::from_iter(rows[start..].iter().filter(|row| !layout.is_remark(row)));
+        notes.extend(
+            (start > 1).then(|| {
+                format!("the first {start} rows that are not blank are titles and headings")
+            }),
+        );
         let ignored =
             options.ignore.iter().map(|name| layout.find(name)).collect::<Result<Vec<_>, _>>()?;
-        let mut free = Vec::from_iter((0..width).filter(|column| {
-            !ignored.contains(column) && data.iter().any(|row| !cell(row, *column).is_empty())
-        }));
+        let mut free: Vec<_>;
+        (layout.blank, free) = (0..width)
+            .filter(|column| !ignored.contains(column))
+            .partition(|&column| data.iter().all(|row| cell(row, column).is_empty()));
 
         let given_id = options.id.as_deref().map(|name| layout.find(name)).transpose()?;
         layout.class = match labels {
@@ -119,6 +158,12 @@ impl Layout {
             let is_so_headed = layout.is_headed(column, |heading| {
                 IDS.contains(&heading) || heading.ends_with("_id") || heading.ends_with(" id")
             });
+            let is_so_headed = is_so_headed
+                || layout
+                    .heading(column)
+                    .map_or(column == 0 && !layout.headings.is_empty(), |heading| {
+                        heading.ends_with("Id") || heading.ends_with("ID")
+                    });
             (is_so_headed && (is_whole(column) || !is_numeric(column)))
                 || (free.len() > 1
                     && free[0] == column
@@ -145,6 +190,24 @@ impl Layout {
         } else {
             Ok(layout)
         }
+    }
+
+    /// Whether a row among the data is a comment, a total, or the headings again where files were joined.
+    pub fn is_remark(&self, row: &[impl AsRef<str>]) -> bool {
+        let (cells, first) = (|| row.iter().map(AsRef::as_ref), cell(row, 0));
+        let is_text = || !cells().any(is_number);
+        let is_comment = first.starts_with('#') && !is_missing(first);
+        (self.drops_totals && is_total(row))
+            || ((is_comment || self.preamble.iter().any(|own| own.iter().eq(cells()))) && is_text())
+    }
+
+    /// Those of the columns of numbers, if there are any.
+    pub fn headings(&self) -> Vec<String> {
+        self.headings
+            .iter()
+            .take(1)
+            .flat_map(|row| self.numbers.iter().map(|&column| cell(row, column).to_owned()))
+            .collect()
     }
 
     pub fn heading(&self, column: usize) -> Option<&str> {
@@ -185,7 +248,7 @@ impl Layout {
 
 /// Whether there are three or more whole numbers, each one more than the one before.
 fn counts_up<'a>(cells: impl Iterator<Item = &'a str>) -> bool {
-    let numbers = Vec::from_iter(cells.map_while(|cell| cell.parse::<u64>().ok()));
+    let numbers: Vec<u64> = cells.map(str::parse).collect::<Result<_, _>>().unwrap_or_default();
     numbers.len() > 2 && numbers.windows(2).all(|pair| pair[0].checked_add(1) == Some(pair[1]))
 }
 
@@ -193,7 +256,10 @@ fn counts_up<'a>(cells: impl Iterator<Item = &'a str>) -> bool {
 /// it starts as a heading of ids does.
 fn is_numeric_heading(rows: &[Cells], width: usize) -> bool {
     let [first, rest @ ..] = rows else { return false };
-    let has_corner = IDS.contains(&cell(first, 0).to_lowercase().as_str());
+    let corner = cell(first, 0).to_lowercase();
+    let has_corner = IDS.contains(&corner.as_str())
+        && corner != "no"
+        && rest.iter().all(|row| cell(row, 0) != cell(first, 0));
     let skipped = usize::from(cell(first, 0).is_empty());
     let numbers_them = width > 1
         && (skipped..width).all(|column| cell(first, column) == (column - skipped).to_string());
@@ -201,5 +267,5 @@ fn is_numeric_heading(rows: &[Cells], width: usize) -> bool {
         || (numbers_them
             && (skipped == 1
                 || width > 3
-                || rest.iter().flatten().any(|cell| cell.contains(['.', ',']))))
+                || (width == 3 && rest.iter().flatten().any(|cell| cell.contains(['.', ','])))))
 }

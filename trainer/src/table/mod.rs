@@ -6,6 +6,8 @@ mod number;
 mod saved;
 mod text;
 
+use std::collections::HashMap;
+use std::hash::Hash;
 use std::path::{Path, PathBuf};
 
 use covarium_cluster::{Points, Rows};
@@ -66,13 +68,14 @@ impl Table {
         for (index, path) in paths.iter().enumerate() {
             let table = Self::open(path, options, labels)?;
             if index == 0 {
-                (points.width, headings, notes) = (table.rows.width(), table.headings, table.notes);
+                (points.width, headings) = (table.rows.width(), table.headings);
             } else if (table.rows.width(), &table.headings) != (points.width, &headings) {
                 return Err(Error::Table {
                     path: path.clone(),
                     cause: format!("its columns are not those of {}", paths[0].display()),
                 });
             }
+            notes.extend(table.notes.iter().map(|note| format!("{}: {note}", path.display())));
             let own = table
                 .ids
                 .unwrap_or_else(|| (0..table.rows.count()).map(|row| row.to_string()).collect());
@@ -100,14 +103,36 @@ impl Table {
     }
 }
 
-/// Reads the true classes of `count` rows: an array, or a line each, with or without a heading.
-pub fn read_classes(path: &Path, count: usize) -> Result<Vec<String>, Error> {
+/// A number for each class, in the order in which they first come.
+pub fn numbered<T: Eq + Hash>(classes: impl IntoIterator<Item = T>) -> Vec<u32> {
+    let mut numbers = HashMap::new();
+    let number = |class| {
+        let next = numbers.len() as u32;
+        *numbers.entry(class).or_insert(next)
+    };
+    classes.into_iter().map(number).collect()
+}
+
+/// Reads and numbers the true classes of `count` rows: an array, or the last cell of each line, with or
+/// without a heading.
+pub fn read_classes(path: &Path, count: usize) -> Result<Vec<u32>, Error> {
     let in_file = |cause| Error::Table { path: PathBuf::from(path), cause };
     let mut classes = if npy::is_array(path) {
-        let points = Points::all_of(&npy::Array::open(path).map_err(in_file)?);
-        points.values.iter().map(f32::to_string).collect()
+        numbered(
+            Points::all_of(&npy::Array::open(path).map_err(in_file)?)
+                .values
+                .into_iter()
+                .map(f32::to_bits),
+        )
     } else {
-        text::lines(path).map_err(in_file)?
+        let lines = text::lines(path).map_err(in_file)?;
+        let mark =
+            ['\t', ';', ','].into_iter().find(|&mark| lines.iter().all(|line| line.contains(mark)));
+        numbered(
+            lines
+                .iter()
+                .map(|line| mark.and_then(|mark| line.rsplit(mark).next()).unwrap_or(line).trim()),
+        )
     };
     let has_heading = classes.len() == count + 1 && !classes[1..].contains(&classes[0]);
     classes.drain(..usize::from(has_heading));

@@ -58,7 +58,7 @@ impl Decimal {
         }
         // Semicolons are used because the comma is the decimal mark.
         match (lead.signum(), doubtful.map(|cell| cell.contains(',')), delimiter == b';') {
-            (-1, ..) | (0, Some(true), true) => Ok(Self::Comma),
+            (-1, ..) | (0, Some(true) | None, true) => Ok(Self::Comma),
             (0, Some(true), false) | (0, Some(false), true) => Err(doubtful.unwrap_or_default()),
             _ => Ok(Self::Point),
         }

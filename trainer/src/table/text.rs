@@ -5,11 +5,11 @@ use std::io::{BufRead, BufReader, Cursor, Read};
 use std::path::Path;
 
 use covarium_cluster::{MAX_MAGNITUDE, Points};
-use csv::{ByteRecord, ReaderBuilder};
+use csv::{ByteRecord, ReaderBuilder, Terminator};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use rayon::prelude::*;
 
-use super::layout::{Cells, Layout};
+use super::layout::{Cells, Layout, cell, filled_width};
 use super::number::{is_missing, is_number};
 use super::{Decimal, Table, TableOptions};
 
@@ -23,7 +23,6 @@ const SAMPLE_CELLS: usize = 50_000;
 const BATCH_CELLS: usize = 1 << 17;
 /// A larger table belongs in a `.npy` file, which takes no memory.
 const MAX_VALUES: usize = 1 << 30;
-const TOTALS: [&str; 7] = ["total", "totals", "grand total", "subtotal", "sum", "mean", "average"];
 
 fn open(path: &Path) -> Result<impl Read + Send, String> {
     let file = File::open(path).map_err(|error| error.to_string())?;
@@ -41,32 +40,48 @@ pub fn lines(path: &Path) -> Result<Vec<String>, String> {
         .map_err(|error| error.to_string())
 }
 
+/// A record that is not blank, and the line on which it ends.
+type Numbered = (u64, ByteRecord);
+
+/// `end` ends a line. Any carriage return before it is trimmed with the cell's other space.
 fn records(
     source: impl Read + Send,
     delimiter: u8,
-) -> impl Iterator<Item = csv::Result<ByteRecord>> + Send {
-    ReaderBuilder::new()
-        .has_headers(false)
-        .flexible(true)
-        .delimiter(delimiter)
-        .from_reader(source)
-        .into_byte_records()
+    end: u8,
+) -> impl Iterator<Item = csv::Result<Numbered>> + Send {
+    let mut builder = ReaderBuilder::new();
+    builder.has_headers(false).flexible(true).delimiter(delimiter).terminator(Terminator::Any(end));
+    let mut reader = builder.from_reader(source.chain(Cursor::new([end])));
+    let next = move || {
+        let mut record = ByteRecord::new();
+        let is_there = reader.read_byte_record(&mut record);
+        let line =
+            if end == b'\n' { reader.position().line() - 1 } else { reader.position().record() };
+        is_there.map(|is_there| is_there.then_some((line, record))).transpose()
+    };
+    std::iter::from_fn(next).filter(|record| {
+        !record.as_ref().is_ok_and(|(_, record)| record.as_slice().trim_ascii().is_empty())
+    })
+}
+
+fn line_end(start: &[u8]) -> u8 {
+    if start.contains(&b'\n') { b'\n' } else { b'\r' }
 }
 
 /// Runs of spaces, as in aligned columns, are one delimiter.
 fn cells(record: &ByteRecord, delimiter: u8) -> impl Iterator<Item = std::borrow::Cow<'_, str>> {
-    let kept = record.iter().filter(move |cell| delimiter != b' ' || !cell.is_empty());
+    let kept = record.iter().filter(move |cell| delimiter != b' ' || !cell.trim_ascii().is_empty());
     kept.map(|cell| String::from_utf8_lossy(cell))
 }
 
 /// The first rows that are not blank.
 fn sample(start: &[u8], delimiter: u8) -> Vec<Cells> {
-    let rows = records(start, delimiter)
-        .map_while(Result::ok)
-        .map(|record| Vec::from_iter(cells(&record, delimiter).map(|cell| cell.trim().to_owned())));
-    let mut taken = 0;
     let rows =
-        rows.filter(|row| row.iter().any(|cell| !cell.is_empty())).take(SAMPLE_ROWS).enumerate();
+        records(start, delimiter, line_end(start)).map_while(Result::ok).map(|(_, record)| {
+            Vec::from_iter(cells(&record, delimiter).map(|cell| cell.trim().to_owned()))
+        });
+    let mut taken = 0;
+    let rows = rows.take(SAMPLE_ROWS).enumerate();
     rows.take_while(|(index, row)| {
         taken += row.len();
         *index < 12 || taken < SAMPLE_CELLS
@@ -86,7 +101,19 @@ fn delimiter(start: &[u8]) -> u8 {
             rows.iter().filter(|row| row.len() > 1 && row.iter().any(|cell| is_number(cell)));
         2 * split.count() >= with_digits.count().max(1)
     };
-    DELIMITERS.into_iter().find(splits).unwrap_or(b'\t')
+    let is_clean = |delimiter: u8| {
+        let rows = sample(start, delimiter);
+        2 * rows
+            .iter()
+            .filter(|row| row.len() > 1 && row.iter().all(|cell| is_number(cell)))
+            .count()
+            > rows.len()
+    };
+    match DELIMITERS.into_iter().find(splits) {
+        // Decimal commas between spaces.
+        Some(b',') if !is_clean(b',') && is_clean(b' ') => b' ',
+        found => found.unwrap_or(b'\t'),
+    }
 }
 
 pub fn read(path: &Path, options: &TableOptions, labels: Option<&str>) -> Result<Table, String> {
@@ -107,16 +134,17 @@ pub fn read(path: &Path, options: &TableOptions, labels: Option<&str>) -> Result
     let delimiter = delimiter(whole);
     let rows = sample(whole, delimiter);
     let layout = Layout::new(&rows, options, labels, &mut notes)?;
-    if delimiter == b','
-        && layout.width == 2
-        && layout.heading(0).is_none()
-        && !layout.preamble.is_empty()
-        && options.decimal != Some(Decimal::Point)
-        && rows[layout.preamble.len()..]
-            .iter()
-            .all(|row| Decimal::Comma.parse(&row.join(",")).is_some())
+    let is_one_number = |row: &Cells| Decimal::Comma.parse(&row.join(",")).is_some();
+    if (delimiter, layout.width, layout.heading(0)) == (b',', 2, None)
+        && rows[layout.preamble.len()..].iter().all(is_one_number)
     {
-        return Err("one heading stands over what may be two columns, or one with decimal commas. Add a second heading, or write decimal points".into());
+        if !layout.preamble.is_empty() && options.decimal != Some(Decimal::Point) {
+            return Err("one heading stands over what may be two columns, or one with decimal commas. Add a second heading, or write decimal points".into());
+        }
+        notes.push(
+            "these are read as two columns. If they are one with decimal commas, write points"
+                .into(),
+        );
     }
     let numbers = rows[layout.preamble.len()..]
         .iter()
@@ -134,7 +162,9 @@ pub fn read(path: &Path, options: &TableOptions, labels: Option<&str>) -> Result
         classes: Vec::new(),
         notes,
     };
-    let mut records = records(Cursor::new(start).chain(source), delimiter);
+    let end = line_end(&start);
+    let mut records =
+        records(Cursor::new(start).chain(source), delimiter, end).skip(layout.preamble.len());
     let mut next_batch = || {
         records
             .by_ref()
@@ -150,11 +180,7 @@ pub fn read(path: &Path, options: &TableOptions, labels: Option<&str>) -> Result
     let Reader { values, ids, classes, notes, .. } = reader;
     Ok(Table {
         rows: Box::new(Points::new(values, layout.numbers.len())),
-        headings: layout
-            .numbers
-            .iter()
-            .map_while(|&column| layout.heading(column).map(str::to_owned))
-            .collect(),
+        headings: layout.headings(),
         ids: layout.id.map(|_| ids),
         classes: layout.class.map(|_| classes),
         notes,
@@ -173,11 +199,11 @@ struct Reader<'a> {
 
 enum Row {
     Data { values: Vec<f32>, id: Option<String>, class: Option<String> },
-    LeftOut(Option<String>),
+    LeftOut(String),
 }
 
 impl Reader<'_> {
-    fn add(&mut self, records: &[ByteRecord]) -> Result<(), String> {
+    fn add(&mut self, records: &[Numbered]) -> Result<(), String> {
         for row in records.par_iter().map(|record| self.parse(record)).collect::<Vec<_>>() {
             match row? {
                 Row::Data { values, id, class } => {
@@ -185,7 +211,7 @@ impl Reader<'_> {
                     self.ids.extend(id);
                     self.classes.extend(class);
                 }
-                Row::LeftOut(note) => self.notes.extend(note),
+                Row::LeftOut(note) => self.notes.push(note),
             }
         }
         if self.values.len() > MAX_VALUES {
@@ -197,24 +223,27 @@ impl Reader<'_> {
         }
     }
 
-    fn parse(&self, record: &ByteRecord) -> Result<Row, String> {
+    fn parse(&self, (row, record): &Numbered) -> Result<Row, String> {
         let (layout, untrimmed) = (self.layout, Vec::from_iter(cells(record, self.delimiter)));
         let cells = Vec::from_iter(untrimmed.iter().map(|cell| cell.trim()));
-        let (row, cell) = (record.position().map_or(0, csv::Position::line), |column: usize| {
-            cells.get(column).copied().unwrap_or("")
-        });
-        let filled = cells.iter().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1);
-        // Headings come again where files were joined.
-        if filled == 0 || layout.preamble.iter().any(|own| own.iter().eq(&cells)) {
-            return Ok(Row::LeftOut(None));
-        }
-        let is_comment = cell(0).starts_with('#')
-            && !is_missing(cell(0))
-            && !cells.iter().any(|cell| is_number(cell));
-        if is_comment
-            || TOTALS.iter().any(|total| cell(0).trim_end_matches(':').eq_ignore_ascii_case(total))
+        let (cell, filled) = (|column: usize| cell(&cells, column), filled_width(&cells));
+        let swallows_rows = |text: &&&str| {
+            text.contains(['\n', '\r'])
+                && text.bytes().filter(|&byte| byte == self.delimiter).count() + 1 >= layout.width
+        };
+        if let Some(text) = cells.iter().find(swallows_rows) {
+            return Err(format!(
+                "the quote before {:?} is not closed on its line",
+                text.lines().next().unwrap_or(text)
+            ));
+        } else if layout.is_remark(&cells) {
+            return Ok(Row::LeftOut(format!("row {row} is not data, and is left out")));
+        } else if let Some(&column) = layout.blank.iter().find(|&&column| !cell(column).is_empty())
         {
-            return Ok(Row::LeftOut(Some(format!("row {row}, {:?}, is left out", cell(0)))));
+            return Err(format!(
+                "{} is empty in the first rows and not in row {row}. Fill it in, or --ignore it",
+                layout.name(column)
+            ));
         } else if filled > layout.width {
             return Err(format!(
                 "row {row} has {filled} cells and the table {} columns. Is a decimal comma or a name with a comma not in quotes?",

@@ -49,6 +49,12 @@ fn a_table_however_it_was_saved_gives_the_clean_ones_result() {
             )
         })
         .into(),
+        table(",x,y,z\n", |at, [x, y, z]| format!("{},{x},{y},{z}\n", at * at * 99)).into(),
+        (table("userId,x,y,z\n", |at, [x, y, z]| format!("{},{x},{y},{z}\n", at * 7919 % 9001))
+            + "Total,1,2,3")
+            .into(),
+        table("", |at, [x, y, z]| format!("{},{x},{y},{z}\n", ["no", "average"][at % 2])).into(),
+        table("", |_, row| row.map(comma).join(" ") + "\r\n").into(),
         table(",0,1,2\n", |at, [x, y, z]| format!("{at},{x},{y},{z}\n")).into(),
         (table("name\tx\ty\tz\tnote\n\tmm\tkg\ts\t\n", |at, [x, y, z]| {
             format!("part {at}, left\t{x}\t{y}\t{z}\tfine\n")
@@ -89,6 +95,12 @@ fn a_bad_or_ambiguous_table_is_explained() {
     let desk = Desk::new(["a", "b"]);
     for (file, cause) in [
         (&b"Title\n\nx,y\n1,2\n3,oops\n5,6\n"[..], "row 5, column 2 (\"y\"): \"oops\""),
+        (b"x,y\r\n1,2\r\n\r\n3,oops\r\n5,6", "row 4, column 2"),
+        (b"x,y\r1,2\r3,oops\r5,6", "row 3, column 2"),
+        (b"x,y,note\n1,2,a\n3,4,\"about\n5,6,b\n7,8,c\n", "quote before \"about\" is not closed"),
+        (b"name,x,y\nann,,\nbob,1,2\ncy,3,5\n", "row 2, column 2"),
+        (b"name,x,y\nann,5kg,7cm\nbob,1,2\ncy,3,5\n", "\"5kg\" is not a plain number"),
+        (format!("x,y\n{}3,4\n", "1.5,\n".repeat(1200)).as_bytes(), "not in row 1202"),
         (b"1,2\n3,NaN\n5,6\n", "row 2, column 2: the value is missing"),
         (b"x,y\n1,2\n3,4,5\n5,6\n7,8\n", "row 3 has 3 cells"),
         (b"x,y\n1,2 kg\n3,4 kg\n", "\"2 kg\" is not a plain number"),

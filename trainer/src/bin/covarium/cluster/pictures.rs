@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use covarium::captures::{Captures, check_copy_destination};
+use covarium::table::{numbered, read_classes};
 use covarium::{Error, ModelFile};
 use covarium_cluster::{Method, Options};
 use covarium_core::limits::MAX_CLASSES;
@@ -34,7 +35,9 @@ pub fn sort(command: &Cluster, mut options: Options) -> Result<Sorted, Error> {
             "pictures go into at most {MAX_CLASSES} groups, as a model holds no more"
         )));
     }
-    command.copy.iter().try_for_each(|folder| check_copy_destination(folder, inputs))?;
+    let sheets = command.sheets.as_deref().unwrap_or(Path::new("contact-sheets"));
+    let others = Vec::from_iter(command.model.as_deref().into_iter().chain([sheets]));
+    command.copy.iter().try_for_each(|folder| check_copy_destination(folder, inputs, &others))?;
     if let Some(path) = &command.model {
         ModelFile::check_destination(path)
             .and_then(|()| ModelFile::check_nothing_is_lost(path, None))?;
@@ -48,11 +51,8 @@ pub fn sort(command: &Cluster, mut options: Options) -> Result<Sorted, Error> {
     });
     let captures = Captures::open(inputs, dumps.raw, &training, least, &PROGRESS)?;
     let classes = match &command.labels {
-        Some(file) => Some((
-            covarium::table::read_classes(Path::new(file), captures.paths.len())?,
-            "the labels",
-        )),
-        None => captures.folder_names().map(|names| (names, "their folders' names")),
+        Some(file) => Some((read_classes(Path::new(file), captures.paths.len())?, "the labels")),
+        None => captures.folder_names().map(|names| (numbered(names), "their folders' names")),
     };
     if options.kernel.is_none() && options.sigma.is_none() && options.samples.is_none() {
         options.method.get_or_insert(Method::Diffusion);
@@ -62,7 +62,6 @@ pub fn sort(command: &Cluster, mut options: Options) -> Result<Sorted, Error> {
     let mut summary = Summary::new(&groups, Some(&fit));
     classes.into_iter().for_each(|(classes, truth)| summary.compare(&groups, &classes, truth));
 
-    let sheets = command.sheets.as_deref().unwrap_or(Path::new("contact-sheets"));
     captures.write_sheets(&groups, sheets)?;
     summary.written.push(format!("Sheets     {}", sheets.display()));
     if let Some(folder) = &command.copy {

@@ -1,6 +1,5 @@
 //! What `cluster` prints.
 
-use std::collections::HashMap;
 use std::io::{self, BufWriter, Write};
 
 use covarium::Error;
@@ -11,7 +10,7 @@ use crate::PROGRESS;
 use crate::report::{Report, percent, printable};
 
 /// More distinct labels than this are ids, or a measure.
-const MOST_CLASSES: usize = 2000;
+const MOST_CLASSES: u32 = 500;
 
 /// Each item's group. Items without names are numbered from 0.
 pub struct Items {
@@ -84,21 +83,14 @@ impl Summary {
         Self { items: groups.len(), sizes, method, sigma, objective, ..Self::default() }
     }
 
-    pub fn compare(&mut self, groups: &[u32], classes: &[String], truth: &'static str) {
-        let mut numbers = HashMap::new();
-        let classes = Vec::from_iter(classes.iter().map(|class| {
-            let next = numbers.len() as u32;
-            *numbers.entry(class).or_insert(next)
-        }));
-        if numbers.len().max(self.sizes.len()) > MOST_CLASSES {
+    pub fn compare(&mut self, groups: &[u32], classes: &[u32], truth: &'static str) {
+        if classes.iter().chain(groups).any(|&number| number >= MOST_CLASSES) {
             return PROGRESS.note(format_args!(
                 "with over {MOST_CLASSES} labels or groups, no accuracy is given"
             ));
         }
-        (self.accuracy, self.nmi) = (
-            Some(accuracy(groups, &classes)),
-            Some(normalised_mutual_information(groups, &classes)),
-        );
+        (self.accuracy, self.nmi) =
+            (Some(accuracy(groups, classes)), Some(normalised_mutual_information(groups, classes)));
         self.truth = truth;
     }
 

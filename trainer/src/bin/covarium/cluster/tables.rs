@@ -30,7 +30,10 @@ pub fn sort(command: &Cluster, mut options: Options) -> Result<Sorted, Error> {
         command.labels.as_deref().filter(|_| label_file.is_none()),
     )?;
     notes.iter().for_each(|note| PROGRESS.note(note));
-    let classes = label_file.map(|path| read_classes(path, rows.count())).transpose()?.or(classes);
+    let classes = label_file
+        .map(|path| read_classes(path, rows.count()))
+        .transpose()?
+        .or(classes.map(table::numbered));
     if let Some(path) = &command.tuning.weights {
         options.weights =
             Some(Points::all_of(&*Table::open(path, &Default::default(), None)?.rows).values);
