@@ -6,8 +6,9 @@ use rayon::prelude::*;
 
 use crate::fit::{settle, sizes};
 use crate::landmarks::Landmarks;
+use crate::shapes::Spectrum;
 use crate::{
-    Error, Graph, KernelChoice, Options, Points, Rows, accuracy, gram, kmeans, rows, scaling,
+    Error, Kernel, KernelChoice, Options, Points, Rows, accuracy, gram, kmeans, rows, scaling,
 };
 
 const SAMPLE: usize = 2000;
@@ -16,8 +17,6 @@ const NEIGHBOURS: usize = 10;
 /// Pieces of the neighbour graph that k-means finds less well than this are not round, so that its
 /// silhouettes would miss them.
 const ROUND: f64 = 0.9;
-/// A smaller share of the points is a few outliers.
-const LEAST_PIECE: f64 = 0.03;
 
 /// From this silhouette on, round clusters are clear. Under the second there are none.
 const CLEAR_SILHOUETTE: f64 = 0.45;
@@ -49,7 +48,8 @@ pub fn suggest_count(points: &dyn Rows, options: &Options) -> Result<Suggestion,
     });
     let count = sample.count();
     // A Gaussian kernel's distances level off, so that one far group does not hide the gaps among the rest.
-    let (kernel, _) = settle(KernelChoice::Gaussian, None, &sample);
+    let (_, sigma) = settle(KernelChoice::Gaussian, None, &sample);
+    let kernel = Kernel::Gaussian { sigma: 2.0 * sigma.unwrap_or(1.0) };
     let mut distances = gram::matrix(&Landmarks::new(kernel, sample.clone())?);
     distances.values.iter_mut().for_each(|value| *value = (1.0 - *value).max(0.0).sqrt());
 
@@ -64,24 +64,27 @@ pub fn suggest_count(points: &dyn Rows, options: &Options) -> Result<Suggestion,
     };
     let (by_silhouette, best) = ranked(silhouettes, WEAK_SILHOUETTE);
 
-    let graph = Graph::new(&sample, NEIGHBOURS.min(count / 4).max(1))?;
-    let pieces = graph.pieces();
-    let large = sizes(&pieces, count)
-        .iter()
-        .filter(|&&size| size as f64 >= LEAST_PIECE * count as f64)
-        .count();
-    let (roughness, _) = graph.smoothest(most + 1, &mut ChaCha8Rng::seed_from_u64(seed))?;
-    let (by_gap, widest) =
-        ranked((2..=most).map(|k| (k, gap(roughness[k - 1], roughness[k]))).collect(), CLEAR_GAP);
+    let spectrum = Spectrum::new(
+        &sample,
+        NEIGHBOURS.min(count / 4).max(1),
+        most,
+        &mut ChaCha8Rng::seed_from_u64(seed),
+    )?;
+    let gaps = (2..=most).map(|k| (k, gap(spectrum.roughness[k - 1], spectrum.roughness[k])));
+    let (by_gap, widest) = ranked(gaps.collect(), CLEAR_GAP);
 
-    let are_shapes = (2..by_silhouette.count).contains(&large)
-        && widest < 2.0 * CLEAR_GAP
-        && best >= WEAK_SILHOUETTE
-        && accuracy(&kmeans::of_checked(&sample, large, &options).labels, &pieces) < ROUND;
-    Ok(if are_shapes {
-        Suggestion { count: large, others: vec![by_silhouette.count], is_clear: true }
+    let is_not_round = |&k: &usize| {
+        let shapes = spectrum.separate(k, &options);
+        shapes.is_some_and(|shapes| {
+            accuracy(&kmeans::of_checked(&sample, k, &options).labels, &shapes.labels) < ROUND
+        })
+    };
+    let may_be_shapes = widest < 2.0 * CLEAR_GAP && best >= WEAK_SILHOUETTE;
+    Ok(if may_be_shapes && let Some(count) = (2..by_silhouette.count).find(is_not_round) {
+        Suggestion { count, others: vec![by_silhouette.count], is_clear: true }
     } else if best >= CLEAR_SILHOUETTE || (by_silhouette.is_clear && !by_gap.is_clear) {
-        by_silhouette
+        // Points with no groups have about this silhouette too, in few dimensions.
+        Suggestion { is_clear: best >= CLEAR_SILHOUETTE, ..by_silhouette }
     } else {
         by_gap
     })

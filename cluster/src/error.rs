@@ -2,6 +2,8 @@
 
 use crate::{MAX_CLUSTERS, MAX_MAGNITUDE};
 
+const MB: f64 = (1 << 20) as f64;
+
 /// The input cannot be worked on. Rows and columns count from 0.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
@@ -19,7 +21,7 @@ pub enum Error {
     Negative { row: usize, column: usize },
     #[error("{0}")]
     Option(&'static str),
-    #[error("this needs {} MB and may take {} MB; {advice}", .needed.div_ceil(1 << 20), .allowed >> 20)]
+    #[error("this needs {:.3} MB and may take {:.3} MB; {advice}", *.needed as f64 / MB, *.allowed as f64 / MB)]
     Memory { needed: usize, allowed: usize, advice: &'static str },
     #[error(
         "this method takes up to {most} points and there are {points}; the Nyström methods take any number"

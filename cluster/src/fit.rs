@@ -6,19 +6,16 @@ use rand_chacha::ChaCha8Rng;
 use crate::kmeans::{self, Centres, KMeans};
 use crate::landmarks::Landmarks;
 use crate::map::Map;
+use crate::shapes::Spectrum;
 use crate::simd::{dot, squared_distance};
-use crate::spectral::Spectrum;
 use crate::{Clustering, Error, Kernel, KernelChoice, MAX_CLUSTERS, Method, Options, Points, Rows};
-use crate::{diffusion, exact, learning, rows, scaling, spectral};
+use crate::{accuracy, diffusion, exact, learning, rows, scaling, spectral};
 
-/// By default, up to this many points get an exact method.
+/// Up to this many points, a kernel's options alone mean the exact method.
 const FEW_POINTS: usize = 5000;
-/// By default spectral clustering is tried on this many, and kept if no more than this share of any
-/// cluster's affinities lead out of it.
+/// By default, shapes are looked for among this many points, in graphs of so many neighbours.
 const TRIED_POINTS: usize = 3000;
-const MOST_LEAK: f64 = 0.005;
-/// Nor may a cluster be under this share of the mean size, as a few outliers are.
-const LEAST_SHARE: f64 = 0.1;
+const TRIED_NEIGHBOURS: [usize; 2] = [10, 6];
 const MOST_TRIED_CLUSTERS: usize = 20;
 const MOST_SPECTRAL_CLUSTERS: usize = 256;
 
@@ -81,18 +78,22 @@ fn of_checked(
     options: &Options,
 ) -> Result<Fit, Error> {
     let count = points.count();
-    let is_free = options.method.is_none()
-        && options.kernel.is_none()
-        && options.sigma.is_none()
-        && options.samples.is_none();
-    if is_free && let Some(fit) = separate_shapes(points, k, options)? {
-        return Ok(fit);
-    }
-    let method = options.method.unwrap_or(if count <= FEW_POINTS && options.samples.is_none() {
-        Method::KernelKMeans
-    } else {
-        Method::Nystrom
-    });
+    let method = match options.method {
+        Some(method) => method,
+        None if options.weights.is_some() => Method::KernelKMeans,
+        None if options.samples.is_some() => Method::Nystrom,
+        None if options.kernel.is_some() || options.sigma.is_some() => {
+            if count <= FEW_POINTS {
+                Method::KernelKMeans
+            } else {
+                Method::Nystrom
+            }
+        }
+        None => match separate_shapes(points, k, options)? {
+            Some(found) => return Ok(found.numbered(Method::Spectral, None)),
+            None => Method::KMeans,
+        },
+    };
     let (mut rng, samples) = (ChaCha8Rng::seed_from_u64(options.seed), options.samples_for(k));
     if matches!(method, Method::Nystrom | Method::NystromSpectral | Method::KernelPca) {
         options.require_room(7 * samples.min(count).pow(2), "take fewer samples")?;
@@ -134,7 +135,7 @@ fn of_checked(
             )?;
             sigma = Some(width);
             if method == Method::Spectral {
-                let Spectrum { map, features, .. } = spectral::exact(landmarks, k, &mut rng)?;
+                let (map, features) = spectral::exact(landmarks, k, &mut rng)?;
                 Found::new(kmeans::of_checked(&features, k, options), map)
             } else {
                 on(spectral::approximate(landmarks, points, k, &mut rng)?)
@@ -154,47 +155,50 @@ pub(crate) fn settle(
     let mut rng = ChaCha8Rng::seed_from_u64(0);
     let sample = Points::sample(points, 1000, &mut rng);
     let row = |rng: &mut ChaCha8Rng| sample.row(rng.random_range(0..sample.count()));
-    let usual = match choice {
+    let own = match choice {
         KernelChoice::Gaussian => {
-            Some(0.5 * median(&mut rng, |rng| squared_distance(row(rng), row(rng))))
+            Some(0.5 * usual(&mut rng, |rng| squared_distance(row(rng), row(rng))))
         }
-        KernelChoice::Polynomial { .. } => Some(median(&mut rng, |rng| {
+        KernelChoice::Polynomial { .. } => Some(usual(&mut rng, |rng| {
             let row = row(rng);
             dot(row, row)
         })),
         _ => None,
     };
-    let sigma = usual.map(|usual| sigma.unwrap_or(usual));
+    let sigma = own.map(|own| sigma.unwrap_or(own));
     (choice.with_sigma(sigma.unwrap_or(1.0)), sigma)
 }
 
-/// The root of the median of some random squares that are not 0, or else 1.
-fn median<R: Rng>(rng: &mut R, mut square: impl FnMut(&mut R) -> f32) -> f64 {
+/// The root of the mean of some random squares that are not 0, or else 1. The mean allows for small, far
+/// groups, as the median would not; but an outlier must not set it.
+fn usual<R: Rng>(rng: &mut R, mut square: impl FnMut(&mut R) -> f32) -> f64 {
     let mut squares =
-        Vec::from_iter((0..4000).map(|_| square(rng)).filter(|&square| square > 1e-30));
-    squares.sort_by(f32::total_cmp);
-    squares.get(squares.len() / 2).map_or(1.0, |&square| f64::from(square).sqrt())
+        Vec::from_iter((0..4000).map(|_| f64::from(square(rng))).filter(|&square| square > 1e-30));
+    squares.sort_by(f64::total_cmp);
+    let Some(median) = squares.get(squares.len() / 2) else { return 1.0 };
+    (squares.iter().map(|square| square.min(200.0 * median)).sum::<f64>() / squares.len() as f64)
+        .sqrt()
 }
 
-/// Spectral clustering of a sample, if that finds groups that barely touch. Those may have any shape.
-fn separate_shapes(points: &dyn Rows, k: usize, options: &Options) -> Result<Option<Fit>, Error> {
-    let (tried, mut rng) =
-        (points.count().min(TRIED_POINTS), ChaCha8Rng::seed_from_u64(options.seed));
-    if k > MOST_TRIED_CLUSTERS || !options.fits(tried * tried) {
-        return Ok(None);
+/// The groups of a sample's neighbour graph, if they barely touch and k-means does not find them.
+fn separate_shapes(points: &dyn Rows, k: usize, options: &Options) -> Result<Option<Found>, Error> {
+    let mut rng = ChaCha8Rng::seed_from_u64(options.seed);
+    let sample = Points::sample(points, TRIED_POINTS, &mut rng);
+    for neighbours in TRIED_NEIGHBOURS.into_iter().filter(|neighbours| {
+        (2..=MOST_TRIED_CLUSTERS).contains(&k) && 3 * neighbours * k <= sample.count()
+    }) {
+        if let Some(KMeans { labels, objective, rounds, .. }) =
+            Spectrum::new(&sample, neighbours, k, &mut rng)?.separate(k, options)
+        {
+            if accuracy(&kmeans::of_checked(&sample, k, options).labels, &labels) > 0.98 {
+                break;
+            }
+            return Found::by_neighbour(sample, labels, objective, rounds)
+                .extended_to(points)
+                .map(Some);
+        }
     }
-    let (landmarks, sigma) =
-        spectral::affinity(Kernel::Linear, Points::sample(points, tried, &mut rng), None, k)?;
-    let Spectrum { map, features, affinities, has_gap } = spectral::exact(landmarks, k, &mut rng)?;
-    let groups = kmeans::of_checked(&features, k, options);
-    let smallest = sizes(&groups.labels, k).into_iter().min().unwrap_or(0);
-    if !has_gap
-        || (smallest as f64) < LEAST_SHARE * (tried / k) as f64
-        || spectral::leak(&affinities, &groups.labels, k) > MOST_LEAK
-    {
-        return Ok(None);
-    }
-    Ok(Some(Found::new(groups, map).extended_to(points)?.numbered(Method::Spectral, Some(sigma))))
+    Ok(None)
 }
 
 pub(crate) fn sizes(labels: &[u32], k: usize) -> Vec<usize> {

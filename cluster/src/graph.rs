@@ -50,20 +50,17 @@ impl Graph {
         Ok(Self { neighbours })
     }
 
-    /// For each point, the number of its connected piece.
-    pub fn pieces(&self) -> Vec<u32> {
-        let (mut pieces, mut count) = (vec![None; self.neighbours.len()], 0);
-        for first in 0..pieces.len() {
-            let mut open = Vec::from_iter(pieces[first].is_none().then_some(first));
-            count += open.len() as u32;
-            while let Some(row) = open.pop() {
-                if pieces[row].is_none() {
-                    pieces[row] = Some(count - 1);
-                    open.extend(&self.neighbours[row]);
-                }
-            }
+    /// Of all `k` groups, the greatest share of one's edges that lead out of it.
+    pub(crate) fn leak(&self, labels: &[u32], k: usize) -> f64 {
+        let mut edges = vec![(0, 0); k];
+        for (own, &label) in self.neighbours.iter().zip(labels) {
+            let (out, all) = &mut edges[label as usize];
+            (*out, *all) = (
+                *out + own.iter().filter(|&&other| labels[other] != label).count(),
+                *all + own.len(),
+            );
         }
-        pieces.into_iter().flatten().collect()
+        edges.iter().map(|&(out, all)| out as f64 / all.max(1) as f64).fold(0.0, f64::max)
     }
 
     /// The `count` least eigenvalues of the Laplacian `I - D^-1/2 W D^-1/2`, and their vectors as columns.
@@ -103,5 +100,33 @@ impl Graph {
                 .collect(),
             vectors,
         ))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::f64::consts::TAU;
+
+    use rand::SeedableRng;
+
+    use super::*;
+
+    #[test]
+    fn two_cycles_have_the_spectrum_that_is_known_for_one_twice_over() {
+        let on_circle = |at: usize| {
+            [
+                (at as f64 * TAU / 50.0).cos() + 9.0 * (at / 50) as f64,
+                (at as f64 * TAU / 50.0).sin(),
+            ]
+        };
+        let points =
+            Points::new((0..100).flat_map(on_circle).map(|value| value as f32).collect(), 2);
+        let (values, _) = Graph::new(&points, 2)
+            .unwrap()
+            .smoothest(7, &mut rand_chacha::ChaCha8Rng::seed_from_u64(0))
+            .unwrap();
+        for (value, harmonic) in values.iter().zip([0.0, 0.0, 1.0, 1.0, 1.0, 1.0, 2.0]) {
+            assert!((value - (1.0 - (harmonic * TAU / 50.0).cos())).abs() < 1e-5, "{values:?}");
+        }
     }
 }

@@ -37,6 +37,7 @@ mod nystrom;
 mod options;
 mod rows;
 mod scaling;
+mod shapes;
 mod simd;
 mod spectral;
 
@@ -45,7 +46,7 @@ pub use count::{Suggestion, suggest_count};
 pub use eigen::{product, symmetric_eigen};
 pub use error::Error;
 pub use fit::{Fit, fit};
-pub use graph::Graph;
+use graph::Graph;
 pub use kernel::Kernel;
 pub use kmeans::{KMeans, kmeans};
 pub use metrics::{accuracy, kernel_objective, normalised_mutual_information};

@@ -93,14 +93,15 @@ impl KernelChoice {
 /// Options of clustering. The default leaves everything to the library.
 #[derive(Clone, Debug)]
 pub struct Options {
-    /// By default: spectral clustering if it finds groups that barely touch, and otherwise kernel
-    /// k-means, exact for up to 5,000 points and by Nyström for more.
+    /// By default: spectral clustering of the neighbour graph if that finds groups that barely touch and
+    /// are not round, and otherwise k-means. Given a kernel's options, it is kernel k-means: exact for up
+    /// to 5,000 points, and by Nyström for more.
     pub method: Option<Method>,
     /// By default the Gaussian.
     pub kernel: Option<KernelChoice>,
-    /// The kernel's width, in the points' units. By default it is half their median distance for
-    /// the Gaussian and their usual length for the polynomial. Spectral methods take the distance to
-    /// a point's tenth neighbour, and pass any other kernel's distances through a Gaussian that wide.
+    /// The kernel's width, in the points' units. By default it is half their usual distance for the
+    /// Gaussian, and their usual length for the polynomial. Spectral methods go by the distance to a
+    /// point's tenth neighbour, and pass any other kernel's distances through a Gaussian that wide.
     pub sigma: Option<f64>,
     /// The m of the approximate methods. By default 500, or twice the clusters up to 4,000.
     pub samples: Option<usize>,
@@ -196,7 +197,7 @@ impl Options {
             (self.standardises && self.is_for_histograms(), "histograms cannot be standardised"),
             (self.components.is_some() && !is(&[KernelPca]), "only kernel PCA takes components"),
             (
-                self.weights.is_some() && !is(&[KernelKMeans]),
+                self.weights.is_some() && self.method.is_some() && !is(&[KernelKMeans]),
                 "only exact kernel k-means takes weights",
             ),
             (

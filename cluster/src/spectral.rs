@@ -15,12 +15,14 @@ use crate::{Error, Kernel, Points, Rows, gram, nystrom};
 
 /// The neighbour whose distance sets the affinity's width.
 const NEIGHBOUR: usize = 10;
+/// That width, as a share of the distance. A Gaussian reaches well past its sigma.
+const REACH: f64 = 0.6;
 const PROBES: usize = 256;
 /// The eigenvectors of a Nyström approximation come from this many points for each landmark.
 const POINTS_PER_LANDMARK: usize = 20;
 
 /// The Gaussian of a kernel's distances, which is never negative, and its width. Unless that is given,
-/// three points in four have ten distinct neighbours within it, or fewer in a small set.
+/// three points in four have ten distinct neighbours within its reach, or fewer in a small set.
 pub fn affinity(
     kernel: Kernel,
     points: Points,
@@ -44,7 +46,7 @@ pub fn affinity(
         };
         let mut squares: Vec<_> = probes.par_chunks(PROBES / 4).flat_map_iter(of_block).collect();
         squares.sort_by(f32::total_cmp);
-        squares.get(squares.len() * 3 / 4).map_or(1.0, |&square| f64::from(square).sqrt())
+        squares.get(squares.len() * 3 / 4).map_or(1.0, |&square| REACH * f64::from(square).sqrt())
     });
     Ok((landmarks.measuring(Measure::Gaussian { sigma }), sigma))
 }
@@ -57,17 +59,8 @@ fn scales(degrees: &[f32]) -> Vec<f32> {
     degrees.iter().map(|degree| degree.max(0.5 * median.clamp(1e-6, 6.0)).sqrt().recip()).collect()
 }
 
-/// What exact spectral clustering makes of its landmarks.
-pub struct Spectrum {
-    pub map: Map,
-    /// Their own features under the map.
-    pub features: Points,
-    pub affinities: Points,
-    /// Whether the next eigenvalue is well below the last that is used. If not, there are more separate
-    /// groups than clusters, and which of them are joined is left to chance.
-    pub has_gap: bool,
-}
-pub fn exact(landmarks: Landmarks, k: usize, rng: &mut impl Rng) -> Result<Spectrum, Error> {
+/// Exact spectral clustering's map, and the landmarks' own features under it.
+pub fn exact(landmarks: Landmarks, k: usize, rng: &mut impl Rng) -> Result<(Map, Points), Error> {
     let (count, matrix) = (landmarks.count(), gram::matrix(&landmarks));
     let ones = vec![1.0; count];
     let degrees: Vec<_> = matrix.values.par_chunks(count).map(|row| dot(row, &ones)).collect();
@@ -75,27 +68,20 @@ pub fn exact(landmarks: Landmarks, k: usize, rng: &mut impl Rng) -> Result<Spect
     let scaled = |columns: MatRef<f32>| {
         Mat::from_fn(count, columns.ncols(), |row, column| scales[row] * columns[(row, column)])
     };
-    let (values, vectors) = leading(count, count.min(k + 1), rng, |columns| {
+    let (values, vectors) = leading(count, k, rng, |columns| {
         scaled(gram::product(&matrix, scaled(columns).as_ref()).as_ref())
     })?;
 
     // A point's entry of an eigenvector is its affinities times the others' entries, over the
     // eigenvalue. Its own degree drops out when it is normalised.
-    let kept = values.iter().take(k).take_while(|&&value| value > 1e-5).count().max(1);
+    let kept = values.iter().take_while(|&&value| value > 1e-5).count().max(1);
     let projection = Mat::from_fn(count, kept, |row, column| {
         scales[row] * vectors[(row, column)] / values[column] as f32
     });
     let mut features = Points::all_of(&gram::product(&matrix, projection.as_ref()).as_ref());
     features.normalise();
     let projection = Some(Points::all_of(&projection.transpose()));
-    let has_gap =
-        values.get(k).is_some_and(|next| 1.0 - next > (2.0 * (1.0 - values[k - 1])).max(1e-5));
-    Ok(Spectrum {
-        map: Map::Kernel { landmarks, projection, normalises: true },
-        features,
-        affinities: matrix,
-        has_gap,
-    })
+    Ok((Map::Kernel { landmarks, projection, normalises: true }, features))
 }
 
 /// The same from a Nyström approximation (Fowlkes and others).
@@ -164,23 +150,4 @@ fn onto_leading(
     }
     let projection = Points::all_of(&product(vectors.transpose(), basis.matrix()).as_ref());
     Ok(Map::Kernel { landmarks, projection: Some(projection), normalises })
-}
-
-/// Of all clusters, the greatest share of one's affinities that lead out of it.
-pub fn leak(affinities: &Points, labels: &[u32], k: usize) -> f64 {
-    let of_row = |(row, own): (usize, &u32)| {
-        let (mut out, mut all) = (0.0, -1.0);
-        for (&value, label) in affinities.row(row).iter().zip(labels) {
-            (out, all) = (out + if label == own { 0.0 } else { value }, all + value);
-        }
-        (out, all)
-    };
-    let mut sums = vec![(0.0, f64::MIN_POSITIVE); k];
-    for (&label, (out, all)) in
-        labels.iter().zip(labels.par_iter().enumerate().map(of_row).collect::<Vec<(f32, f32)>>())
-    {
-        let sum = &mut sums[label as usize];
-        *sum = (sum.0 + f64::from(out), sum.1 + f64::from(all.max(0.0)));
-    }
-    sums.iter().map(|(out, all)| out / all).fold(0.0, f64::max)
 }

@@ -439,7 +439,7 @@ covarium_status_t covarium_forget(struct covarium_t *classifier, const char *lab
 
 /**
  * Copies the enrolled classes, with a checksum, for you to store anywhere. `saved_bytes` gets
- * their length, even if `destination` is too small.
+ * their length, even if `destination` is too small, or null with no bytes.
  */
 covarium_status_t covarium_save(struct covarium_t *classifier,
                                 void *destination,
@@ -455,8 +455,8 @@ covarium_status_t covarium_restore(struct covarium_t *classifier,
                                    size_t source_bytes);
 
 /**
- * Stores the enrolled classes. Stored ones that are damaged, or of another descriptor or a newer
- * version, are an error and are not overwritten: only covarium_flash_erase() removes those.
+ * Stores the enrolled classes. Stored ones that covarium_flash_restore() has not read, or cannot,
+ * are an error and are not overwritten: only covarium_flash_erase() removes those.
  */
 covarium_status_t covarium_flash_save(struct covarium_t *classifier,
                                       const struct covarium_flash_t *flash);

@@ -1,7 +1,7 @@
 //! The C interface to `covarium-core`. `cbindgen` makes `include/covarium.h` of it, so the public
 //! items' comments are written for C.
 //!
-//! Each function turns its pointers into references, in [`pointer`] and [`handle`], and leaves the
+//! Each function turns its pointers into references, in `pointer.rs` and `handle.rs`, and leaves the
 //! rest to safe code.
 
 #![cfg_attr(target_os = "none", no_std)]

@@ -70,12 +70,13 @@ impl Filler {
     }
 
     /// For a transfer that failed. Its frame is lost.
-pub fn abort_row(&mut self, bytes: &'static mut [u8]) {
-self.close_frame();
-let _there_is_room_for_every_buffer = self.send.enqueue(Row { frame: self.frame.wrapping_sub(1), bytes });
-}
+    pub fn abort_row(&mut self, bytes: &'static mut [u8]) {
+        self.close_frame();
+        let _there_is_room_for_every_buffer =
+            self.send.enqueue(Row { frame: self.frame.wrapping_sub(1), bytes });
+    }
 
-/// To be called at each vertical sync, after the frame's last row.
+    /// To be called at each vertical sync, after the frame's last row.
     pub fn end_frame(&mut self) {
         self.close_frame();
         self.frame = self.frame.wrapping_add(1);
@@ -95,7 +96,7 @@ pub struct Reader {
 
 impl Reader {
     /// Gives `take` each of the next frame's rows as it comes, and calls `wait` when there is none.
-/// That may sleep only if an interrupt is sure to follow, as one does from a camera that runs on.
+    /// That may sleep only if an interrupt is sure to follow, as one does from a camera that runs on.
     pub fn capture(
         &mut self,
         height: u16,
@@ -108,9 +109,14 @@ impl Reader {
             // Read first: if the frame is closed now, all of its rows are in the queue already.
             let is_closed = self.open_frame.load(Acquire) != frame;
             // A row that was on its way when its frame was lost belongs to an earlier one.
-let is_due = |row: &Row| frame.wrapping_sub(row.frame) <= u32::MAX / 2;
-if self.filled.peek().is_some_and(is_due) && let Some(row) = self.filled.dequeue() {
-if row.frame == frame { take(row.bytes); rows += 1; }
+            let is_due = |row: &Row| frame.wrapping_sub(row.frame) <= u32::MAX / 2;
+            if self.filled.peek().is_some_and(is_due)
+                && let Some(row) = self.filled.dequeue()
+            {
+                if row.frame == frame {
+                    take(row.bytes);
+                    rows += 1;
+                }
                 let _there_is_room_for_every_buffer = self.give_back.enqueue(row.bytes);
             } else if is_closed {
                 return if rows == height { Ok(()) } else { Err(Overrun) };

@@ -3,7 +3,7 @@
 use covarium_cluster::*;
 use faer::{Mat, Side};
 
-use crate::shapes::{blobs, by, rings};
+use crate::shapes::{blobs, by};
 
 pub const KERNELS: [Kernel; 5] = [
     Kernel::Linear,
@@ -171,16 +171,6 @@ fn spectral_clustering_and_kernel_pca_agree_with_a_dense_eigensolver() {
         let found = fit(&points, 4, &Options { sigma: Some(3.0), ..by(method) }).unwrap();
         assert!(accuracy(&found.labels, &expected.labels) > 0.99, "{method:?}");
     }
-}
-
-#[test]
-fn a_graph_in_two_pieces_has_two_eigenvalues_of_zero() {
-    let (points, classes) = rings(400);
-    let graph = Graph::new(&points, 10).unwrap();
-    let (values, _) = graph
-        .smoothest(3, &mut <rand_chacha::ChaCha8Rng as rand::SeedableRng>::seed_from_u64(0))
-        .unwrap();
-    assert!(graph.pieces() == classes && values[1] < 1e-5 && values[2] > 1e-3, "{values:?}");
 }
 
 #[test]

@@ -109,7 +109,7 @@ fn points_far_from_the_origin_lose_nothing() {
 }
 
 #[test]
-fn a_dense_matrix_is_refused_before_it_is_made_and_the_default_needs_none() {
+fn a_dense_matrix_is_refused_before_it_is_made_and_a_kernel_alone_needs_none() {
     let (points, classes) = blobs(60_000, 3, 4, 0.9);
     assert!(matches!(
         fit(&points, 3, &by(Method::Spectral)),
@@ -120,7 +120,16 @@ fn a_dense_matrix_is_refused_before_it_is_made_and_the_default_needs_none() {
         Err(Error::TooManyPoints { .. })
     ));
     let (found, plain) = (
-        fit(&points, 3, &Options { memory: 8 << 20, ..Options::default() }).unwrap(),
+        fit(
+            &points,
+            3,
+            &Options {
+                kernel: Some(KernelChoice::Gaussian),
+                memory: 8 << 20,
+                ..Options::default()
+            },
+        )
+        .unwrap(),
         fit(&points, 3, &by(Method::KMeans)).unwrap(),
     );
     assert!(
@@ -192,7 +201,7 @@ fn an_outlier_or_a_far_group_hides_no_other_gap() {
 
 #[test]
 fn a_new_point_far_outside_goes_to_the_nearest_group() {
-    let found = fit(&moons(600).0, 2, &Options::default()).unwrap();
+    let found = fit(&moons(600).0, 2, &by(Method::Spectral)).unwrap();
     let outside = Points::new(vec![-4.0, 0.5, 5.0, 0.0], 2);
     assert_eq!(found.clustering.assign(&outside).unwrap(), found.labels[..2]);
 }

@@ -79,6 +79,14 @@ fn rings_and_moons_are_separated_where_k_means_fails() {
 }
 
 #[test]
+fn small_groups_beside_a_large_one_are_found_by_default() {
+    let (all, classes) = blobs(1500, 3, 8, 0.15);
+    let kept = Vec::from_iter((0..1500).filter(|row| row / 3 < [500, 50, 10][row % 3]));
+    let uneven = (Points::gather(&all, &kept), kept.iter().map(|&row| classes[row]).collect());
+    assert_eq!(score(&uneven, 3, &Options::default()), 1.0);
+}
+
+#[test]
 fn many_points_of_a_shape_are_separated_by_default_too() {
     assert_eq!(score(&moons(20_000), 2, &Options::default()), 1.0);
     assert_eq!(score(&rings(20_000), 2, &by(Method::NystromSpectral)), 1.0);

@@ -90,7 +90,7 @@ impl<'a> Body<'a> {
     }
 }
 
-/// `str::split_terminator`, in a tenth of its code.
+/// `str::split_terminator`, in less code.
 #[derive(Clone)]
 struct Labels<'a>(&'a str);
 

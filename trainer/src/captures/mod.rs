@@ -2,6 +2,7 @@
 
 mod copying;
 mod describe;
+mod repeats;
 mod sheets;
 
 use std::path::{Path, PathBuf};
@@ -72,12 +73,14 @@ impl Captures {
             )));
         }
 
-        let mut set = TrainingSet::load_unlabelled(&folder, options, progress)?;
-        let is_first = |set: &TrainingSet, index: usize| set.examples[index].group == index;
-        if (0..set.count()).filter(|&index| is_first(&set, index)).count() < least_points {
-            set.examples.iter_mut().enumerate().for_each(|(index, example)| example.group = index);
+        let set = TrainingSet::load_unlabelled(&folder, options, progress)?;
+        let mut first_of = repeats::firsts(&set);
+        if first_of.iter().enumerate().filter(|(index, first)| index == *first).count()
+            < least_points
+        {
+            first_of = Vec::from_iter(0..set.count());
         }
-        let firsts = Vec::from_iter((0..set.count()).filter(|&index| is_first(&set, index)));
+        let firsts = Vec::from_iter((0..set.count()).filter(|&index| first_of[index] == index));
         if firsts.len() < set.count() {
             progress.note(format_args!(
                 "near copies that go with an earlier picture: {}",
@@ -88,22 +91,28 @@ impl Captures {
             paths: folder.pictures.into_iter().map(|(path, _)| path).collect(),
             places,
             points: describe::points(
-                &set.filter(|index| is_first(&set, index)),
+                &set.filter(|index| first_of[index] == index),
                 options.seed,
                 progress,
             )?,
-            point_of: set
-                .examples
+            point_of: first_of
                 .iter()
-                .map(|example| firsts.partition_point(|&first| first < example.group))
+                .map(|own| firsts.partition_point(|first| first < own))
                 .collect(),
             set,
         })
     }
 
-    /// From each point's cluster to each picture's.
+    /// From each point's cluster to each picture's group, numbered afresh from the largest.
     pub fn groups(&self, labels: &[u32]) -> Vec<u32> {
-        self.point_of.iter().map(|&point| labels[point]).collect()
+        let groups = Vec::from_iter(self.point_of.iter().map(|&point| labels[point]));
+        let mut by_size = members(&groups);
+        by_size.sort_by_key(|(_, members)| std::cmp::Reverse(members.len()));
+        let mut numbers = vec![0; groups.len()];
+        for (number, (_, members)) in (0..).zip(by_size) {
+            members.into_iter().for_each(|index| numbers[index] = number);
+        }
+        numbers
     }
 
     /// The name of each picture's own folder, if they are not all the same.

@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use rayon::prelude::*;
 
 use super::Folder;
-use super::training_set::Example;
+
 use crate::Progress;
 
 /// How far back, in the order of names, a frame's burst is looked for.
@@ -55,22 +55,6 @@ pub(super) fn groups(folder: &Folder, frames: &[Vec<u8>], progress: &Progress) -
         }
     }
     join(frames.len(), pairs)
-}
-
-/// Splits each group where it has drifted from its first frame, so that one frame can stand for its
-/// group. That asks more likeness than a burst does.
-pub(super) fn stop_drift(examples: &mut [Example]) {
-    let mut leaders = HashMap::new();
-    for index in 0..examples.len() {
-        let (Example { frame, group, .. }, leader) =
-            (&examples[index], leaders.entry(examples[index].group).or_insert(index));
-        if *group != index
-            && squared_difference(frame, &examples[*leader].frame) as f32 > 0.3 * burst_limit(frame)
-        {
-            *leader = index;
-        }
-        examples[index].group = *leader;
-    }
 }
 
 fn squared_difference(a: &[u8], b: &[u8]) -> i64 {

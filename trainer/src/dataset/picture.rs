@@ -125,7 +125,9 @@ fn decoder<'a>(
 ) -> Result<(impl ImageDecoder + 'a, Orientation), Error> {
     let reader = ImageReader::new(source).with_guessed_format().map_err(Error::io(path))?;
     if reader.format().is_none() {
-        let cause = "its format is not known. For a sensor's dump, add --raw FORMAT:WxH".into();
+        let cause =
+            "it is empty, damaged or of another format. For a sensor's dump, add --raw FORMAT:WxH"
+                .into();
         return Err(Error::Picture { path: path.to_owned(), cause });
     }
     let mut decoder = reader.into_decoder().map_err(unreadable(path))?;

@@ -12,7 +12,7 @@ use covarium_core::{Camera, Size, View};
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
-use super::groups::{groups, stop_drift};
+use super::groups::groups;
 use super::variation::Variation;
 use super::{Dump, Folder};
 use crate::{Error, Options, Progress, Recipe};
@@ -59,14 +59,14 @@ impl TrainingSet {
         Ok(Self::read(folder, options, None, progress)?.with_notes(folder, progress))
     }
 
-    /// The same for pictures whose one class means nothing. Each group is then of near copies of its first.
+    /// The same for pictures whose one class means nothing.
     pub(crate) fn load_unlabelled(
         folder: &Folder,
         options: &Options,
         progress: &Progress,
     ) -> Result<Self, Error> {
-        let mut set = Self::read(folder, options, None, progress)?;
-        stop_drift(&mut set.examples);
+        let set = Self::read(folder, options, None, progress)?;
+        note_flat_frames(folder, &set, progress);
         Ok(set)
     }
 

@@ -1,5 +1,7 @@
 //! What is where in a table, from its first rows.
 
+use std::collections::HashSet;
+
 use super::number::{is_missing, is_number, is_quantity};
 use super::{MAX_COLUMNS, TableOptions};
 
@@ -106,6 +108,10 @@ impl Layout {
         {
             start -= 1;
         }
+        // R writes no heading over the rows' names.
+        let lacks_corner = |row: &Cells| {
+            usual > 2 && row.len() + 1 == usual && row.iter().all(|cell| !cell.is_empty())
+        };
         let has_headings = rows[..start].iter().any(is_heading);
         start += usize::from(
             options.numeric_headings
@@ -116,7 +122,13 @@ impl Layout {
             rows[..start].to_vec(),
             rows.iter().filter(|row| is_total(row)).count() <= MOST_TOTALS,
         );
-        let headings = Vec::from_iter(preamble.iter().filter(|row| is_heading(row)).cloned());
+        let mut headings = Vec::from_iter(preamble.iter().filter(|row| is_heading(row)).cloned());
+        headings.extend(
+            preamble
+                .last()
+                .filter(|row| !has_headings && lacks_corner(row))
+                .map(|row| [&[String::new()], &row[..]].concat()),
+        );
         let width = headings.last().map_or(usual, |row| filled_width(row));
         let mut layout = Self {
             preamble,
@@ -172,7 +184,14 @@ impl Layout {
         let ids = Vec::from_iter(free.iter().copied().filter(is_id));
         let is_plain_text =
             |&column: &usize| !is_numeric(column) && !mostly(&data, column, is_quantity);
-        layout.id = given_id.or(ids.first().copied()).or(free.iter().copied().find(is_plain_text));
+        let is_varied = |&column: &usize| {
+            2 * data.iter().map(|row| cell(row, column)).collect::<HashSet<_>>().len() > data.len()
+        };
+        layout.id = given_id.or(ids.first().copied()).or(free
+            .iter()
+            .copied()
+            .filter(is_plain_text)
+            .find(is_varied));
 
         notes.extend(layout.id.map(|column| format!("{} names the rows", layout.name(column))));
         notes.extend(layout.class.map(|column| {

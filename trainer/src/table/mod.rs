@@ -95,7 +95,7 @@ impl Table {
             return text::read(path, options, labels).map_err(in_file);
         } else if options.id.is_some() || !options.ignore.is_empty() || labels.is_some() {
             return Err(in_file(
-                "an array's columns are all used; give any labels in a file of their own".into(),
+                "an array's columns are all used; --labels must name a file that exists".into(),
             ));
         }
         let rows = Box::new(npy::Array::open(path).map_err(in_file)?);
@@ -117,6 +117,8 @@ pub fn numbered<T: Eq + Hash>(classes: impl IntoIterator<Item = T>) -> Vec<u32> 
 /// without a heading.
 pub fn read_classes(path: &Path, count: usize) -> Result<Vec<u32>, Error> {
     let in_file = |cause| Error::Table { path: PathBuf::from(path), cause };
+    // pandas heads a series that has no name with 0.
+    let mut is_unnamed = false;
     let mut classes = if npy::is_array(path) {
         numbered(
             Points::all_of(&npy::Array::open(path).map_err(in_file)?)
@@ -126,6 +128,7 @@ pub fn read_classes(path: &Path, count: usize) -> Result<Vec<u32>, Error> {
         )
     } else {
         let lines = text::lines(path).map_err(in_file)?;
+        is_unnamed = lines.first().is_some_and(|line| line.trim_start_matches(',') == "0");
         let mark =
             ['\t', ';', ','].into_iter().find(|&mark| lines.iter().all(|line| line.contains(mark)));
         numbered(
@@ -134,7 +137,8 @@ pub fn read_classes(path: &Path, count: usize) -> Result<Vec<u32>, Error> {
                 .map(|line| mark.and_then(|mark| line.rsplit(mark).next()).unwrap_or(line).trim()),
         )
     };
-    let has_heading = classes.len() == count + 1 && !classes[1..].contains(&classes[0]);
+    let has_heading =
+        classes.len() == count + 1 && (is_unnamed || !classes[1..].contains(&classes[0]));
     classes.drain(..usize::from(has_heading));
     if classes.len() == count {
         Ok(classes)

@@ -59,7 +59,7 @@ pub fn sort(command: &Cluster, mut options: Options) -> Result<Sorted, Error> {
     }
     let fit = command.fit(&captures.points, &options)?;
     let groups = captures.groups(&fit.labels);
-    let mut summary = Summary::new(&groups, Some(&fit));
+    let mut summary = Summary::new(&groups, fit.clustering.count(), Some(&fit));
     classes.into_iter().for_each(|(classes, truth)| summary.compare(&groups, &classes, truth));
 
     captures.write_sheets(&groups, sheets)?;

@@ -72,8 +72,8 @@ pub struct Summary {
 }
 
 impl Summary {
-    pub fn new(groups: &[u32], fit: Option<&Fit>) -> Self {
-        let mut sizes = vec![0; groups.iter().max().map_or(0, |&last| last as usize + 1)];
+    pub fn new(groups: &[u32], count: usize, fit: Option<&Fit>) -> Self {
+        let mut sizes = vec![0; count];
         groups.iter().for_each(|&group| sizes[group as usize] += 1);
         let (method, sigma, objective) = (
             fit.map(|fit| fit.method.name()),
@@ -103,8 +103,7 @@ impl Summary {
 impl Report for Summary {
     fn text(&self) -> String {
         let sizes = Vec::from_iter(self.sizes.iter().map(usize::to_string)).join(", ");
-        let mut lines =
-            vec![format!("Groups     {} of {} items: {sizes}", self.sizes.len(), self.items)];
+        let mut lines = vec![format!("Groups     {}, with {sizes} items", self.sizes.len())];
         let sigma =
             self.sigma.map(|sigma| format!(", with a sigma of {sigma:.3e}")).unwrap_or_default();
         lines.extend(self.method.map(|method| format!("Method     {method}{sigma}")));

@@ -40,6 +40,9 @@ pub fn sort(command: &Cluster, mut options: Options) -> Result<Sorted, Error> {
     }
 
     let in_table = |error| {
+        if let covarium_cluster::Error::Option(fault) = error {
+            return Error::Option(fault.into());
+        }
         let cause = match error {
             covarium_cluster::Error::NotFinite { .. }
             | covarium_cluster::Error::Negative { .. } => {
@@ -58,14 +61,14 @@ pub fn sort(command: &Cluster, mut options: Options) -> Result<Sorted, Error> {
             return Err(Error::Table { path: command.inputs[0].clone(), cause });
         }
         let groups = clustering.assign(&*rows).map_err(in_table)?;
-        let summary = Summary::new(&groups, None);
+        let summary = Summary::new(&groups, clustering.count(), None);
         (groups, summary)
     } else {
         let mut fit = command.fit(&*rows, &options).map_err(in_table)?;
         if !options.standardises {
             note_ruling_column(&deviations(&*rows), &headings);
         }
-        let mut summary = Summary::new(&fit.labels, Some(&fit));
+        let mut summary = Summary::new(&fit.labels, fit.clustering.count(), Some(&fit));
         if let Some(path) = &command.save {
             fit.clustering.columns = headings;
             write_clustering(path, &fit.clustering)?;
