@@ -1,6 +1,5 @@
 //! What the tests share: pictures, models, and textbook implementations to compare with.
 
-pub mod flash;
 pub mod oracle;
 pub mod scene;
 

@@ -1,74 +1,59 @@
 //! A frame with the answers for its cells drawn over it.
 
 use std::io::Cursor;
+use std::path::Path;
 
 use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
 use covarium_core::View;
-use image::{ExtendedColorType, ImageFormat};
-use svg::node::element::{Image, Rectangle, Text};
-use svg::{Document, Node};
+use image::{DynamicImage, ImageFormat};
+use maud::html;
 
-use crate::Answer;
+use crate::dataset::image_of;
+use crate::{Answer, Error, output};
 
 /// The longer side of the drawing, in pixels.
 const SIDE: f32 = 720.0;
+/// By this a drawing is told from a user's own.
+const START: &str = "<!-- Drawn by Covarium -->";
 
-/// An SVG document. Each class has a colour of its own, and unknown cells are dark.
-pub fn draw(view: &View, answer: &Answer) -> String {
-    let (size, mut png) = (view.size, Cursor::new(Vec::new()));
-    let colour = if view.colour { ExtendedColorType::Rgb8 } else { ExtendedColorType::L8 };
-    image::write_buffer_with_format(
-        &mut png,
-        &answer.pixels,
-        size.width.into(),
-        size.height.into(),
-        colour,
-        ImageFormat::Png,
-    )
-    .expect("the frame has the view's size");
-    let source = format!(
-        "data:image/png;base64,{}",
-        base64::prelude::BASE64_STANDARD.encode(png.into_inner())
-    );
-
-    let scale = SIDE / f32::from(size.width.max(size.height));
-    let [width, height] = [size.width, size.height].map(|side| f32::from(side) * scale);
-    let sized = || Image::new().set("width", width).set("height", height);
-    let mut document =
-        Document::new().set("width", width).set("height", height).add(sized().set("href", source));
+/// Writes an SVG file atomically. Each class has a colour of its own, and unknown cells are dark.
+/// Of files that are there already, only another drawing is replaced.
+pub fn draw(view: &View, answer: &Answer, path: &Path) -> Result<(), Error> {
+    output::check_replaces(path, "a drawing", |start| start.starts_with(START.as_bytes()))?;
+    let scale = SIDE / f32::from(view.size.width.max(view.size.height));
+    let [width, height] = [view.size.width, view.size.height].map(|side| f32::from(side) * scale);
     let (across, down) =
         (width / f32::from(view.cells.width), height / f32::from(view.cells.height));
     let cells =
         if view.has_grid() { &answer.cells[..] } else { std::slice::from_ref(&answer.frame) };
-    for (index, cell) in (0u16..).zip(cells) {
-        let (x, y) = (
-            f32::from(index % view.cells.width) * across,
-            f32::from(index / view.cells.width) * down,
-        );
-        // The golden angle keeps neighbouring classes' hues apart.
-        let fill = cell
-            .class()
-            .map_or("black".into(), |class| format!("hsl({}, 90%, 50%)", class * 137 % 360));
-        let shade =
-            Rectangle::new().set("x", x).set("y", y).set("width", across).set("height", down);
-        let opacity = if cell.is_known() { 0.25 } else { 0.6 };
-        document
-            .append(shade.set("fill", fill).set("fill-opacity", opacity).set("stroke", "white"));
+    let drawing = html! {
+        svg xmlns="http://www.w3.org/2000/svg" width=(width) height=(height) {
+            image width=(width) height=(height) href=(data_url(&image_of(answer.pixels.clone(), view.size))) {}
+            @for (index, cell) in (0u16..).zip(cells) {
+                @let x = f32::from(index % view.cells.width) * across;
+                @let y = f32::from(index / view.cells.width) * down;
+                @let label = cell.label().unwrap_or("?").replace(char::is_control, " ");
+                @let font_size = (1.6 * across / label.chars().count() as f32).min(down / 3.0).min(22.0);
+                rect x=(x) y=(y) width=(across) height=(down) stroke="white"
+                    fill=(cell.class().map_or("black".into(), class_colour))
+                    fill-opacity=(if cell.is_known() { 0.25 } else { 0.6 }) {}
+                text x=(x + across / 2.0) y=(y + (down + font_size) / 2.0) font-size=(font_size)
+                    font-family="sans-serif" text-anchor="middle" fill="white" stroke="black"
+                    stroke-width="3" paint-order="stroke" { (label) }
+            }
+        }
+    };
+    output::write(path, format!("{START}\n{}\n", drawing.into_string()).as_bytes())
+}
 
-        let label = cell.label().unwrap_or("?").replace(char::is_control, " ");
-        let font_size = (1.6 * across / label.chars().count() as f32).min(down / 3.0).min(22.0);
-        let text =
-            Text::new(label).set("x", x + across / 2.0).set("y", y + (down + font_size) / 2.0);
-        let text = text
-            .set("font-size", font_size)
-            .set("font-family", "sans-serif")
-            .set("text-anchor", "middle");
-        document.append(
-            text.set("fill", "white")
-                .set("stroke", "black")
-                .set("stroke-width", 3)
-                .set("paint-order", "stroke"),
-        );
-    }
-    document.to_string()
+/// The golden angle keeps neighbouring classes' hues apart, and lightness those that come round.
+pub(crate) fn class_colour(class: usize) -> String {
+    format!("hsl({}, 80%, {}%)", (210 + class * 137) % 360, [48, 30, 70][class / 5 % 3])
+}
+
+pub(crate) fn data_url(image: &DynamicImage) -> String {
+    let mut png = Cursor::new(Vec::new());
+    image.write_to(&mut png, ImageFormat::Png).expect("a frame can be written to memory");
+    format!("data:image/png;base64,{}", BASE64_STANDARD.encode(png.into_inner()))
 }

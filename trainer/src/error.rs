@@ -6,9 +6,10 @@ use std::path::{Path, PathBuf};
 use covarium_core::descriptor::ObservationError;
 use covarium_core::enrol::EnrolError;
 use covarium_core::limits::{MAX_CAMERA_SIDE, MAX_CLASSES, MAX_LABEL_BYTES};
-use covarium_core::{FrameError, ModelError, SetupError};
+use covarium_core::{FrameError, ModelError, SetupError, Size};
 
 use crate::Limits;
+use crate::limits::{MAX_FILE_BYTES, MAX_FRAMES_BYTES, MAX_PICTURES};
 
 /// Why a command could not be carried out.
 #[derive(Debug, thiserror::Error)]
@@ -20,10 +21,22 @@ pub enum Error {
     #[error("{path}: cannot be read as a picture: {cause}")]
     Picture { path: PathBuf, cause: String },
     #[error(
-        "{path}: this format cannot be read; convert it to JPEG or PNG, for example with `magick mogrify -format jpg`"
+        "{path}: HEIC, AVIF and cameras' raw files cannot be read. Put a JPEG of the same name beside each:\n  with ImageMagick:  magick mogrify -format jpg *.HEIC\n  on a Mac:          sips -s format jpeg IMG.HEIC --out IMG.jpg\nAn iPhone takes JPEGs under Settings > Camera > Formats > Most Compatible"
     )]
     UnsupportedFormat { path: PathBuf },
-    #[error("{path}: the picture is {width}x{height} and no side may exceed {MAX_CAMERA_SIDE}")]
+    #[error("{path}: the file is over the limit of {} GB", MAX_FILE_BYTES >> 30)]
+    FileTooLarge { path: PathBuf },
+    #[error("there are {0} pictures and the limit is {MAX_PICTURES}")]
+    TooManyPictures(usize),
+    #[error(
+        "{pictures} frames of {size} would take over {} GB of memory: give a smaller --size",
+        MAX_FRAMES_BYTES >> 30
+    )]
+    FramesTooLarge { pictures: usize, size: Size },
+    #[error(
+        "{path}: the picture is {width}x{height}; the limits are {MAX_CAMERA_SIDE} pixels a side, and {} GB decoded",
+        MAX_FILE_BYTES >> 30
+    )]
     PictureTooLarge { path: PathBuf, width: u32, height: u32 },
     #[error(
         "{path}: found no class folders with pictures. The layout is one folder a class:\n  {path}/wood/1.jpg\n  {path}/wood/2.jpg\n  {path}/steel/1.jpg\nFor a sensor's dumps, add --raw FORMAT:WxH"
@@ -41,8 +54,6 @@ pub enum Error {
     NoCommonClass { found: Vec<String>, known: Vec<String> },
     #[error("{path}: {cause}")]
     ModelFile { path: PathBuf, cause: ModelError },
-    #[error("{path}: this is a picture, and will not be overwritten")]
-    WouldOverwritePicture { path: PathBuf },
     #[error("{path}: this file is not {kind} that Covarium wrote, and will not be overwritten")]
     WouldOverwrite { path: PathBuf, kind: &'static str },
     #[error("{path}: cannot be read as a sensor's frame: {cause}")]
@@ -52,7 +63,7 @@ pub enum Error {
     #[error("{path}: {cause}")]
     Example { path: PathBuf, cause: EnrolError },
     #[error(
-        "{path} holds the enrolled classes {labels:?}, which a new model would lose. Add --keep-descriptor with that file, or write to another"
+        "{path} holds the enrolled classes {labels:?}, which would be lost. Write to another file, or start from that one; `train` does so with --keep-descriptor"
     )]
     WouldLoseEnrolled { path: PathBuf, labels: Vec<String> },
     #[error("{0}")]

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use covarium_core::{Camera, Model, Pipeline, PixelFormat, Prediction, workspace_size};
+use covarium_core::{Camera, Guess, Model, Pipeline, PixelFormat, Prediction, workspace_size};
 use serde::Serialize;
 
 use crate::fit::folds::Folds;
@@ -82,6 +82,19 @@ fn classify<'m>(
     Ok(Answer { frame: pipeline.classify(frame)?, cells: pipeline.cells().collect(), pixels })
 }
 
+/// What a model made of a picture that it was not trained on.
+#[derive(Clone, Copy, Debug)]
+pub struct Attempt {
+    /// The picture's place in its folder.
+    pub picture: usize,
+    /// The number of the model's best guess.
+    pub guess: usize,
+    /// Its confidence.
+    pub confidence: f32,
+    /// Whether the picture was known. Training's own folds do not ask, and say that it was.
+    pub is_known: bool,
+}
+
 /// How a model did on labelled pictures.
 #[derive(Clone, Debug, Serialize)]
 pub struct Evaluation {
@@ -94,6 +107,9 @@ pub struct Evaluation {
     pub images: usize,
     /// The same for each class.
     pub classes: Vec<ClassScore>,
+    /// The answer for each picture.
+    #[serde(skip)]
+    pub attempts: Vec<Attempt>,
 }
 
 /// How a model did on one class.
@@ -110,16 +126,21 @@ pub struct ClassScore {
 }
 
 impl Evaluation {
+    /// Each answer comes with its picture's place and class.
     fn new<'a>(
         model: &Model,
         labels: &[String],
-        answers: impl Iterator<Item = (usize, &'a Prediction<'a>)>,
+        answers: impl Iterator<Item = ((usize, usize), &'a Prediction<'a>)>,
     ) -> Self {
         let mut classes: Vec<_> = labels
             .iter()
             .map(|label| ClassScore { label: label.clone(), images: 0, right: 0, unknown: 0 })
             .collect();
-        for (class, prediction) in answers {
+        let mut attempts = Vec::new();
+        for ((picture, class), prediction) in answers {
+            let (Guess { class: guess, confidence, .. }, is_known) =
+                (prediction.best_guess(), prediction.is_known());
+            attempts.push(Attempt { picture, guess, confidence, is_known });
             let score = &mut classes[class];
             score.images += 1;
             let is_named = prediction.best_guess().label == score.label;
@@ -139,11 +160,12 @@ impl Evaluation {
             unknown_rate: share(|score| score.unknown),
             images,
             classes,
+            attempts,
         }
     }
 }
 
-fn is_detector(model: &Model) -> bool {
+pub(crate) fn is_detector(model: &Model) -> bool {
     model.header().classifier.classes == 1
 }
 
@@ -186,8 +208,9 @@ pub fn evaluate(
         folder
             .pictures
             .iter()
-            .zip(&answers)
-            .map(|((_, class), (prediction, _))| (*class, prediction)),
+            .map(|(_, class)| *class)
+            .enumerate()
+            .zip(answers.iter().map(|(prediction, _)| prediction)),
     ))
 }
 
@@ -206,7 +229,11 @@ pub fn hold_out(
     Ok(Evaluation::new(
         &model,
         &set.labels,
-        test.frames().map(|(_, class)| class).zip(&predictions),
+        set.frames()
+            .map(|(_, class)| class)
+            .enumerate()
+            .filter(|(index, _)| is_held_out(*index))
+            .zip(&predictions),
     ))
 }
 
@@ -221,6 +248,9 @@ pub struct CrossValidation {
     pub images: usize,
     /// Each fold's accuracy.
     pub folds: Vec<f64>,
+    /// The answer for each tested picture.
+    #[serde(skip)]
+    pub attempts: Vec<Attempt>,
 }
 
 impl CrossValidation {
@@ -234,7 +264,8 @@ impl CrossValidation {
             / images as f64;
         let variance = folds.iter().map(|fold| (fold - accuracy).powi(2)).sum::<f64>()
             / (folds.len() - 1) as f64;
-        Self { accuracy, deviation: variance.sqrt(), images, folds }
+        let attempts = tests.iter().flat_map(|test| test.attempts.iter().copied()).collect();
+        Self { accuracy, deviation: variance.sqrt(), images, folds, attempts }
     }
 }
 

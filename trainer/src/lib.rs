@@ -24,6 +24,8 @@ mod error;
 mod evaluate;
 mod export;
 pub mod fit;
+mod input;
+pub mod limits;
 mod model_file;
 mod observer;
 mod options;
@@ -31,6 +33,7 @@ mod output;
 mod peek;
 mod progress;
 mod recipe;
+mod report;
 mod search;
 mod sheet;
 pub mod stages;
@@ -45,8 +48,8 @@ pub use drawing::draw;
 pub use enrol::{enrol, forget};
 pub use error::Error;
 pub use evaluate::{
-    Answer, ClassScore, CrossValidation, Evaluation, classify_frame, cross_validate, evaluate,
-    hold_out, predict,
+    Answer, Attempt, ClassScore, CrossValidation, Evaluation, classify_frame, cross_validate,
+    evaluate, hold_out, predict,
 };
 pub use export::{Export, Language};
 pub use model_file::ModelFile;
@@ -57,5 +60,6 @@ pub use options::{
 pub use peek::{Peek, peek};
 pub use progress::Progress;
 pub use recipe::Recipe;
+pub use report::Report;
 pub use search::Alternative;
 pub use train::{Trained, retrain, train};

@@ -1,14 +1,13 @@
 //! Models on disk.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
+use covarium_core::enrol::EnrolledClass;
 use covarium_core::model::Body;
 use covarium_core::{Header, Model, ModelError, View};
 
-use crate::Error;
-use crate::enrol::enrolled_labels;
-use crate::output::{self, signature};
+use crate::output;
+use crate::{Error, input};
 
 /// The bytes of a model's file.
 #[derive(Clone, Debug)]
@@ -27,11 +26,11 @@ impl ModelFile {
             )));
         }
         if let Err(cause @ (ModelError::NotAModel | ModelError::Erased)) =
-            Header::parse(&signature(path)?)
+            Header::parse(&input::signature(path)?)
         {
             return Err(Error::ModelFile { path: path.to_owned(), cause });
         }
-        Ok(Self { path: path.to_owned(), bytes: fs::read(path).map_err(Error::io(path))? })
+        Ok(Self { path: path.to_owned(), bytes: input::read(path)? })
     }
 
     /// The file's contents.
@@ -47,32 +46,35 @@ impl ModelFile {
 
     /// Finds out now, before any training, whether [`write`](Self::write) would be refused.
     pub fn check_destination(path: &Path) -> Result<(), Error> {
-        // A sensor's dump cannot be told by its contents, so only models are replaced.
-        if path.is_file() && matches!(Header::parse(&signature(path)?), Err(ModelError::NotAModel))
-        {
-            check_is_no_picture(path)?;
-            return Err(Error::WouldOverwrite { path: path.to_owned(), kind: "a model" });
-        }
-        output::temporary_beside(path).map(drop)
+        output::check_replaces(path, "a model", |start| {
+            !matches!(Header::parse(start), Err(ModelError::NotAModel))
+        })
     }
 
-    /// Refuses to let a newly trained model replace one that holds enrolled classes, unless it is
-    /// to carry them over from `kept`. Their pictures may be long gone.
-    pub fn check_nothing_is_lost(path: &Path, kept: Option<&Self>) -> Result<(), Error> {
-        let old =
-            Self::read(path).ok().filter(|old| kept.is_none_or(|kept| kept.bytes != old.bytes));
-        match old.and_then(|old| Some(enrolled_labels(&old.model().ok()?))) {
-            Some(labels) if !labels.is_empty() => {
-                Err(Error::WouldLoseEnrolled { path: path.to_owned(), labels })
-            }
-            _ => Ok(()),
+    /// Refuses to let a new model replace one with enrolled classes, whose pictures may be long gone.
+    /// Those that are carried over from `source`, and the one that is `changed`, are not lost.
+    pub fn check_nothing_is_lost(
+        path: &Path,
+        source: Option<&Model>,
+        changed: Option<&str>,
+    ) -> Result<(), Error> {
+        let old = Self::read(path).ok();
+        let Some(old) = old.as_ref().and_then(|old| old.model().ok()) else { return Ok(()) };
+        let is_lost = |class: &EnrolledClass| {
+            let mut carried = source.iter().flat_map(|source| source.body().enrolled.classes());
+            changed != Some(class.label)
+                && !carried.any(|own| (own.label, own.frames) == (class.label, class.frames))
+        };
+        let lost = old.body().enrolled.classes().filter(is_lost);
+        match Vec::from_iter(lost.map(|class| class.label.to_owned())) {
+            labels if labels.is_empty() => Ok(()),
+            labels => Err(Error::WouldLoseEnrolled { path: path.to_owned(), labels }),
         }
     }
 
-    /// Writes a model atomically: a failure leaves whatever was there.
+    /// Writes atomically. Of files that are there already, only another model is replaced.
     pub fn write(path: &Path, bytes: &[u8]) -> Result<(), Error> {
-        check_is_no_picture(path)?;
-        output::write(path, bytes)
+        Self::check_destination(path).and_then(|()| output::write(path, bytes))
     }
 }
 
@@ -82,11 +84,4 @@ pub(crate) fn to_bytes(view: View, body: Body) -> Result<Vec<u8>, Error> {
     let mut bytes = vec![0; model.stored_len()];
     model.store(&mut bytes)?;
     Ok(bytes)
-}
-
-fn check_is_no_picture(path: &Path) -> Result<(), Error> {
-    if path.is_file() && image::guess_format(&signature(path)?).is_ok() {
-        return Err(Error::WouldOverwritePicture { path: path.to_owned() });
-    }
-    Ok(())
 }

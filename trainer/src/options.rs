@@ -50,47 +50,47 @@ pub struct Options {
     pub flash: Option<usize>,
 
     /// What is measured at each sampled pixel
-    #[arg(long, help_heading = METHOD, value_parser = named(FeatureSet::ALL, FeatureSet::name))]
+    #[arg(long, hide_short_help = true, help_heading = METHOD, value_parser = named(FeatureSet::ALL, FeatureSet::name))]
     pub features: Option<FeatureSet>,
     /// Columns and rows of sampled pixels
-    #[arg(long, help_heading = METHOD, value_name = "WxH", value_parser = parse_size)]
+    #[arg(long, hide_short_help = true, help_heading = METHOD, value_name = "WxH", value_parser = parse_size)]
     pub samples: Option<Size>,
     /// Kernel map [default: rff, or none with gradient and Gabor features]
-    #[arg(long, help_heading = METHOD, value_parser = named(MapKind::ALL, MapKind::name))]
+    #[arg(long, hide_short_help = true, help_heading = METHOD, value_parser = named(MapKind::ALL, MapKind::name))]
     pub map: Option<MapKind>,
     /// Dimension of the map
-    #[arg(long, help_heading = METHOD, value_name = "D")]
+    #[arg(long, hide_short_help = true, help_heading = METHOD, value_name = "D")]
     pub dim: Option<usize>,
     /// Classifier [default: cdl]
-    #[arg(long, help_heading = METHOD, value_parser = named(ClassifierKind::ALL, ClassifierKind::name))]
+    #[arg(long, hide_short_help = true, help_heading = METHOD, value_parser = named(ClassifierKind::ALL, ClassifierKind::name))]
     pub classifier: Option<ClassifierKind>,
     /// Keep the mean in the matrix [default: true, or false with gradient and Gabor features]
-    #[arg(long, help_heading = METHOD, value_name = "BOOL")]
+    #[arg(long, hide_short_help = true, help_heading = METHOD, value_name = "BOOL")]
     pub keep_mean: Option<bool>,
     /// The coordinates that CDL classifies [default: log-cholesky, or log with gradient and Gabor
     /// features]
-    #[arg(long, help_heading = METHOD)]
+    #[arg(long, hide_short_help = true, help_heading = METHOD)]
     pub embedding: Option<Embedding>,
     /// How features are weighed against each other
-    #[arg(long, help_heading = METHOD)]
+    #[arg(long, hide_short_help = true, help_heading = METHOD)]
     pub scale: Option<Scale>,
     /// Width of the kernel, in median distances between feature vectors
-    #[arg(long, help_heading = METHOD, value_name = "X")]
+    #[arg(long, hide_short_help = true, help_heading = METHOD, value_name = "X")]
     pub bandwidth: Option<f32>,
     /// Added to the matrix's diagonal, as a share of a typical entry there
-    #[arg(long, help_heading = METHOD, value_name = "X")]
+    #[arg(long, hide_short_help = true, help_heading = METHOD, value_name = "X")]
     pub regulariser: Option<f32>,
     /// Most varied copies of each picture to train on [default: 40, or 4 with --fixed-lighting]
-    #[arg(long, help_heading = METHOD, value_name = "N")]
+    #[arg(long, hide_short_help = true, help_heading = METHOD, value_name = "N")]
     pub copies: Option<usize>,
     /// Kernel of a Nyström map [default: rbf]
-    #[arg(long, help_heading = METHOD)]
+    #[arg(long, hide_short_help = true, help_heading = METHOD)]
     pub kernel: Option<NystromKernel>,
     /// Landmarks of a Nyström map [default: 3 D / 2]
-    #[arg(long, help_heading = METHOD, value_name = "M")]
+    #[arg(long, hide_short_help = true, help_heading = METHOD, value_name = "M")]
     pub landmarks: Option<usize>,
     /// How the landmarks are picked [default: kmeans]
-    #[arg(long, help_heading = METHOD, value_name = "HOW")]
+    #[arg(long, hide_short_help = true, help_heading = METHOD, value_name = "HOW")]
     pub landmark_choice: Option<Landmarks>,
 }
 

@@ -1,12 +1,13 @@
 //! Writing files atomically: a failure leaves whatever was there.
 
 use std::fs::File;
-use std::io::{Read, Write};
+use std::io::Write;
 use std::path::Path;
 
 use tempfile::NamedTempFile;
 
 use crate::Error;
+use crate::input::signature;
 
 pub fn write(path: &Path, bytes: &[u8]) -> Result<(), Error> {
     let mut file = temporary_beside(path)?;
@@ -14,7 +15,21 @@ pub fn write(path: &Path, bytes: &[u8]) -> Result<(), Error> {
     file.persist(path).map(drop).map_err(|failure| Error::io(path)(failure.error))
 }
 
-pub fn temporary_beside(path: &Path) -> Result<NamedTempFile, Error> {
+/// Finds out now whether [`write`] would fail, or replace a file that is not of this kind, as told
+/// by its [`signature`].
+pub fn check_replaces(
+    path: &Path,
+    kind: &'static str,
+    is_of_kind: impl Fn(&[u8]) -> bool,
+) -> Result<(), Error> {
+    let start = if path.is_file() { signature(path)? } else { Vec::new() };
+    if !start.is_empty() && !is_of_kind(&start) {
+        return Err(Error::WouldOverwrite { path: path.to_owned(), kind });
+    }
+    temporary_beside(path).map(drop)
+}
+
+fn temporary_beside(path: &Path) -> Result<NamedTempFile, Error> {
     if path.exists() && !path.is_file() {
         return Err(Error::Option(format!(
             "{}: not a regular file; name the file to write",
@@ -26,15 +41,6 @@ pub fn temporary_beside(path: &Path) -> Result<NamedTempFile, Error> {
     tempfile::Builder::new()
         .make_in(folder_of(path), |path| File::create_new(path))
         .map_err(Error::io(path))
-}
-
-/// Enough of a file's start to tell what it is.
-pub fn signature(path: &Path) -> Result<Vec<u8>, Error> {
-    let mut start = Vec::new();
-    File::open(path)
-        .and_then(|file| file.take(128).read_to_end(&mut start))
-        .map_err(Error::io(path))?;
-    Ok(start)
 }
 
 pub fn folder_of(path: &Path) -> &Path {

@@ -11,7 +11,7 @@ use serde::Serialize;
 
 use crate::dataset::{dump, image_of};
 use crate::sheet::{Sheet, Tile};
-use crate::{Error, stages};
+use crate::{Error, input, stages};
 
 /// The longer side of a tile, and the least width that leaves room for its caption.
 const TILE_SIDE: u16 = 320;
@@ -35,7 +35,7 @@ pub fn peek(dump: &Path, size: Size, sheet: &Path) -> Result<Peek, Error> {
             "each side of --size must be from {MIN_SIDE} to {MAX_CAMERA_SIDE}"
         )));
     }
-    let bytes = dump::read(dump)?;
+    let bytes = input::read(dump)?;
     let advice = dump::advice(&bytes, size, &PixelFormat::ALL);
     if bytes.len() < size.area() / 4 {
         let cause = format!("{} bytes are far too few for {size}. {advice}", bytes.len());

@@ -1,5 +1,7 @@
 //! Telling the user what is going on.
 
+use std::io::{self, Write};
+
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use rayon::prelude::*;
 
@@ -25,7 +27,7 @@ impl Progress {
     /// Says something that the user should know, but that stops nothing.
     pub fn note(&self, note: impl std::fmt::Display) {
         if self.visible {
-            eprintln!("note: {note}");
+            let _nobody_is_listening = writeln!(io::stderr(), "note: {note}");
         }
     }
 

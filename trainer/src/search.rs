@@ -29,6 +29,8 @@ pub struct Alternative {
     pub accuracy: f32,
     /// What it would cost.
     pub cost: Cost,
+    /// Whether it is the one that was trained.
+    pub is_chosen: bool,
 }
 
 /// The recipe to train, and the sizes of model that were tried, from the cheapest up.
@@ -170,8 +172,11 @@ fn choose_size(
             recipe,
             accuracy: outcome.accuracy,
             cost: budget.cost(&recipe)?,
+            is_chosen: false,
         });
     }
     trade_off.sort_by_key(|alternative| alternative.cost.cycles);
+    trade_off.dedup_by_key(|alternative| alternative.recipe);
+    trade_off.iter_mut().for_each(|alternative| alternative.is_chosen = alternative.recipe == best);
     Ok(Choice { recipe: best, trade_off })
 }

@@ -20,7 +20,7 @@ use crate::model_file::to_bytes;
 use crate::observer::Observer;
 use crate::search::{self, Alternative, Choice};
 use crate::stages::Observations;
-use crate::{CrossValidation, Error, Options, Progress, Recipe, TrainingSet, stages};
+use crate::{Attempt, CrossValidation, Error, Options, Progress, Recipe, TrainingSet, stages};
 
 /// The most copies of the frames, except that a large set gets one for every other frame.
 const COPIES: usize = 12_000;
@@ -52,7 +52,9 @@ pub struct Trained {
     pub accuracy: Option<f32>,
     /// The pictures that it was measured on.
     pub tested: usize,
-    /// With a grid, the same for single cells.
+    /// The answer for each of them.
+    pub attempts: Vec<Attempt>,
+    /// With a grid, the accuracy of single cells.
     pub cell_accuracy: Option<f32>,
     /// The accuracy of the whole gallery, if it was condensed to fit the flash.
     pub uncondensed_accuracy: Option<f32>,
@@ -68,9 +70,9 @@ pub fn train(set: &TrainingSet, options: &Options, progress: &Progress) -> Resul
     if set.count() > FEW_FRAMES || trained.tested < 2 {
         return Ok(trained);
     }
-    let CrossValidation { accuracy, images, .. } =
+    let CrossValidation { accuracy, images, attempts, .. } =
         validate(set, options, &Folds::new(set, TRIAL_FOLDS, options.seed), progress)?;
-    Ok(Trained { accuracy: Some(accuracy as f32), tested: images, ..trained })
+    Ok(Trained { accuracy: Some(accuracy as f32), tested: images, attempts, ..trained })
 }
 
 /// The same, with the accuracy that the final fit's own folds give.
@@ -176,18 +178,25 @@ fn fit_recipe(
                 &recipe,
                 kept,
             )?;
-            (cdl.classifier(coordinates), cdl.findings, contrast)
+            (cdl.classifier(coordinates), cdl.findings.clone(), contrast)
         }
         ClassifierKind::AirmNearest => {
             let (matrices, contrast) =
                 observer.describe_all(descriptor, 1, |matrix| matrix, progress)?;
             gallery = FittedGallery::fit(&matrices, &folds, recipe.references, recipe.seed)?;
             recipe.effort = recipe.effort.max(gallery.effort.mean);
-            (gallery.classifier(), gallery.findings, contrast)
+            (gallery.classifier(), gallery.findings.clone(), contrast)
         }
     };
-    let Findings { held_out, max_distance, penalty, uncondensed_accuracy, pooling, cell_accuracy } =
-        findings;
+    let Findings {
+        held_out,
+        attempts,
+        max_distance,
+        penalty,
+        uncondensed_accuracy,
+        pooling,
+        cell_accuracy,
+    } = findings;
     let body = Body {
         labels: &set.labels.iter().map(|label| format!("{label}{LABEL_END}")).collect::<String>(),
         descriptor,
@@ -202,6 +211,7 @@ fn fit_recipe(
         recipe,
         accuracy: held_out.map(|held_out| held_out.accuracy),
         tested: held_out.map_or(0, |held_out| held_out.tested),
+        attempts,
         cell_accuracy,
         uncondensed_accuracy,
         penalty,

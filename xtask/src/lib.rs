@@ -8,6 +8,8 @@ pub mod dist;
 pub mod emulator;
 pub mod firmware;
 pub mod frames;
+pub mod fuzz;
+pub mod packages;
 pub mod profile;
 pub mod setup;
 

@@ -12,7 +12,8 @@ use xtask::bench::{self, Section};
 use xtask::cores::Core;
 use xtask::firmware::Build;
 use xtask::frames::{Frames, spread};
-use xtask::{checks, demo, dist, emulator, setup};
+use xtask::packages::Packages;
+use xtask::{checks, demo, dist, emulator, fuzz, setup};
 
 /// The project's tasks. Each installs what it needs.
 #[derive(Parser)]
@@ -36,6 +37,16 @@ enum Task {
         /// Also link each of Arm's libraries into a C firmware, and compare that with the host
         #[arg(long, conflicts_with = "features")]
         check: bool,
+    },
+    /// Package the crates, and install and use them outside the checkout
+    Package,
+    /// Fuzz the runtime: model, store, rows and c_interface
+    Fuzz {
+        /// Which [default: all]
+        targets: Vec<String>,
+        /// For each
+        #[arg(long, default_value_t = 10.0)]
+        minutes: f64,
     },
     /// Build a Cortex-M4 image that classifies one picture and exits, for profilers
     Firmware {
@@ -81,6 +92,8 @@ fn main() -> ExitCode {
         Task::Bench { .. } if cfg!(debug_assertions) => rerun_optimised(),
         Task::Bench { sections } => bench::run(&sections),
         Task::Dist { contents, check } => build_sdk(&contents, check),
+        Task::Package => try_packages(),
+        Task::Fuzz { targets, minutes } => fuzz::run(&targets, minutes),
         Task::Qemu(task) => qemu(&task),
         Task::Firmware { model, image, output, camera } => {
             one_frame(&model, &image, &output, camera)
@@ -148,6 +161,15 @@ fn build_sdk(contents: &dist::Contents, check: bool) -> Result<()> {
             println!("{} gives the host's bits", library.name);
         }
     }
+    Ok(())
+}
+
+fn try_packages() -> Result<()> {
+    setup::ensure(&[Core::M4])?;
+    let packages = Packages::new()?;
+    packages.firmware()?;
+    packages.install()?;
+    println!("A firmware builds against the packaged core, and both ways of installing work");
     Ok(())
 }
 

@@ -8,21 +8,11 @@ use covarium_core::limits::{
 };
 use covarium_core::map::MapKind;
 use covarium_core::model::Body;
-use covarium_core::{
-    Camera, Header, Model, ModelError, Pipeline, PixelFormat, SetupError, Size, View,
-    workspace_size,
-};
-use covarium_tests::scene::Scene;
-use covarium_tests::{classify, rng};
-use rand::RngExt;
+use covarium_core::{Header, Model, ModelError, Pipeline, SetupError, Size, View, workspace_size};
+use covarium_fuzz::reseal;
+use covarium_tests::classify;
 
 use crate::models::{MODELS, RGB_CAMERA, default_model, new_scene};
-
-/// Makes the checksum right, as `docs/model-format.md` specifies it.
-fn reseal(model: &mut [u8]) {
-    let checksum = crc::Crc::<u32>::new(&crc::CRC_32_ISO_HDLC).checksum(&model[8..]);
-    model[4..8].copy_from_slice(&checksum.to_le_bytes());
-}
 
 #[test]
 fn the_stated_workspace_is_exact_at_any_alignment() {
@@ -67,40 +57,6 @@ fn each_fault_of_a_flash_partition_has_its_own_error() {
     newer[12] += 1;
     reseal(&mut newer);
     assert_eq!(error(&newer), ModelError::NewerVersion { version: 2 });
-}
-
-#[test]
-fn whatever_loads_classifies_without_panic_or_nan() {
-    let (mut rng, mut loaded) = (rng(0), 0);
-    for (variant, bytes) in MODELS.iter() {
-        for round in 0..400 {
-            let mut bytes = bytes.clone();
-            // Sizes and single numbers lie mostly near the two ends.
-            let place = [12..44, 44..200, bytes.len() - 200..bytes.len(), 40..bytes.len()]
-                [round % 4]
-                .clone();
-            for _ in 0..rng.random_range(1..4) {
-                bytes[rng.random_range(place.clone())] =
-                    [0, 0x7F, 0x80, 0xFF, rng.random()][rng.random_range(0..5)];
-            }
-            reseal(&mut bytes);
-            let Ok(model) = Model::load(&bytes) else { continue };
-            let size = model.header().view.size;
-            let scene = Scene::from_fn(size.width.into(), size.height.into(), |_, _| rng.random());
-            let prediction = classify(
-                &bytes,
-                &Camera::new(PixelFormat::Rgb888, size.width, size.height),
-                scene.bytes(),
-            );
-            assert!(
-                prediction.novelty().is_finite()
-                    && prediction.guesses().all(|guess| (0.0..=1.0).contains(&guess.confidence)),
-                "{variant}: {prediction:?}"
-            );
-            loaded += 1;
-        }
-    }
-    assert!(loaded > 1000);
 }
 
 #[test]

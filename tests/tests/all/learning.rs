@@ -6,7 +6,7 @@ use covarium_core::enrol::{
 };
 use covarium_core::normal::{LEAST_FRAMES, LearnError, NormalLearner};
 use covarium_core::{Model, Prediction};
-use covarium_tests::flash::{Flash, PAGE};
+use covarium_fuzz::flash::{Flash, PAGE};
 use covarium_tests::scene::Scene;
 use covarium_tests::{classify, rng};
 use rand::RngExt;
@@ -149,7 +149,7 @@ fn a_power_cut_at_any_byte_leaves_the_old_classes_or_the_new() {
     }
 
     // Three saves leave the newest in the first half. Damage there is not hidden by the older one.
-    flash.flip_bit(PAGE + 300);
+    flash.bytes_mut()[PAGE as usize + 300] ^= 1;
     let damaged = FlashError::Enrol(EnrolError::Damaged);
     assert_eq!(store(flash.restarted()).load(&model, &mut [0; 1024]).unwrap_err(), damaged);
     assert_eq!(store(flash).save(&enrolment), Err(damaged));

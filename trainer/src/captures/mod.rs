@@ -12,10 +12,8 @@ use covarium_core::{Camera, Model};
 
 pub use copying::check_copy_destination;
 
+use crate::dataset::check_count;
 use crate::{Error, Folder, Options, Progress, Trained, TrainingSet, classify_frame};
-
-/// The most pictures. Their frames are held in memory, at up to 27 KB each.
-pub const MAX_CAPTURES: usize = 500_000;
 
 /// Pictures to be sorted.
 #[derive(Clone, Debug)]
@@ -66,12 +64,7 @@ impl Captures {
             }
         }
         folder.notes.iter().for_each(|note| progress.note(note));
-        if places.len() > MAX_CAPTURES {
-            return Err(Error::Option(format!(
-                "there are {} pictures, and the limit is {MAX_CAPTURES}; sort a part, and `predict` the rest",
-                places.len()
-            )));
-        }
+        check_count(places.len())?;
 
         let set = TrainingSet::load_unlabelled(&folder, options, progress)?;
         let mut first_of = repeats::firsts(&set);

@@ -1,17 +1,12 @@
 //! A frame as a sensor delivered it, saved to a file.
 
-use std::fs::File;
-use std::io::Read;
 use std::path::Path;
 
-use covarium_core::{Camera, Orientation, PixelFormat, Size, View};
-use image::metadata;
+use covarium_core::{Camera, PixelFormat, Size, View};
 
-use super::image_of;
-use crate::{Error, stages};
+use super::upright;
+use crate::{Error, input};
 
-/// The largest dump that is read, in bytes.
-const MAX_BYTES: u64 = 512 << 20;
 /// Rows with more padding than this are more likely another format's.
 const MOST_PADDING: usize = 64;
 
@@ -25,7 +20,7 @@ pub struct Dump {
 impl Dump {
     /// Reads a file that must hold one frame. Its last row may lack its padding.
     pub fn open(path: &Path, camera: &Camera) -> Result<Self, Error> {
-        let bytes = read(path)?;
+        let bytes = input::read(path)?;
         let Err(cause) = camera.check_frame(bytes.len()) else {
             return Ok(Self { camera: *camera, bytes });
         };
@@ -40,35 +35,8 @@ impl Dump {
 
     /// The upright frame that a device with this camera gives a model with this view.
     pub fn frame(&self, view: &View) -> Result<Vec<u8>, Error> {
-        let (turn, pixels) =
-            (self.camera.orientation(), stages::frame(view, &self.camera, &self.bytes)?);
-        let mut image = image_of(pixels, turn.turn(view.size));
-        image.apply_orientation(match turn {
-            Orientation::Upright => metadata::Orientation::NoTransforms,
-            Orientation::Mirror => metadata::Orientation::FlipHorizontal,
-            Orientation::Flip => metadata::Orientation::FlipVertical,
-            Orientation::Rotate180 => metadata::Orientation::Rotate180,
-            Orientation::Rotate90 => metadata::Orientation::Rotate90,
-            Orientation::Rotate270 => metadata::Orientation::Rotate270,
-            Orientation::Rotate90Mirror => metadata::Orientation::Rotate90FlipH,
-            Orientation::Rotate270Mirror => metadata::Orientation::Rotate270FlipH,
-        });
-        Ok(image.into_bytes())
+        upright::frame(view, &self.camera, &self.bytes)
     }
-}
-
-/// A file's bytes, unless they are too many to be a frame.
-pub(crate) fn read(path: &Path) -> Result<Vec<u8>, Error> {
-    let (file, mut bytes) = (File::open(path).map_err(Error::io(path))?, Vec::new());
-    let too_large = || Error::Dump {
-        path: path.to_owned(),
-        cause: format!("it has over {} MB", MAX_BYTES >> 20),
-    };
-    if file.metadata().map_err(Error::io(path))?.len() > MAX_BYTES {
-        return Err(too_large());
-    }
-    file.take(MAX_BYTES + 1).read_to_end(&mut bytes).map_err(Error::io(path))?;
-    if bytes.len() as u64 > MAX_BYTES { Err(too_large()) } else { Ok(bytes) }
 }
 
 /// What bytes that are not the expected frame in one of `formats` may be.

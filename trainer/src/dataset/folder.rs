@@ -1,6 +1,6 @@
 //! Finding the pictures and their classes.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
@@ -9,8 +9,10 @@ use covarium_core::{Camera, Size, View};
 use image::ImageReader;
 use walkdir::WalkDir;
 
+use super::picture::is_heif;
 use super::{Dump, Picture};
 use crate::Error;
+use crate::limits::MAX_PICTURES;
 use crate::sheet::is_sheet;
 
 const PICTURES: [&str; 15] = [
@@ -18,14 +20,16 @@ const PICTURES: [&str; 15] = [
     "tiff", "webp",
 ];
 /// Pictures that cannot be decoded. Skipping them would silently train on less than was given.
-const UNSUPPORTED: [&str; 11] =
-    ["arw", "avif", "cr2", "cr3", "dng", "heic", "heif", "jp2", "jxl", "nef", "tga"];
+const UNSUPPORTED: [&str; 18] = [
+    "arw", "avif", "cr2", "cr3", "dng", "exr", "heic", "heif", "hif", "jp2", "jxl", "nef", "orf",
+    "pef", "psd", "raf", "rw2", "tga",
+];
 /// What dumps are often called. With a camera given, they may have any other name too.
 const DUMPS: [&str; 7] = ["bin", "dump", "gray", "raw", "rgb", "rgb565", "yuv"];
 /// What lies beside dumps and is not one.
-const NOTES: [&str; 14] = [
-    "cova", "csv", "db", "ini", "json", "log", "md", "py", "sh", "toml", "txt", "xml", "yaml",
-    "yml",
+const NOTES: [&str; 15] = [
+    "cova", "csv", "db", "html", "ini", "json", "log", "md", "py", "sh", "toml", "txt", "xml",
+    "yaml", "yml",
 ];
 /// Names of a data set's parts, as opposed to classes. Of each kind, the first that is there is
 /// used.
@@ -67,6 +71,7 @@ impl Folder {
         if classes.len() > MAX_CLASSES {
             return Err(Error::TooManyClasses(classes.len()));
         }
+        check_count(classes.values().map(BTreeMap::len).sum())?;
         for (class, (label, pictures)) in classes.into_iter().enumerate() {
             folder.labels.push(label);
             for (path, capture) in pictures {
@@ -129,7 +134,10 @@ impl Folder {
         }
         let loose = files
             .iter()
-            .filter(|path| has_extension(path, if self.raw.is_some() { &DUMPS } else { &PICTURES }))
+            .filter(|path| match self.raw {
+                Some(_) => has_extension(path, &DUMPS),
+                None => has_extension(path, &PICTURES) || is_unsupported(path),
+            })
             .count();
         if loose > 0 {
             self.notes.push(format!(
@@ -156,8 +164,34 @@ impl Folder {
         if self.raw.is_some() {
             Ok(paths.into_iter().filter(|path| is_dump(path)).collect())
         } else {
-            pictures_among(paths)
+            self.pictures_among(paths)
         }
+    }
+
+    fn pictures_among(&mut self, paths: Vec<PathBuf>) -> Result<Vec<PathBuf>, Error> {
+        let (unsupported, mut paths): (Vec<_>, Vec<_>) =
+            paths.into_iter().partition(|path| is_unsupported(path));
+        // A contact sheet may have been written among the pictures that it shows.
+        let is_sheet = |path: &Path| {
+            path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"group-"))
+                && is_sheet(path)
+        };
+        paths.retain(|path| is_picture(path) && !is_sheet(path));
+
+        // One that has been converted has a picture of the same name beside it.
+        let converted: HashSet<_> = paths.iter().map(|path| path.with_extension("")).collect();
+        let is_converted =
+            |path: &Path| converted.contains(path) || converted.contains(&path.with_extension(""));
+        if let Some(path) = unsupported.iter().find(|path| !is_converted(path)) {
+            return Err(Error::UnsupportedFormat { path: path.clone() });
+        } else if let [first, ..] = &unsupported[..] {
+            self.notes.push(format!(
+                "files such as {} cannot be read, so the pictures of the same names stand in for them: {}",
+                first.display(),
+                unsupported.len()
+            ));
+        }
+        Ok(paths)
     }
 
     /// The frame that a model with this view makes of one of the files.
@@ -170,9 +204,10 @@ impl Folder {
 
     /// The upright size of one of the files.
     pub(crate) fn measure(&self, path: &Path) -> Result<Size, Error> {
-        self.raw
-            .as_ref()
-            .map_or_else(|| Picture::measure(path), |camera| Ok(Dump::upright_size(camera)))
+        self.raw.as_ref().map_or_else(
+            || Ok(Picture::open(path)?.size()),
+            |camera| Ok(Dump::upright_size(camera)),
+        )
     }
 }
 
@@ -221,7 +256,9 @@ pub fn is_picture(path: &Path) -> bool {
             .and_then(ImageReader::with_guessed_format)
             .is_ok_and(|reader| reader.into_dimensions().is_ok())
     };
-    !is_hidden(path) && path.is_file() && (has_extension(path, &PICTURES) || is_readable())
+    !is_hidden(path)
+        && path.is_file()
+        && (has_extension(path, &PICTURES) || is_unsupported(path) || is_readable())
 }
 
 fn is_dump(path: &Path) -> bool {
@@ -232,27 +269,16 @@ fn is_dump(path: &Path) -> bool {
         && !path.file_name().is_some_and(|name| name.eq_ignore_ascii_case("readme"))
 }
 
-fn pictures_among(mut paths: Vec<PathBuf>) -> Result<Vec<PathBuf>, Error> {
-    // One that has been converted has a picture of the same name beside it.
-    let is_converted = |path: &Path| {
-        PICTURES.iter().any(|kind| {
-            path.with_extension(kind).is_file()
-                || path.with_extension(kind.to_uppercase()).is_file()
-        })
-    };
-    if let Some(path) = paths
-        .iter()
-        .find(|path| !is_hidden(path) && has_extension(path, &UNSUPPORTED) && !is_converted(path))
-    {
-        return Err(Error::UnsupportedFormat { path: path.clone() });
-    }
-    // A contact sheet may have been written among the pictures that it shows.
-    let is_sheet = |path: &Path| {
-        path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"group-"))
-            && is_sheet(path)
-    };
-    paths.retain(|path| !has_extension(path, &UNSUPPORTED) && is_picture(path) && !is_sheet(path));
-    Ok(paths)
+/// Those that are named as pictures show what they are when they are read.
+fn is_unsupported(path: &Path) -> bool {
+    !is_hidden(path)
+        && !has_extension(path, &PICTURES)
+        && path.is_file()
+        && (has_extension(path, &UNSUPPORTED) || is_heif(path))
+}
+
+pub(crate) fn check_count(pictures: usize) -> Result<(), Error> {
+    if pictures > MAX_PICTURES { Err(Error::TooManyPictures(pictures)) } else { Ok(()) }
 }
 
 fn has_extension(path: &Path, extensions: &[&str]) -> bool {

@@ -1,15 +1,18 @@
 //! From folders of pictures to labelled frames of one size.
 
+mod allowance;
 mod distortion;
 pub(crate) mod dump;
 mod folder;
 mod groups;
 mod picture;
 mod training_set;
+mod upright;
 mod variation;
 
 pub use distortion::Distortion;
 pub use dump::Dump;
+pub(crate) use folder::check_count;
 pub use folder::{Folder, is_picture};
 pub use picture::Picture;
 pub(crate) use picture::image_of;

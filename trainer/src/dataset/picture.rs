@@ -1,8 +1,7 @@
 //! Reading a picture as it looks.
 
-use std::fs::File;
 use std::io::{BufRead, BufReader, Cursor, Seek};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use covarium_core::limits::MAX_CAMERA_SIDE;
 use covarium_core::{Camera, PixelFormat, Size, View};
@@ -13,95 +12,95 @@ use image::{
     RgbImage,
 };
 
-use crate::{Error, stages};
+use super::allowance::Share;
+use super::upright::{self, turn_of};
+use crate::limits::MAX_FILE_BYTES;
+use crate::{Error, input};
 
-/// An upright, opaque picture with 8-bit grey or RGB pixels.
+/// A picture's file, whatever its name says that it is. EXIF orientation is applied, and transparent
+/// parts lie on white.
 #[derive(Clone, Debug)]
-pub struct Picture(DynamicImage);
+pub struct Picture {
+    path: PathBuf,
+    size: Size,
+    decoded_bytes: u64,
+}
 
 impl Picture {
-    /// Decodes a file, whatever its name says that it is. EXIF orientation is applied, and
-    /// transparent parts lie on white.
+    /// Reads the header, and checks it against the limits.
     pub fn open(path: &Path) -> Result<Self, Error> {
         if path.is_dir() {
             let cause =
                 format!("it is a folder; for its pictures, write {}", path.join("*").display());
             return Err(Error::Picture { path: path.to_owned(), cause });
         }
-        let bytes = std::fs::read(path).map_err(Error::io(path))?;
-        let (decoder, orientation) = decoder(path, Cursor::new(&bytes))?;
-        Limits::default().reserve(decoder.total_bytes()).map_err(unreadable(path))?;
+        let (decoder, orientation) = decoder(path, BufReader::new(input::open(path)?))?;
+        let (width, height) = decoder.dimensions();
+        let size = turn_of(orientation).turn(Size::new(width as u16, height as u16));
+        Ok(Self { path: path.to_owned(), size, decoded_bytes: decoder.total_bytes() })
+    }
+
+    /// Columns and rows, once upright.
+    pub fn size(&self) -> Size {
+        self.size
+    }
+
+    /// The picture as a model with this view sees it. A picture smaller than the view is enlarged.
+    pub fn frame(&self, view: &View) -> Result<Vec<u8>, Error> {
+        // A decoder's own buffers, or a conversion, can take as much again.
+        let _share = Share::take(2 * self.decoded_bytes);
+        let (mut image, mut orientation) = self.decode()?;
+        if !self.size.covers(view.size) {
+            image.apply_orientation(orientation);
+            (image, orientation) = (enlarged(&image, view.size), Orientation::NoTransforms);
+        }
+        let has_colour = image.color().has_color();
+        let format = if has_colour { PixelFormat::Rgb888 } else { PixelFormat::Grey8 };
+        let camera = Camera::new(format, image.width() as u16, image.height() as u16)
+            .with_orientation(turn_of(orientation));
+        let own = View { colour: view.colour && has_colour, ..*view };
+        let frame = upright::frame(&own, &camera, image.as_bytes())?;
+        Ok(if own == *view { frame } else { image_of(frame, view.size).into_rgb8().into_raw() })
+    }
+
+    /// Opaque 8-bit grey or RGB pixels, as they are stored.
+    fn decode(&self) -> Result<(DynamicImage, Orientation), Error> {
+        let (path, bytes) = (&self.path, input::read(&self.path)?);
         if image::guess_format(&bytes).is_ok_and(|format| format == ImageFormat::Jpeg)
             && !reaches_its_end(&bytes)
         {
             return Err(Error::Picture {
-                path: path.to_owned(),
+                path: path.clone(),
                 cause: "the file is cut short".into(),
             });
         }
-        let mut image = DynamicImage::from_decoder(decoder).map_err(unreadable(path))?;
-        image.apply_orientation(orientation);
-        Ok(Self(match image.color() {
+        let (decoder, orientation) = decoder(path, Cursor::new(&bytes))?;
+        let image = DynamicImage::from_decoder(decoder).map_err(unreadable(path))?;
+        let opaque = match image.color() {
             colour if colour.has_alpha() => on_white(image).into(),
             colour if colour.has_color() => image.into_rgb8().into(),
             _ => image.into_luma8().into(),
-        }))
+        };
+        Ok((opaque, orientation))
     }
+}
 
-    /// The upright size of the picture in a file, from its header.
-    pub(super) fn measure(path: &Path) -> Result<Size, Error> {
-        let (decoder, orientation) =
-            decoder(path, BufReader::new(File::open(path).map_err(Error::io(path))?))?;
-        let (width, height) = decoder.dimensions();
-        let upright = matches!(
-            orientation,
-            Orientation::NoTransforms
-                | Orientation::FlipHorizontal
-                | Orientation::FlipVertical
-                | Orientation::Rotate180
-        );
-        Ok(if upright {
-            Size::new(width as u16, height as u16)
-        } else {
-            Size::new(height as u16, width as u16)
-        })
-    }
+/// Crops first, as a long thin picture could otherwise grow without bound.
+fn enlarged(image: &DynamicImage, size: Size) -> DynamicImage {
+    let (width, height) = (image.width(), image.height());
+    let (wanted_width, wanted_height) = (u32::from(size.width), u32::from(size.height));
+    let kept_width = width.min((height * wanted_width).div_ceil(wanted_height));
+    let kept_height = height.min((width * wanted_height).div_ceil(wanted_width));
+    let (left, top) = ((width - kept_width) / 2, (height - kept_height) / 2);
+    let centre = image.crop_imm(left, top, kept_width, kept_height);
+    centre.resize_exact(wanted_width, wanted_height, FilterType::CatmullRom)
+}
 
-    /// Columns and rows.
-    pub fn size(&self) -> Size {
-        Size::new(self.0.width() as u16, self.0.height() as u16)
-    }
-
-    /// The picture as a model with this view sees it. A picture smaller than the view is enlarged.
-    pub fn frame(self, view: &View) -> Result<Vec<u8>, Error> {
-        let Self(mut image) =
-            if self.size().covers(view.size) { self } else { self.enlarged(view.size) };
-        if view.colour {
-            image = image.into_rgb8().into();
-        }
-        let format =
-            if image.color().has_color() { PixelFormat::Rgb888 } else { PixelFormat::Grey8 };
-        stages::frame(
-            view,
-            &Camera::new(format, image.width() as u16, image.height() as u16),
-            image.as_bytes(),
-        )
-    }
-
-    /// Crops first, as a long thin picture could otherwise grow without bound.
-    fn enlarged(self, size: Size) -> Self {
-        let (width, height) = (self.0.width(), self.0.height());
-        let (wanted_width, wanted_height) = (u32::from(size.width), u32::from(size.height));
-        let kept_width = width.min((height * wanted_width).div_ceil(wanted_height));
-        let kept_height = height.min((width * wanted_height).div_ceil(wanted_width));
-        let centre = self.0.crop_imm(
-            (width - kept_width) / 2,
-            (height - kept_height) / 2,
-            kept_width,
-            kept_height,
-        );
-        Self(centre.resize_exact(wanted_width, wanted_height, FilterType::CatmullRom))
-    }
+/// Whether a file is HEIC or AVIF by its contents, as a phone's picture may be under any name.
+pub(super) fn is_heif(path: &Path) -> bool {
+    const BRANDS: [&[u8]; 6] = [b"heic", b"heix", b"hevc", b"mif1", b"msf1", b"avif"];
+    let start = input::signature(path).unwrap_or_default();
+    start.get(4..12).is_some_and(|it| it.starts_with(b"ftyp") && BRANDS.contains(&&it[4..]))
 }
 
 /// A frame of grey or RGB pixels.
@@ -123,8 +122,14 @@ fn decoder<'a>(
     path: &Path,
     source: impl BufRead + Seek + 'a,
 ) -> Result<(impl ImageDecoder + 'a, Orientation), Error> {
-    let reader = ImageReader::new(source).with_guessed_format().map_err(Error::io(path))?;
-    if reader.format().is_none() {
+    let mut reader = ImageReader::new(source).with_guessed_format().map_err(Error::io(path))?;
+    let mut limits = Limits::default();
+    limits.max_alloc = Some(2 * MAX_FILE_BYTES);
+    reader.limits(limits);
+    if !reader.format().is_some_and(|format| format.reading_enabled()) {
+        if is_heif(path) {
+            return Err(Error::UnsupportedFormat { path: path.to_owned() });
+        }
         let cause =
             "it is empty, damaged or of another format. For a sensor's dump, add --raw FORMAT:WxH"
                 .into();
@@ -132,7 +137,7 @@ fn decoder<'a>(
     }
     let mut decoder = reader.into_decoder().map_err(unreadable(path))?;
     let (width, height) = decoder.dimensions();
-    if width.max(height) > MAX_CAMERA_SIDE.into() {
+    if width.max(height) > MAX_CAMERA_SIDE.into() || decoder.total_bytes() > MAX_FILE_BYTES {
         return Err(Error::PictureTooLarge { path: path.to_owned(), width, height });
     }
     if width.min(height) == 0 {

@@ -15,6 +15,7 @@ use rand_chacha::ChaCha8Rng;
 use super::groups::groups;
 use super::variation::Variation;
 use super::{Dump, Folder};
+use crate::limits::MAX_FRAMES_BYTES;
 use crate::{Error, Options, Progress, Recipe};
 
 const DEFAULT_AREA: f32 = 96.0 * 96.0;
@@ -87,6 +88,10 @@ impl TrainingSet {
         let size = options.size.unwrap_or_else(|| usual_size(&sizes, options.camera));
         let may_have_colour = !options.grey
             && options.camera.iter().chain(&folder.raw).all(|camera| camera.format().has_colour());
+        let channels = if colour.unwrap_or(may_have_colour) { 3 } else { 1 };
+        if sizes.len() as u64 * channels * size.area() as u64 > MAX_FRAMES_BYTES {
+            return Err(Error::FramesTooLarge { pictures: sizes.len(), size });
+        }
         if let Some(camera) = &folder.raw {
             // The device would not enlarge them either.
             Framer::new(&View::whole(size, false), camera)?;

@@ -73,10 +73,9 @@ impl<'m> Export<'m> {
 
     /// Writes it atomically. Of files that are there already, only another export is replaced.
     pub fn write(&self, path: &Path, language: Language, name: &str) -> Result<(), Error> {
-        let start = if path.is_file() { output::signature(path)? } else { Vec::new() };
-        if !start.is_empty() && !start.starts_with(FIRST_LINE.trim_end().as_bytes()) {
-            return Err(Error::WouldOverwrite { path: path.to_owned(), kind: "an export" });
-        }
+        output::check_replaces(path, "an export", |start| {
+            start.starts_with(FIRST_LINE.trim_end().as_bytes())
+        })?;
         output::write(path, self.source(language, name).as_bytes())
     }
 

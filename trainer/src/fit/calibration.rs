@@ -3,6 +3,7 @@
 use covarium_core::classifier::best_of;
 
 use super::HeldOut;
+use crate::Attempt;
 
 /// The share of ordinary frames that count as known.
 pub const KNOWN_SHARE: f32 = 0.965;
@@ -59,6 +60,12 @@ pub fn assess(scored: &[Scored]) -> Option<HeldOut> {
         loss,
         sharpness,
     })
+}
+
+/// A held-out picture's guess, with the confidence that these scores give it.
+pub fn attempt(picture: usize, guess: usize, scores: &[f32], sharpness: f32) -> Attempt {
+    let confidence = probabilities(scores, sharpness).fold(0.0, f32::max);
+    Attempt { picture, guess, confidence, is_known: true }
 }
 
 fn probabilities(scores: &[f32], sharpness: f32) -> impl Iterator<Item = f32> {

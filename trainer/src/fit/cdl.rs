@@ -100,11 +100,12 @@ impl FittedCdl {
         });
 
         let cells = outcome.as_ref().map(|best| best.held_out);
-        let frames = outcome.as_ref().and_then(|best| best.of_frames(folds));
+        let (frames, attempts) = outcome.as_ref().and_then(|best| best.of_frames(folds)).unzip();
         let sharpness =
             frames.zip(cells).map_or(1.0, |(frames, cells)| frames.sharpness / cells.sharpness);
         let findings = Findings {
             held_out: frames,
+            attempts: attempts.unwrap_or_default(),
             max_distance: of_cell,
             penalty: outcome.map(|best| best.penalty),
             uncondensed_accuracy: None,

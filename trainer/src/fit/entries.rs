@@ -30,6 +30,7 @@ pub struct Entries {
 
 /// What a gallery says of a held-out matrix.
 pub struct Answer {
+    pub row: usize,
     pub class: usize,
     pub guess: usize,
     pub scores: Vec<f32>,
@@ -106,6 +107,7 @@ impl Entries {
             query.score_classes(&mut scores);
             let nearest = query.nearest()?;
             Some(Answer {
+                row,
                 class: folds.classes[row],
                 guess: self.classes[nearest.entry].into(),
                 scores,

@@ -7,7 +7,7 @@ use covarium_core::model::Pooling;
 use covarium_core::spd::{self, Matrix};
 use rayon::prelude::*;
 
-use super::calibration::{KNOWN_SHARE, assess, threshold};
+use super::calibration::{KNOWN_SHARE, assess, attempt, threshold};
 use super::entries::{Answer, Entries};
 use super::folds::Folds;
 use super::points::{cluster_classes, distances};
@@ -73,8 +73,12 @@ impl FittedGallery {
                     .points(matrices)
                     .map(|points| distances(&points, &points).norm_max() / 2.0)?,
             };
+        let held_out = summarise(&answers);
+        let sharpness = held_out.map_or(1.0, |held_out| held_out.sharpness);
+        let attempt = |it: &Answer| attempt(it.row, it.guess, &it.scores, sharpness);
         let findings = Findings {
-            held_out: summarise(&answers),
+            held_out,
+            attempts: answers.iter().map(attempt).collect(),
             max_distance: max_distance.max(LEAST_THRESHOLD),
             penalty: None,
             pooling: Pooling::NONE,

@@ -4,14 +4,14 @@ use covarium_core::classifier::best_of;
 use faer::{Col, Mat};
 use rayon::prelude::*;
 
-use super::calibration::{Scored, assess};
+use super::calibration::{Scored, assess, attempt};
 use super::cdl::centre;
 use super::discriminant::Discriminant;
 use super::folds::Folds;
 use super::pls::Pls;
 use super::table::OwnedTable;
 use super::{HeldOut, product};
-use crate::Recipe;
+use crate::{Attempt, Recipe};
 
 /// The ridges that are tried, and the one that is taken if none can be.
 const PENALTIES: [f64; 9] = [1.0, 0.3, 0.1, 0.03, 0.01, 3e-3, 1e-3, 2e-4, 2e-5];
@@ -86,7 +86,6 @@ fn best_penalty(fits: &[Pls], folds: &Folds) -> Option<Outcome> {
             let discriminant = Discriminant::fit(predictions.as_ref(), &folds.training(fold));
             for row in folds.held_out(fold) {
                 let scores = discriminant.scores(predictions.row(row));
-
                 scored.push((folds.classes[row], scores));
             }
         }
@@ -100,16 +99,23 @@ fn best_penalty(fits: &[Pls], folds: &Folds) -> Option<Outcome> {
 }
 
 impl Outcome {
-    /// The same for whole frames, whose scores are the mean of their cells'.
-    pub fn of_frames(&self, folds: &Folds) -> Option<HeldOut> {
+    /// The same for whole frames, whose scores are the mean of their cells', and the answer for each
+    /// that is no copy.
+    pub fn of_frames(&self, folds: &Folds) -> Option<(HeldOut, Vec<Attempt>)> {
         let mean = |cells: &[Scored]| {
             let of_class = |class: usize| {
                 cells.iter().map(|(_, scores)| scores[class]).sum::<f32>() / cells.len() as f32
             };
             (cells[0].0, (0..folds.class_count).map(of_class).collect())
         };
-        let rows = folds.all_held_out().step_by(folds.cells);
-        summarise(&Vec::from_iter(self.scored.chunks(folds.cells).map(mean)), rows, folds)
+        let rows = || folds.all_held_out().step_by(folds.cells);
+        let scored: Vec<Scored> = self.scored.chunks(folds.cells).map(mean).collect();
+        let held_out = summarise(&scored, rows(), folds)?;
+        let originals = rows().zip(&scored).filter(|(row, _)| !folds.is_copy[*row]);
+        let attempts = originals.map(|(row, (_, scores))| {
+            attempt(row / folds.cells, best_of(scores), scores, held_out.sharpness)
+        });
+        Some((held_out, attempts.collect()))
     }
 }
 

@@ -16,9 +16,8 @@ mod nystrom;
 pub mod pls;
 mod points;
 mod refinement;
-
 mod table;
-mod whitener;
+pub(crate) mod whitener;
 
 pub use map::FittedDescriptor;
 pub(crate) use map::Pool;
@@ -26,10 +25,13 @@ pub(crate) use map::Pool;
 use covarium_cluster::product;
 use covarium_core::model::Pooling;
 
+use crate::Attempt;
+
 /// What fitting a classifier finds out.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Findings {
     pub held_out: Option<HeldOut>,
+    pub attempts: Vec<Attempt>,
     /// The novelty threshold.
     pub max_distance: f32,
     pub penalty: Option<f64>,

@@ -2,8 +2,9 @@
 
 use std::collections::HashSet;
 
+use super::TableOptions;
 use super::number::{is_missing, is_number, is_quantity};
-use super::{MAX_COLUMNS, TableOptions};
+use crate::limits::MAX_COLUMNS;
 
 /// Headings of columns that name the rows, and of those that hold the answer.
 const IDS: [&str; 14] = [

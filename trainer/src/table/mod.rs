@@ -17,9 +17,6 @@ pub use saved::{check_destination, read_clustering, write_clustering};
 
 use crate::Error;
 
-/// The most columns.
-pub const MAX_COLUMNS: usize = 100_000;
-
 /// What a file cannot say of itself. A column is given by its heading or its number, from 1.
 #[derive(Clone, Debug, Default, clap::Args)]
 #[command(next_help_heading = "Tables")]

@@ -6,8 +6,8 @@ use covarium_cluster::Rows;
 use filebuffer::FileBuffer;
 use npyz::{DType, NpyHeader, Order};
 
-use super::MAX_COLUMNS;
-use crate::output;
+use crate::input;
+use crate::limits::MAX_COLUMNS;
 
 /// Writes the numbers that start every `step` bytes.
 type Convert = fn(bytes: &[u8], step: usize, values: &mut [f32]);
@@ -26,7 +26,7 @@ pub struct Array {
 
 /// By its contents or, so that a damaged one is explained as such, by its name.
 pub fn is_array(path: &Path) -> bool {
-    let has_magic = || output::signature(path).is_ok_and(|start| start.starts_with(b"\x93NUMPY"));
+    let has_magic = || input::signature(path).is_ok_and(|start| start.starts_with(b"\x93NUMPY"));
     path.extension().is_some_and(|own| own.eq_ignore_ascii_case("npy"))
         || (path.is_file() && has_magic())
 }

@@ -1,18 +1,14 @@
 //! Fitted clusterings on disk.
 
-use std::fs;
 use std::path::Path;
 
 use covarium_cluster::Clustering;
 
-use crate::{Error, output};
+use crate::{Error, input, output};
 
 /// Refuses to replace a file that is not a saved clustering.
 pub fn check_destination(path: &Path) -> Result<(), Error> {
-    if path.is_file() && !Clustering::is_saved(&output::signature(path)?) {
-        return Err(Error::WouldOverwrite { path: path.to_owned(), kind: "a clustering" });
-    }
-    output::temporary_beside(path).map(drop)
+    output::check_replaces(path, "a clustering", Clustering::is_saved)
 }
 
 /// Writes atomically.
@@ -22,8 +18,8 @@ pub fn write_clustering(path: &Path, clustering: &Clustering) -> Result<(), Erro
 
 /// Reads and checks one.
 pub fn read_clustering(path: &Path) -> Result<Clustering, Error> {
-    let bytes = if Clustering::is_saved(&output::signature(path)?) {
-        fs::read(path).map_err(Error::io(path))?
+    let bytes = if Clustering::is_saved(&input::signature(path)?) {
+        input::read(path)?
     } else {
         Vec::new()
     };

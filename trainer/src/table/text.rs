@@ -12,6 +12,7 @@ use rayon::prelude::*;
 use super::layout::{Cells, Layout, cell, filled_width};
 use super::number::{is_missing, is_number};
 use super::{Decimal, Table, TableOptions};
+use crate::limits::MAX_TEXT_VALUES;
 
 /// In the order in which they are tried. A comma may be a decimal mark, and a space part of a name.
 const DELIMITERS: [u8; 5] = *b"\t;|, ";
@@ -21,8 +22,6 @@ const SAMPLE_ROWS: usize = 1000;
 const SAMPLE_CELLS: usize = 50_000;
 /// Cells that are parsed together, while the next are read.
 const BATCH_CELLS: usize = 1 << 17;
-/// A larger table belongs in a `.npy` file, which takes no memory.
-const MAX_VALUES: usize = 1 << 30;
 
 fn open(path: &Path) -> Result<impl Read + Send, String> {
     let file = File::open(path).map_err(|error| error.to_string())?;
@@ -214,9 +213,9 @@ impl Reader<'_> {
                 Row::LeftOut(note) => self.notes.push(note),
             }
         }
-        if self.values.len() > MAX_VALUES {
+        if self.values.len() > MAX_TEXT_VALUES {
             Err(format!(
-                "it has over {MAX_VALUES} numbers; save it as .npy, which may have any number"
+                "it has over {MAX_TEXT_VALUES} numbers; save it as .npy, which may have any number"
             ))
         } else {
             Ok(())

@@ -1,6 +1,7 @@
 //! A place to run the command in.
 
 use std::fs;
+use std::path::Path;
 use std::process::{Command, Output};
 
 use image::{GrayImage, ImageFormat};
@@ -41,6 +42,18 @@ impl Desk {
         let words = typed.split(' ').map(|word| word.replace("SAMPLE", SAMPLE));
         Command::new(env!("CARGO_BIN_EXE_covarium"))
             .args(words)
+            .current_dir(&self.0)
+            .output()
+            .unwrap()
+    }
+
+    /// Runs a line in a shell that has the command on its path.
+    pub fn shell(&self, line: &str) -> Output {
+        let own = Path::new(env!("CARGO_BIN_EXE_covarium")).parent().unwrap();
+        let path = format!("{}:{}", own.display(), env!("PATH"));
+        Command::new("sh")
+            .args(["-c", line])
+            .env("PATH", path)
             .current_dir(&self.0)
             .output()
             .unwrap()

@@ -2,13 +2,17 @@
 
 mod clustering;
 mod desk;
+mod folders;
+mod limits;
+mod manual;
+mod report;
 mod sensors;
 
 use std::fs;
 use std::path::Path;
 use std::process::Output;
 
-use image::{GrayImage, ImageFormat};
+use image::ImageFormat;
 use serde_json::Value;
 
 use desk::{Desk, QUICK};
@@ -45,90 +49,6 @@ fn the_commands_agree_with_each_other() {
     );
     assert!(answer["confidence"].as_f64() > Some(0.5) && answer["novelty"].as_f64() < Some(1.0));
     assert!(desk.succeed("predict model set/b/0.png").0.starts_with("set/b/0.png\tgrass\t"));
-}
-
-#[test]
-fn clutter_and_odd_names_give_the_same_model() {
-    let desk = Desk::new(["a", "b"]);
-    desk.succeed(&format!("train set -o clean {QUICK}"));
-    for clutter in
-        [".DS_Store", "a/._0.png", "a/Thumbs.db", "__MACOSX/a/0.png", "b/notes.txt", "b/0.xmp"]
-    {
-        desk.write(&format!("set/{clutter}"), b"not a picture");
-    }
-    fs::rename(desk.0.path().join("set/a/1.png"), desk.0.path().join("set/a/1.JPG")).unwrap();
-    fs::rename(desk.0.path().join("set/b/1.png"), desk.0.path().join("set/b/1")).unwrap();
-    fs::create_dir(desk.0.path().join("set/empty")).unwrap();
-    assert!(
-        desk.succeed(&format!("train set -o cluttered {QUICK}"))
-            .1
-            .contains("empty has no pictures")
-    );
-    assert!(desk.read("clean") == desk.read("cluttered"));
-}
-
-#[test]
-fn class_names_stay_text() {
-    let labels = ["<b>\"é 木", "=1\t2"];
-    let desk = Desk::new(labels);
-    assert_eq!(
-        desk.json(&format!("train set -o model {QUICK}"))["labels"],
-        serde_json::json!(labels)
-    );
-    let line = desk.succeed("predict model set/=1\t2/0.png").0;
-    assert_eq!(line.split('\t').collect::<Vec<_>>()[..2], ["set/=1\\t2/0.png", "=1\\t2"]);
-}
-
-#[test]
-fn a_picture_is_turned_as_its_exif_says() {
-    let desk = Desk::new(["a", "b"]);
-    desk.succeed(&format!("train set -o model --features oriented {QUICK}"));
-    let (sideways, mut tagged) = (
-        image::imageops::rotate270(
-            &image::load_from_memory(&desk.read("set/a/0.png")).unwrap().into_luma8(),
-        ),
-        Vec::new(),
-    );
-    let mut encoder = image::codecs::png::PngEncoder::new(&mut tagged);
-    // A TIFF directory with one entry: orientation 6, a quarter turn clockwise.
-    image::ImageEncoder::set_exif_metadata(
-        &mut encoder,
-        b"MM\0*\0\0\0\x08\0\x01\x01\x12\0\x03\0\0\0\x01\0\x06\0\0\0\0\0\0".to_vec(),
-    )
-    .unwrap();
-    sideways.write_with_encoder(encoder).unwrap();
-    desk.write("tagged.png", &tagged);
-    assert_eq!(
-        desk.json("predict model tagged.png")["novelty"],
-        desk.json("predict model set/a/0.png")["novelty"]
-    );
-}
-
-#[test]
-fn what_is_worth_knowing_is_noted() {
-    let desk = Desk::new(["a", "b"]);
-    desk.write(
-        "set/lonely/0.png",
-        &desk.encoded("set/a/0.png", ImageFormat::Png, |image| {
-            image::imageops::thumbnail(&image, 20, 30)
-        }),
-    );
-    desk.write("set/.5mm/0.png", &desk.read("set/a/0.png"));
-    desk.write(
-        "set/b/dark.png",
-        &desk.encoded("set/a/0.png", ImageFormat::Png, |_| GrayImage::new(96, 96)),
-    );
-    desk.write("set/b/copy.png", &desk.read("set/a/1.png"));
-    let notes = desk.succeed(&format!("train set -o model {QUICK}")).1;
-    for note in [
-        "enlarged 1 of 11",
-        ".5mm is hidden",
-        "flat pictures: 1",
-        "\"lonely\" has one picture",
-        "same picture under two labels",
-    ] {
-        assert!(notes.contains(note), "{notes}");
-    }
 }
 
 #[test]
@@ -233,12 +153,13 @@ fn a_class_is_enrolled_kept_through_retraining_and_forgotten() {
     );
     desk.assert_fails("forget model a -o model", "nothing is enrolled");
     desk.assert_fails("enrol model set/a/0.png set/a/1.png -o model", "name before the pictures");
-    desk.assert_fails("train set -o model", "would lose");
+    desk.assert_fails("train set -o model", "would be lost");
     let (summary, notes) = desk.succeed("enrol model typo set/a/0.png set/a/0.png -o other");
     assert!(
         summary.contains("typo, pictures: 1") && notes.contains("may now take over"),
         "{notes}"
     );
+    desk.assert_fails("enrol retrained x set/a/0.png -o other", "would be lost");
     desk.succeed("train set -o other --keep-descriptor other --copies 1");
     desk.succeed("forget model stars -o model");
     assert_eq!(desk.read("model"), before);

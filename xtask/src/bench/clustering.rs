@@ -1,8 +1,7 @@
 //! Clustering: beside its peers in one run, on millions of rows, and on pictures.
 
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use anyhow::{Context, Result};
 use covarium::captures::Captures;
@@ -13,6 +12,7 @@ use covarium_cluster::{
 };
 use xshell::cmd;
 
+use super::memory::with_peak;
 use super::{Data, QUIET, SEEDS, heading, percent};
 
 /// Where Debian's `dataset-fashion-mnist` puts it.
@@ -158,32 +158,6 @@ pub fn beside_peers(data: &Data) -> Result<()> {
     Ok(())
 }
 
-/// What `work` gives, and the most bytes meanwhile that the process held apart from mapped files.
-fn with_peak_memory<T>(work: impl FnOnce() -> T) -> (T, Option<usize>) {
-    let anonymous = || {
-        let status = std::fs::read_to_string("/proc/self/status").ok()?;
-        status
-            .split_once("RssAnon:")?
-            .1
-            .split_whitespace()
-            .next()?
-            .parse::<usize>()
-            .ok()
-            .map(|kilobytes| kilobytes << 10)
-    };
-    let is_done = AtomicBool::new(false);
-    std::thread::scope(|scope| {
-        let readings = std::iter::from_fn(|| {
-            std::thread::sleep(Duration::from_millis(20));
-            (!is_done.load(Relaxed)).then(anonymous)?
-        });
-        let watcher = scope.spawn(|| readings.max());
-        let result = work();
-        is_done.store(true, Relaxed);
-        (result, watcher.join().ok().flatten())
-    })
-}
-
 pub fn millions() -> Result<()> {
     let folder = tempfile::tempdir()?;
     script(&[&"blobs", &folder.path()])?;
@@ -208,7 +182,8 @@ pub fn millions() -> Result<()> {
             rayon::ThreadPoolBuilder::new().num_threads(threads).build()?,
         );
         let (rows, start) = (&*rows, Instant::now());
-        let (found, peak) = with_peak_memory(|| pool.install(|| fit(rows, 100, &options)));
+        let (found, peak) =
+            with_peak(std::process::id(), || pool.install(|| fit(rows, 100, &options)));
         let heap = peak.map(|bytes| (bytes >> 20).to_string()).unwrap_or_default();
         println!(
             "| {millions} M | {} | {threads} | {:.1} | {} | {heap} |",

@@ -3,7 +3,9 @@
 mod cameras;
 mod clustering;
 mod device;
+mod files;
 mod grid;
+mod memory;
 mod novelty;
 mod paper;
 mod peer;
@@ -52,6 +54,10 @@ pub enum Section {
     Millions,
     /// Sorting unlabelled pictures
     Captures,
+    /// Every variant of every picture format, beside Pillow
+    Formats,
+    /// Training on 500 photographs of twelve megapixels
+    Photographs,
     /// The Virus column of the paper's Table 1
     Virus,
     /// The paper's other two experiments, on stand-ins; this takes long
@@ -81,6 +87,8 @@ pub fn run(sections: &[Section]) -> Result<()> {
         Section::Clustering,
         Section::Millions,
         Section::Captures,
+        Section::Formats,
+        Section::Photographs,
     ];
     for section in if sections.is_empty() { &usual } else { sections } {
         match section {
@@ -99,6 +107,8 @@ pub fn run(sections: &[Section]) -> Result<()> {
             Section::Clustering => clustering::beside_peers(&data),
             Section::Millions => clustering::millions(),
             Section::Captures => clustering::captures(&data),
+            Section::Formats => files::formats(&data),
+            Section::Photographs => files::photographs(&data),
             Section::Virus => paper::virus(&data),
             Section::StandIns => paper::stand_ins(&data),
         }?;
@@ -151,6 +161,16 @@ impl Data {
             percent(tests.iter().map(|test| test.unknown_rate)),
         ))
     }
+}
+
+/// The optimised `covarium` program.
+fn command() -> Result<PathBuf> {
+    let shell = crate::shell("")?;
+    // With this package too, so that it shares its dependencies' features, and so their builds.
+    xshell::cmd!(shell, "cargo build --quiet --release --package covarium --package xtask")
+        .quiet()
+        .run()?;
+    Ok(crate::root().join("target/release/covarium"))
 }
 
 /// The mean of some shares, in per cent.

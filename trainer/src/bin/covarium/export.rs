@@ -2,15 +2,19 @@
 
 use std::path::PathBuf;
 
-use covarium::{Error, Export, Language, ModelFile, parse_camera};
+use covarium::{Error, Language, ModelFile, parse_camera};
 use covarium_core::Camera;
 use serde::Serialize;
 
-use crate::report::{Report, printable};
-use crate::{PROGRESS, print};
+use crate::PROGRESS;
+use crate::printing::{Printed, print, printable};
 
 #[derive(clap::Args)]
-pub struct ExportCommand {
+#[command(after_help = "\
+Examples:
+  covarium export model.cova -o model.h --camera rgb565be:320x240
+  covarium export model.cova -o model.rs --camera grey8:160x120")]
+pub struct Export {
     /// The model's file
     model: PathBuf,
     /// Where to write the source, such as model.h or model.rs [default: standard output]
@@ -35,7 +39,7 @@ struct Written<'a> {
     classes: &'a [(&'a str, String)],
 }
 
-impl ExportCommand {
+impl Export {
     pub fn run(&self, json: bool) -> Result<(), Error> {
         let language = self.format.or(self.output.as_deref().and_then(Language::of_file));
         let language = language.ok_or_else(|| {
@@ -48,7 +52,7 @@ impl ExportCommand {
             .unwrap_or_default()
             .to_string_lossy();
         let (file, name) = (ModelFile::read(&self.model)?, self.name.as_deref().unwrap_or(&stem));
-        let export = Export::new(&file, self.camera)?;
+        let export = covarium::Export::new(&file, self.camera)?;
         let source = match &self.output {
             Some(path) => export.write(path, language, name).map(|()| None)?,
             None => Some(export.source(language, name)),
@@ -67,7 +71,7 @@ impl ExportCommand {
     }
 }
 
-impl Report for Written<'_> {
+impl Printed for Written<'_> {
     fn text(&self) -> String {
         if let Some(source) = &self.source {
             return source.trim_end().to_owned();

@@ -10,10 +10,15 @@ use covarium_core::{Model, Prediction, Smoother};
 use rayon::prelude::*;
 use serde::Serialize;
 
-use crate::report::{Report, printable};
-use crate::{Dumps, PROGRESS, Threshold, fail, print};
+use crate::arguments::{Dumps, Threshold};
+use crate::printing::{Printed, print, printable};
+use crate::{PROGRESS, fail};
 
 #[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  covarium predict model.cova new.jpg
+  covarium predict model.cova cork/*.jpg --json")]
 pub struct Predict {
     /// The model's file
     model: PathBuf,
@@ -95,7 +100,7 @@ fn draw(
         folder.join(names.find(|name| drawn.insert(name.to_lowercase())).unwrap_or_default());
     std::fs::create_dir_all(folder)
         .map_err(|cause| Error::Io { path: folder.to_owned(), cause })?;
-    ModelFile::write(&path, covarium::draw(&model.header().view, answer).as_bytes())?;
+    covarium::draw(&model.header().view, answer, &path)?;
     Ok(path.to_string_lossy().into_owned())
 }
 
@@ -133,7 +138,7 @@ struct Line<'a> {
     drawing: Option<String>,
 }
 
-impl Report for Line<'_> {
+impl Printed for Line<'_> {
     fn text(&self) -> String {
         let Verdict { label, confidence, known, novelty } = self.frame;
         let (path, label, known) =

@@ -8,7 +8,7 @@ use covarium::{Error, Preset, named, parse_bytes, parse_camera};
 use covarium_cluster::{KernelChoice, MAX_CLUSTERS, Method, Options};
 use covarium_core::Camera;
 
-use crate::Dumps;
+use crate::arguments::Dumps;
 
 const PICTURES: &str = "Pictures";
 const METHOD: &str = "Method (chosen from the data unless given)";

@@ -33,7 +33,7 @@ impl Cluster {
             }
         };
         if self.summary {
-            return crate::print(&summary, json);
+            return crate::printing::print(&summary, json);
         }
         items.print(json)?;
         summary.tell();

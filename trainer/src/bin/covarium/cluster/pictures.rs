@@ -12,7 +12,7 @@ use super::arguments::Count;
 use super::results::{Items, Summary};
 use super::{Cluster, Sorted};
 use crate::PROGRESS;
-use crate::report::percent;
+use crate::printing::percent;
 
 pub fn sort(command: &Cluster, mut options: Options) -> Result<Sorted, Error> {
     let Cluster { inputs, table, dumps, .. } = command;
@@ -40,7 +40,7 @@ pub fn sort(command: &Cluster, mut options: Options) -> Result<Sorted, Error> {
     command.copy.iter().try_for_each(|folder| check_copy_destination(folder, inputs, &others))?;
     if let Some(path) = &command.model {
         ModelFile::check_destination(path)
-            .and_then(|()| ModelFile::check_nothing_is_lost(path, None))?;
+            .and_then(|()| ModelFile::check_nothing_is_lost(path, None, None))?;
     }
 
     let training = dumps.camera_in(covarium::Options {

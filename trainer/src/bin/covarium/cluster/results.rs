@@ -7,7 +7,7 @@ use covarium_cluster::{Fit, accuracy, normalised_mutual_information};
 use serde::Serialize;
 
 use crate::PROGRESS;
-use crate::report::{Report, percent, printable};
+use crate::printing::{Printed, on_stdout, percent, printable};
 
 /// More distinct labels than this are ids, or a measure.
 const MOST_CLASSES: u32 = 500;
@@ -39,7 +39,7 @@ impl Items {
             .enumerate()
             .try_for_each(line)
             .and_then(|()| output.flush())
-            .map_err(crate::on_stdout)
+            .map_err(on_stdout)
     }
 }
 
@@ -100,7 +100,7 @@ impl Summary {
     }
 }
 
-impl Report for Summary {
+impl Printed for Summary {
     fn text(&self) -> String {
         let sizes = Vec::from_iter(self.sizes.iter().map(usize::to_string)).join(", ");
         let mut lines = vec![format!("Groups     {}, with {sizes} items", self.sizes.len())];

@@ -21,6 +21,11 @@ impl Flash {
         Self { bytes: vec![0xFF; pages * PAGE as usize], power: usize::MAX }
     }
 
+    /// What it holds, to be read or damaged.
+    pub fn bytes_mut(&mut self) -> &mut [u8] {
+        &mut self.bytes
+    }
+
     /// A copy that changes this many bytes, leaves the next half changed, and then fails.
     pub fn cut_after(&self, power: usize) -> Self {
         Self { power, ..self.clone() }
@@ -29,11 +34,6 @@ impl Flash {
     /// A copy with the power back on.
     pub fn restarted(&self) -> Self {
         self.cut_after(usize::MAX)
-    }
-
-    /// As age or radiation might.
-    pub fn flip_bit(&mut self, at: u32) {
-        self.bytes[at as usize] ^= 1;
     }
 
     fn set(&mut self, at: usize, value: u8) -> Result<(), NorFlashErrorKind> {

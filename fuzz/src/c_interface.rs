@@ -1,0 +1,248 @@
+//! The input is a series of C calls in any order, with null, misaligned and short arguments. Each
+//! buffer has an allocation of its exact size, so that a sanitizer sees any step outside it.
+
+#![allow(unsafe_code, reason = "this calls the C interface as C would")]
+
+use std::ffi::{CStr, c_void};
+use std::mem::MaybeUninit;
+use std::ptr::{self, null_mut};
+
+use arbitrary::{Result, Unstructured};
+use covarium_ffi::*;
+
+use crate::rows::length;
+use crate::{MODELS, frame, reseal};
+
+const LABELS: [&CStr; 6] = [c"new", c"other", c"0", c"", c"\xff", c"木"];
+const FLASH_BYTES: usize = 2048;
+const MOST_CALLS: usize = 48;
+
+/// Says whether any frame was classified.
+pub fn run(input: &[u8]) -> bool {
+    let (mut classifier, mut lent) = (MaybeUninit::<Classifier>::zeroed(), Lent::default());
+    let mut caller = Caller {
+        input: Unstructured::new(input),
+        classifier: classifier.as_mut_ptr(),
+        flash: lent.buffer(vec![0xFF; FLASH_BYTES]).0,
+        saved: lent.buffer(Vec::new()),
+        camera: Camera { format: 6, width: 44, height: 36, ..Camera::default() },
+        lent,
+        has_answered: false,
+    };
+    // Most of what is worth reaching lies behind a model and a camera.
+    let start = [0, 1].map(Some).into_iter().chain([None; MOST_CALLS]);
+    for call in start {
+        // SAFETY: every pointer is null, misaligned, or leads to as many bytes as the call is told,
+        // and lasts until the end.
+        if caller.input.is_empty() || unsafe { caller.call(call) }.is_err() {
+            break;
+        }
+    }
+    caller.has_answered
+}
+
+/// Memory that the library may keep pointers into.
+#[derive(Default)]
+struct Lent(Vec<*mut [u8]>);
+
+impl Lent {
+    fn buffer(&mut self, bytes: Vec<u8>) -> (*mut c_void, usize) {
+        let buffer = Box::into_raw(bytes.into_boxed_slice());
+        self.0.push(buffer);
+        (buffer.cast(), buffer.len())
+    }
+}
+
+impl Drop for Lent {
+    fn drop(&mut self) {
+        // SAFETY: each came from a box, and the classifier is not used again.
+        self.0.drain(..).for_each(|buffer| drop(unsafe { Box::from_raw(buffer) }));
+    }
+}
+
+struct Caller<'a> {
+    input: Unstructured<'a>,
+    classifier: *mut Classifier,
+    camera: Camera,
+    flash: *mut c_void,
+    saved: (*mut c_void, usize),
+    lent: Lent,
+    has_answered: bool,
+}
+
+impl Caller<'_> {
+    /// Usually the pointer itself.
+    fn spoilt<T>(&mut self, pointer: *mut T) -> Result<*mut T> {
+        Ok(match self.input.int_in_range(0..=63)? {
+            63 => null_mut(),
+            62 if align_of::<T>() > 1 => pointer.wrapping_byte_add(1),
+            _ => pointer,
+        })
+    }
+
+    /// Usually all of the bytes.
+    fn lend(&mut self, mut bytes: Vec<u8>) -> Result<(*mut c_void, usize)> {
+        if self.input.int_in_range(0..=15)? == 15 {
+            bytes.truncate(self.input.int_in_range(0..=bytes.len())?);
+        }
+        let (start, len) = self.lent.buffer(bytes);
+        Ok((self.spoilt(start)?, len))
+    }
+
+    fn other_camera(&mut self) -> Result<Camera> {
+        let input = &mut self.input;
+        let [left, top, width, height] =
+            if input.ratio(1, 4)? { input.arbitrary::<[u8; 4]>()? } else { [0; 4] }.map(u16::from);
+        Ok(Camera {
+            format: length(input, 20)?.into(),
+            width: length(input, 90)?,
+            height: length(input, 90)?,
+            stride: if input.ratio(1, 4)? { length(input, 300)?.into() } else { 0 },
+            window: Window { left, top, width, height },
+            turn: length(input, 8)?.into(),
+            tone: Tone {
+                bits: length(input, 17)? as u8,
+                black_level: length(input, 9)?,
+                white_balance: input.arbitrary()?,
+                encoded: input.arbitrary()?,
+            },
+        })
+    }
+
+    /// Of the camera's size at some bytes a pixel, which may be right.
+    fn frame(&mut self, rows: u16) -> Result<(*mut c_void, usize)> {
+        let Camera { width, stride, .. } = self.camera;
+        let packed = usize::from(width) * (3 - self.input.int_in_range(0..=3)? % 3);
+        let len = if stride == 0 { packed } else { stride as usize } * usize::from(rows);
+        let seed = self.input.arbitrary()?;
+        self.lend(frame(len.min(1 << 16), seed))
+    }
+
+    unsafe fn call(&mut self, call: Option<u8>) -> Result<()> {
+        let call = call.map_or_else(|| self.input.int_in_range(0..=24), Ok)?;
+        let (it, mut outcome) = (self.spoilt(self.classifier)?, MaybeUninit::<Outcome>::uninit());
+        let (mut size, mut info) = (0, Info::default());
+        let label = self.input.choose(&LABELS)?.as_ptr().cast_mut();
+        let (label, result) = (self.spoilt(label)?, self.spoilt(outcome.as_mut_ptr())?);
+        let mut flash = self.flash_driver()?;
+        let flash = self.spoilt(&raw mut flash)?;
+        // SAFETY: the caller vouches for what is lent.
+        unsafe {
+            let status = match call {
+                0 => {
+                    let mut model = self.input.choose(&MODELS)?.clone();
+                    if self.input.int_in_range(0..=7)? == 7 {
+                        let at = self.input.choose_index(model.len())?;
+                        model[at] = self.input.arbitrary()?;
+                        reseal(&mut model);
+                    }
+                    let (model, len) = self.lend(model)?;
+                    covarium_load(it, model, len)
+                }
+                1 | 2 => {
+                    let mut camera = if call == 2 { self.other_camera()? } else { self.camera };
+                    self.camera = camera;
+                    let (camera, needed) =
+                        (self.spoilt(&raw mut camera)?, self.spoilt(&raw mut size)?);
+                    covarium_workspace_size(it, camera, needed);
+                    let (workspace, len) = self.lend(vec![0xA5; size])?;
+                    covarium_start(it, camera, workspace, len)
+                }
+                3 => self.frame(1).map(|(row, len)| covarium_push_row(it, row, len))?,
+                4 => self
+                    .frame(self.camera.height)
+                    .map(|(all, len)| covarium_push_bytes(it, all, len))?,
+                5 => covarium_finish(it, result),
+                6..=9 => {
+                    let (frame, len) = self.frame(self.camera.height)?;
+                    covarium_classify(it, frame, len, result)
+                }
+                10 => covarium_cell(
+                    it,
+                    length(&mut self.input, 2)?.into(),
+                    length(&mut self.input, 2)?.into(),
+                    result,
+                ),
+                11 => covarium_restart(it),
+                12 => covarium_set_max_novelty(it, self.input.arbitrary()?),
+                13 => covarium_info(it, self.spoilt(&raw mut info)?),
+                14 | 15 => self
+                    .lend(vec![0; 300])
+                    .map(|(buffer, len)| covarium_enrol_start(it, buffer, len))?,
+                16 | 17 => covarium_enrol(it, label),
+                18 => covarium_forget(it, label),
+                19 => {
+                    self.saved = self.lend(vec![0; 300])?;
+                    covarium_save(it, self.saved.0, self.saved.1, self.spoilt(&raw mut size)?)
+                }
+                20 => covarium_restore(it, self.saved.0, self.saved.1),
+                21 | 22 => covarium_flash_save(it, flash),
+                23 => covarium_flash_restore(it, flash),
+                _ => covarium_flash_erase(it, flash),
+            };
+            assert!(!CStr::from_ptr(covarium_status_message(status as _)).is_empty());
+            let (text, len) = self.lend(vec![0xFF; 90])?;
+            covarium_explain(it, text.cast(), len);
+            let name = covarium_label(it, i32::from(self.input.arbitrary::<i8>()? % 6));
+            assert!(CStr::from_ptr(name).to_str().is_ok());
+            if (5..=10).contains(&call) && result == outcome.as_mut_ptr() {
+                self.check(status == Status::COVARIUM_OK, outcome.assume_init_ref());
+            }
+        }
+        Ok(())
+    }
+
+    /// The outcome's labels must still be in place.
+    unsafe fn check(&mut self, is_ok: bool, outcome: &Outcome) {
+        self.has_answered |= is_ok;
+        assert!(is_ok || outcome.class_id == COVARIUM_UNKNOWN, "an error left a class");
+        assert!(is_ok == (outcome.guess_count > 0) && outcome.novelty.is_finite());
+        for guess in &outcome.guesses[..outcome.guess_count as usize] {
+            // SAFETY: the caller vouches for the labels.
+            let [own, by_number] = unsafe {
+                [guess.label, covarium_label(self.classifier, guess.class_id)]
+                    .map(|it| CStr::from_ptr(it))
+            };
+            assert!(own == by_number && (0.0..=1.0).contains(&guess.confidence));
+        }
+    }
+
+    fn flash_driver(&mut self) -> Result<Flash> {
+        let is_usual = self.input.int_in_range(0..=15)? < 15;
+        Ok(Flash {
+            context: self.flash,
+            region_bytes: if is_usual {
+                FLASH_BYTES as u32
+            } else {
+                self.input.int_in_range(0..=8)? * 256
+            },
+            page_bytes: if is_usual { 512 } else { length(&mut self.input, 1024)?.into() },
+            read: Some(read),
+            write: Some(write),
+            erase: (is_usual || self.input.arbitrary()?).then_some(erase),
+        })
+    }
+}
+
+fn place(flash: *mut c_void, offset: u32, len: u32) -> *mut u8 {
+    assert!(offset as usize + len as usize <= FLASH_BYTES, "outside the region");
+    flash.cast::<u8>().wrapping_add(offset as usize)
+}
+
+unsafe extern "C" fn read(flash: *mut c_void, offset: u32, data: *mut c_void, len: u32) -> i32 {
+    // SAFETY: `place` checks one side, and the other is the library's promise.
+    unsafe { ptr::copy_nonoverlapping(place(flash, offset, len), data.cast(), len as usize) };
+    0
+}
+
+unsafe extern "C" fn write(flash: *mut c_void, offset: u32, data: *const c_void, len: u32) -> i32 {
+    // SAFETY: as for `read`.
+    unsafe { ptr::copy_nonoverlapping(data.cast(), place(flash, offset, len), len as usize) };
+    0
+}
+
+unsafe extern "C" fn erase(flash: *mut c_void, offset: u32, len: u32) -> i32 {
+    // SAFETY: `place` checks the range.
+    unsafe { place(flash, offset, len).write_bytes(0xFF, len as usize) };
+    0
+}

@@ -1,0 +1,124 @@
+//! What was stored in format 1, and the answers that it gave then. See `tests/stored/README.md`.
+
+use std::collections::BTreeMap;
+use std::fs;
+
+use covarium_core::classifier::ClassifierKind;
+use covarium_core::enrol::{Enrolment, FlashStore};
+use covarium_core::features::FeatureSet;
+use covarium_core::map::MapKind;
+use covarium_core::{Model, Part, Prediction};
+use covarium_fuzz::flash::{Flash, PAGE};
+use covarium_fuzz::{MODELS, stored};
+use serde::Deserialize;
+
+use crate::models::RGB_CAMERA;
+use covarium_tests::with_pipeline;
+
+#[derive(Deserialize)]
+struct Expected {
+    labels: Vec<String>,
+    /// By frame: its own answer, then each cell's.
+    answers: BTreeMap<String, Vec<Answer>>,
+}
+
+/// The label, the confidence and the novelty.
+#[derive(Debug, Deserialize)]
+struct Answer(String, f32, f32);
+
+fn read(name: &str) -> Vec<u8> {
+    fs::read(stored().join(name)).unwrap()
+}
+
+fn expected() -> BTreeMap<String, Expected> {
+    serde_json::from_slice(&read("expected.json")).unwrap()
+}
+
+/// A later release may order its float sums otherwise, and no more.
+fn assert_answers(model: &[u8], enrolment: Option<&Enrolment>, expected: &Expected) {
+    for (frame, answers) in &expected.answers {
+        let pixels = image::load_from_memory(&read(frame)).unwrap().into_bytes();
+        let given: Vec<Prediction> = with_pipeline(model, &RGB_CAMERA, |pipeline| {
+            [pipeline.classify(&pixels).unwrap()].into_iter().chain(pipeline.cells()).collect()
+        });
+        assert_eq!(given.len(), answers.len());
+        for (given, answer @ Answer(label, confidence, novelty)) in given.into_iter().zip(answers) {
+            let given = enrolment.map_or(given.clone(), |enrolment| enrolment.revise(given));
+            let (best, is_near) =
+                (given.best_guess(), |a: f32, b: f32| (a - b).abs() < 1e-3 * b.max(1.0));
+            assert!(
+                best.label == label
+                    && is_near(best.confidence, *confidence)
+                    && is_near(given.novelty(), *novelty),
+                "{frame}: {given:?} was {answer:?}"
+            );
+        }
+    }
+}
+
+#[test]
+fn every_stored_model_gives_the_answers_that_it_gave() {
+    let models = Vec::from_iter(expected().into_iter().filter(|(name, _)| name.ends_with(".cova")));
+    assert_eq!(models.len(), MODELS.len());
+    for (name, expected) in models {
+        let bytes = read(&name);
+        let (model, mut again) = (Model::load(&bytes).unwrap(), vec![0; bytes.len()]);
+        assert!(model.labels().eq(&expected.labels), "{name}");
+        assert_answers(&bytes, None, &expected);
+        model.store(&mut again).unwrap();
+        assert!(again == bytes, "{name} is no longer written as it was");
+    }
+}
+
+#[test]
+fn stored_enrolments_open_as_bytes_and_from_flash() {
+    let (bytes, expected) = (read("default.cova"), &expected()["enrolment.bin"]);
+    let (model, mut flash, mut buffer) = (Model::load(&bytes).unwrap(), Flash::new(4), [0; 1024]);
+    flash.bytes_mut().copy_from_slice(&read("flash.bin"));
+    let mut stored = read("enrolment.bin");
+    for enrolment in [
+        Enrolment::open(&model, &mut stored).unwrap(),
+        FlashStore::new(flash, 0..4 * PAGE).unwrap().load(&model, &mut buffer).unwrap(),
+    ] {
+        assert!(enrolment.labels().eq(&expected.labels));
+        assert_answers(&bytes, Some(&enrolment), expected);
+    }
+}
+
+#[test]
+fn a_stored_clustering_assigns_as_it_did() {
+    let expected: BTreeMap<String, Vec<u32>> =
+        serde_json::from_slice(&read("clusterings.json")).unwrap();
+    let table =
+        covarium::table::Table::open(&stored().join("points.csv"), &Default::default(), None);
+    let points = table.unwrap().rows;
+    assert!(expected.len() >= 9);
+    for (name, groups) in expected {
+        let clustering = covarium::table::read_clustering(&stored().join(&name)).unwrap();
+        assert_eq!(clustering.assign(&*points).unwrap(), groups, "{name}");
+    }
+}
+
+#[test]
+fn there_is_a_stored_model_of_every_variant() {
+    let headers = Vec::from_iter(MODELS.iter().map(|bytes| *Model::load(bytes).unwrap().header()));
+    let has = |is_it: &dyn Fn(&covarium_core::Header) -> bool| headers.iter().any(is_it);
+    for features in FeatureSet::ALL {
+        assert!(has(&|it| it.view.features == features), "{features:?}");
+    }
+    for (map, kind) in
+        MapKind::ALL.into_iter().flat_map(|map| ClassifierKind::ALL.map(|it| (map, it)))
+    {
+        assert!(
+            has(&|it| (it.descriptor.map, it.classifier.kind) == (map, kind)),
+            "{map:?} {kind:?}"
+        );
+    }
+    let features = Vec::from_iter(MODELS.iter().flat_map(|bytes| {
+        covarium::cost::Cost::new(&Model::load(bytes).unwrap(), &RGB_CAMERA).unwrap().cargo_features
+    }));
+    let of_cameras = [Part::Rgb565, Part::Yuv, Part::Raw, Part::Shrink, Part::Turned];
+    for part in Part::ALL.iter().filter(|part| !of_cameras.contains(part)) {
+        assert!(features.contains(&part.feature()), "{part:?}");
+    }
+}

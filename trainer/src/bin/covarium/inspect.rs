@@ -1,0 +1,185 @@
+//! The `inspect` command.
+
+use std::path::PathBuf;
+
+use covarium::cost::{Cost, Pace, Timing, usual_camera};
+use covarium::{Error, ModelFile, parse_camera, parse_clock};
+use covarium_core::{Camera, Model};
+use serde::Serialize;
+
+use crate::arguments::within;
+use crate::printing::{Printed, millions, print, printable};
+
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  covarium inspect model.cova
+  covarium inspect model.cova --camera rgb565be:320x240 --clock 80MHz --fps 15")]
+pub struct Inspect {
+    /// The model's file
+    model: PathBuf,
+    /// The camera, such as rgb565be:320x240 [default: one of the model's size]
+    #[arg(long, value_name = "FORMAT:WxH", value_parser = parse_camera)]
+    camera: Option<Camera>,
+    /// The processor's clock, such as 80MHz
+    #[arg(long, value_name = "HZ", requires = "fps", value_parser = parse_clock)]
+    clock: Option<f64>,
+    /// The camera's frames a second
+    #[arg(long, value_name = "N", requires = "clock", value_parser = within(0.001, 100_000.0))]
+    fps: Option<f64>,
+    /// The share of each frame's period in which the camera sends no rows
+    #[arg(long, value_name = "PERCENT", default_value_t = 0.0, requires = "clock", value_parser = parse_percent)]
+    blanking: f64,
+}
+
+impl Inspect {
+    pub fn run(&self, json: bool) -> Result<(), Error> {
+        let blanking = self.blanking / 100.0;
+        let timing = self.clock.zip(self.fps).map(|(clock, frame_rate)| Timing {
+            clock,
+            frame_rate,
+            blanking,
+        });
+        print(&Summary::new(&ModelFile::read(&self.model)?.model()?, self.camera, timing)?, json)
+    }
+}
+
+fn parse_percent(text: &str) -> Result<f64, String> {
+    match within(0.0, 99.0)(text.trim_end_matches('%'))? {
+        share if share > 0.0 && share < 1.0 && !text.ends_with('%') => {
+            Err(format!("this is in per cent: write {}% or {share}%", (100.0 * share).round()))
+        }
+        percent => Ok(percent),
+    }
+}
+
+#[derive(Serialize)]
+pub struct Summary<'m> {
+    pub labels: Vec<&'m str>,
+    width: u16,
+    height: u16,
+    colour: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    grid: Option<[u16; 2]>,
+    /// Each enrolled class, and its frames.
+    enrolled: Vec<(&'m str, usize)>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    descriptor: Option<String>,
+    features: &'static str,
+    samples: usize,
+    map: &'static str,
+    dim: usize,
+    classifier: &'static str,
+    references: usize,
+    #[serde(flatten)]
+    cost: Cost,
+    #[serde(skip)]
+    camera: String,
+    #[serde(flatten)]
+    pace: Option<Pace>,
+}
+
+impl<'m> Summary<'m> {
+    pub fn new(
+        model: &Model<'m>,
+        camera: Option<Camera>,
+        timing: Option<Timing>,
+    ) -> Result<Self, Error> {
+        let header = model.header();
+        let view = header.view;
+        let used = camera.unwrap_or(usual_camera(&view));
+        Ok(Self {
+            labels: model.labels().collect(),
+            width: view.size.width,
+            height: view.size.height,
+            colour: view.colour,
+            grid: view.has_grid().then_some([view.cells.width, view.cells.height]),
+            enrolled: model
+                .body()
+                .enrolled
+                .classes()
+                .map(|class| (class.label, class.frames.len()))
+                .collect(),
+            descriptor: model.fingerprint().map(|fingerprint| format!("{fingerprint:08x}")),
+            features: view.features.name(),
+            samples: view.samples.area(),
+            map: header.descriptor.map.name(),
+            dim: header.descriptor.dim,
+            classifier: header.classifier.kind.name(),
+            references: header.classifier.references,
+            cost: Cost::new(model, &used)?,
+            pace: timing.map(|timing| Pace::new(model, &used, timing)).transpose()?,
+            camera: format!(
+                "{}:{}{}",
+                used.format().name(),
+                used.size(),
+                if camera.is_some() { "" } else { "; for the costs with another, give --camera" }
+            ),
+        })
+    }
+}
+
+impl Printed for Summary<'_> {
+    fn text(&self) -> String {
+        let Self {
+            width, height, features, samples, map, dim, classifier, references, camera, ..
+        } = self;
+        let Cost { workspace_bytes, ram_bytes, model_bytes, flash_bytes, cargo_features, .. } =
+            &self.cost;
+        let labels =
+            self.labels.iter().map(|label| printable(label)).collect::<Vec<_>>().join(", ");
+        let (cycles, pace) = (cycles(&self.cost), self.pace.as_ref().map(pace).unwrap_or_default());
+        let cargo_features = cargo_features.join(",");
+        let colour = if self.colour { "colour" } else { "grey" };
+        let grid = self
+            .grid
+            .map(|[columns, rows]| format!(", in {columns}x{rows} cells"))
+            .unwrap_or_default();
+        let enrolled: String = self
+            .enrolled
+            .iter()
+            .map(|(label, frames)| format!("\nEnrolled   {}, pictures: {frames}", printable(label)))
+            .collect();
+        let descriptor =
+            self.descriptor.as_ref().map(|code| format!("\nDescriptor {code}")).unwrap_or_default();
+        format!(
+            "Classes    {labels}{enrolled}\n\
+             Frame      {width}x{height}, {colour}{grid}\n\
+             Method     {features} features at {samples} pixels, map {map} (D = {dim}), {classifier} with {references} references{descriptor}\n\
+             Camera     {camera}\n\
+             Cycles     {cycles}\n\
+             Workspace  {workspace_bytes} bytes\n\
+             RAM        {ram_bytes} bytes at most, with the stack\n\
+             Model      {model_bytes} bytes\n\
+             Flash      {flash_bytes} bytes at most, with the library on a Cortex-M4 and only these features\n\
+             Features   {cargo_features}\
+             {pace}"
+        )
+    }
+}
+
+fn cycles(cost: &Cost) -> String {
+    let typical = format!(
+        "{} a frame, estimated for a Cortex-M4F without wait states",
+        millions(cost.cycles)
+    );
+    match cost.exhaustive_cycles {
+        None => typical,
+        Some(exhaustive) => format!(
+            "{typical}\n           The search varies: {} at worst in training, and never over {}",
+            millions(cost.worst_cycles),
+            millions(exhaustive)
+        ),
+    }
+}
+
+fn pace(pace: &Pace) -> String {
+    let Pace { max_fps, buffered_rows, buffered_bytes, .. } = pace;
+    let (verdict, how) =
+        if pace.keeps_up { ("keeps up", "") } else { ("does NOT keep up", ", skipping frames") };
+    format!(
+        "\nPace       {verdict}: {:.0}% of the processor, and {max_fps:.1} frames a second at most\n\
+         Buffer     {buffered_rows} rows, or {buffered_bytes} bytes besides the RAM above{how}",
+        100.0 * pace.load
+    )
+}

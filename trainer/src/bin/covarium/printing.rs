@@ -1,0 +1,45 @@
+//! Results on standard output, for people or as JSON.
+
+use std::io::{self, Write};
+
+use covarium::Error;
+use serde::Serialize;
+
+pub trait Printed: Serialize {
+    fn text(&self) -> String;
+}
+
+pub fn print(result: &impl Printed, json: bool) -> Result<(), Error> {
+    let text = if json {
+        serde_json::to_string(result).map_err(io::Error::from)
+    } else {
+        Ok(result.text())
+    };
+    let written = text.and_then(|text| writeln!(io::stdout(), "{text}"));
+    written.map_err(on_stdout)
+}
+
+pub fn on_stdout(cause: io::Error) -> Error {
+    Error::Io { path: "standard output".into(), cause }
+}
+
+pub fn percent(share: impl Into<f64>) -> String {
+    format!("{:.1}%", 100.0 * share.into())
+}
+
+/// A name that cannot break a line, add a column or command the terminal.
+pub fn printable(name: &str) -> String {
+    name.chars()
+        .map(|character| {
+            if character.is_control() {
+                character.escape_default().to_string()
+            } else {
+                character.to_string()
+            }
+        })
+        .collect()
+}
+
+pub fn millions(cycles: u64) -> String {
+    format!("{:.2} M", cycles as f64 / 1e6)
+}

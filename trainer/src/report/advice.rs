@@ -1,0 +1,183 @@
+//! What to do next, in plain words, the most useful first.
+
+use std::cmp::Reverse;
+use std::collections::HashMap;
+
+use maud::{Markup, html};
+
+use super::{Subject, millions, percent};
+use crate::evaluate::is_detector;
+
+/// Two classes are confused from this many mistakes between them, if those are this share of their
+/// pictures.
+const CONFUSED: (usize, f32) = (2, 0.05);
+const MOST_PAIRS: usize = 3;
+/// The most classes that one sentence names.
+const MOST_NAMES: usize = 6;
+const ENOUGH_PICTURES: usize = 30;
+/// A class under this recall is weak. With fewer pictures than this, that cannot be told.
+const WEAK: (f32, usize) = (0.8, 10);
+/// Accuracies under which a larger model, or another method, is worth a try.
+const GOOD: f32 = 0.95;
+const POOR: f32 = 0.7;
+/// A model of this many cycles is about as large as the presets go.
+const LARGE_CYCLES: u64 = 5_000_000;
+/// About four times the share of ordinary frames that is unknown.
+const OFTEN_UNKNOWN: f32 = 0.15;
+/// A cheaper size is as good if it lost no more accuracy than this, on at least so many pictures.
+const AS_GOOD: (f32, usize) = (0.005, 100);
+
+pub fn advice(subject: &Subject) -> Vec<Markup> {
+    let mut advice = Vec::from_iter(mislabelled(subject));
+    advice.extend(untaught(subject));
+    advice.extend(confused(subject));
+    advice.extend(few_pictures(subject));
+    advice.extend(often_unknown(subject));
+    advice.extend(model_size(subject));
+    advice.push(next_step(subject));
+    advice
+}
+
+fn names<'a>(names: impl Iterator<Item = &'a str>) -> Option<Markup> {
+    let names = Vec::from_iter(names);
+    (!names.is_empty()).then(|| {
+        html! {
+            @for (place, name) in names.iter().take(MOST_NAMES).enumerate() {
+                @if place > 0 { ", " }
+                bdi { (name) }
+            }
+            @if names.len() > MOST_NAMES { " and " (names.len() - MOST_NAMES) " more" }
+        }
+    })
+}
+
+fn mislabelled(Subject { tally, .. }: &Subject) -> Option<Markup> {
+    let count = tally.suspects.len();
+    (count > 0).then(|| {
+        html! {
+            b { "Check the " @if count == 1 { "label of 1 picture." } @else { "labels of " (count) " pictures." } }
+            " The model is sure of another class for " a href="#suspects" { "these" }
+            ". Where it is right, move the file to that folder."
+        }
+    })
+}
+
+fn untaught(Subject { tally, model, .. }: &Subject) -> Option<Markup> {
+    let foreign = tally.names.iter().copied().skip(model.labels().count());
+    names(foreign.filter(|_| !is_detector(model))).map(|names| {
+        html! {
+            b { "The model was never taught these classes: " } (names)
+            ". Their pictures count as wrong. Train with them, or add each with "
+            code { "covarium enrol" } "."
+        }
+    })
+}
+
+fn confused(Subject { tally, model, .. }: &Subject) -> Vec<Markup> {
+    let (mut pairs, taught) = (HashMap::new(), model.labels().count());
+    for case in tally.mistakes.iter().chain(&tally.suspects).filter(|case| case.truth < taught) {
+        *pairs.entry([case.truth.min(case.guess), case.truth.max(case.guess)]).or_insert(0) += 1;
+    }
+    let pictures = |[a, b]: [usize; 2]| tally.pictures(a) + tally.pictures(b);
+    let mut pairs = Vec::from_iter(pairs.into_iter().filter(|&(pair, count)| {
+        pair[1] < taught
+            && count >= CONFUSED.0
+            && count as f32 >= CONFUSED.1 * pictures(pair) as f32
+    }));
+    pairs.sort_by_key(|&(pair, count)| (Reverse(count), pair));
+    let sentence = |(pair @ [a, b], count): ([usize; 2], usize)| {
+        html! {
+            b { "These two classes are confused: " } bdi { (tally.names[a]) } " and "
+            bdi { (tally.names[b]) } ", in " (count) " of their " (pictures(pair)) " pictures."
+        }
+    };
+    let mut advice = Vec::from_iter(pairs.into_iter().take(MOST_PAIRS).map(sentence));
+    if let Some(last) = advice.last_mut() {
+        *last = html! {
+            (last) " If the device need not tell such classes apart, join their folders. If it "
+            "must, add pictures of both, or move the camera closer to what differs."
+        };
+    }
+    advice
+}
+
+fn few_pictures(Subject { tally, folder, trained, model, .. }: &Subject) -> Option<Markup> {
+    let mut sizes = vec![0; tally.names.len()];
+    folder.pictures.iter().for_each(|(_, class)| sizes[tally.places[*class]] += 1);
+    let is_short = |&class: &usize| {
+        let is_weak = tally.recall(class).is_some_and(|recall| recall < WEAK.0);
+        let is_untested = tally.pictures(class) == 0 && !is_detector(model);
+        (is_weak && tally.pictures(class) >= WEAK.1)
+            || (trained.is_some()
+                && sizes[class] > 0
+                && (sizes[class] < ENOUGH_PICTURES || is_untested))
+    };
+    let short = Vec::from_iter((0..model.labels().count()).filter(is_short));
+    names(short.iter().map(|&class| tally.names[class])).map(|names| {
+        html! {
+            b { @if short.len() == 1 { "This class needs" } @else { "These classes need" } " more pictures: " }
+            (names) ". Train on " (ENOUGH_PICTURES) " or more of each, and on more where recall is "
+            "low. Vary the light, the distance and the piece that they show: copies and bursts "
+            "teach little."
+        }
+    })
+}
+
+fn often_unknown(Subject { tally, model, .. }: &Subject) -> Option<Markup> {
+    let taught = model.labels().count();
+    let own = Vec::from_iter(tally.cases.iter().filter(|case| case.truth < taught));
+    let rate = own.iter().filter(|case| !case.is_known).count() as f32 / own.len() as f32;
+    (rate > OFTEN_UNKNOWN).then(|| {
+        html! {
+            b { (percent(rate)) " of the pictures of taught classes are unknown" }
+            ", where about 4% is usual. They differ from the training pictures, perhaps in "
+            "distance, light or camera. Add some like them, and train again."
+        }
+    })
+}
+
+fn model_size(Subject { tally, trained, cost, model, .. }: &Subject) -> Option<Markup> {
+    let taught = model.labels().count();
+    let own = Vec::from_iter(tally.cases.iter().filter(|case| case.truth < taught));
+    let accuracy = own.iter().filter(|it| it.truth == it.guess).count() as f32 / own.len() as f32;
+    if is_detector(model) || own.len() < ENOUGH_PICTURES {
+        return None;
+    } else if accuracy < GOOD {
+        let larger = html! {
+            b { "Try a larger model" } " with " code { "--preset accurate" }
+            ", if the device can spare 10 M cycles and 48 KB of RAM. "
+        };
+        let network = html! {
+            b { "Do the classes differ in shape" } ", and not in texture or colour? Then a "
+            "convolutional network will do better than Covarium."
+        };
+        let wanted = [(cost.cycles < LARGE_CYCLES, larger), (accuracy < POOR, network)];
+        let wanted = Vec::from_iter(wanted.into_iter().filter(|(is_wanted, _)| *is_wanted));
+        return (!wanted.is_empty()).then(|| html! { @for (_, words) in wanted { (words) } });
+    }
+    let trained = trained.filter(|trained| trained.tested >= AS_GOOD.1)?;
+    let chosen = trained.trade_off.iter().find(|tried| tried.is_chosen)?;
+    let cheaper = trained.trade_off.iter().find(|tried| {
+        3 * tried.cost.cycles < 2 * cost.cycles && tried.accuracy >= chosen.accuracy - AS_GOOD.0
+    })?;
+    Some(html! {
+        b { "A model of " (millions(cheaper.cost.cycles)) " cycles did as well" }
+        " in the trials. To save time and power, train with "
+        code { "--cycles " (cheaper.cost.cycles.div_ceil(10_000) * 10) "K" } "."
+    })
+}
+
+fn next_step(Subject { trained, model, .. }: &Subject) -> Markup {
+    html! {
+        @if trained.is_none() {
+            b { "When this is good enough" } ", build it into the firmware with "
+            code { "covarium export" } "."
+        } @else if is_detector(model) {
+            b { "Test it on bad examples." } " With one class, a model only says whether a frame is "
+            "known. Put good and bad pictures in two folders, and run " code { "covarium eval" } "."
+        } @else {
+            b { "Test it on new pictures" } " from the device's own camera, taken on another day, "
+            "with " code { "covarium eval" } "."
+        }
+    }
+}

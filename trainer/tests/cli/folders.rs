@@ -1,0 +1,193 @@
+//! Folders and pictures as people have them.
+
+use std::fs;
+use std::path::Path;
+
+use covarium::Picture;
+use covarium_core::{Size, View};
+use image::{DynamicImage, GrayImage, ImageFormat};
+
+use crate::desk::{Desk, QUICK, SAMPLE};
+
+const FIXTURES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures");
+
+#[test]
+fn clutter_and_odd_names_give_the_same_model() {
+    let desk = Desk::new(["a", "b"]);
+    desk.succeed(&format!("train set -o clean {QUICK}"));
+    for clutter in
+        [".DS_Store", "a/._0.png", "a/Thumbs.db", "__MACOSX/a/0.png", "b/notes.txt", "b/0.xmp"]
+    {
+        desk.write(&format!("set/{clutter}"), b"not a picture");
+    }
+    fs::rename(desk.0.path().join("set/a/1.png"), desk.0.path().join("set/a/1.JPG")).unwrap();
+    fs::rename(desk.0.path().join("set/b/1.png"), desk.0.path().join("set/b/1")).unwrap();
+    fs::create_dir(desk.0.path().join("set/empty")).unwrap();
+    assert!(
+        desk.succeed(&format!("train set -o cluttered {QUICK}"))
+            .1
+            .contains("empty has no pictures")
+    );
+    assert!(desk.read("clean") == desk.read("cluttered"));
+}
+
+#[test]
+fn class_names_stay_text() {
+    let labels = ["<b>\"é 木", "=1\t2"];
+    let desk = Desk::new(labels);
+    assert_eq!(
+        desk.json(&format!("train set -o model {QUICK}"))["labels"],
+        serde_json::json!(labels)
+    );
+    let line = desk.succeed("predict model set/=1\t2/0.png").0;
+    assert_eq!(line.split('\t').collect::<Vec<_>>()[..2], ["set/=1\\t2/0.png", "=1\\t2"]);
+}
+
+#[test]
+fn a_picture_is_turned_as_its_exif_says() {
+    let desk = Desk::new(["a", "b"]);
+    desk.succeed(&format!("train set -o model --features oriented {QUICK}"));
+    let (sideways, mut tagged) = (
+        image::imageops::rotate270(
+            &image::load_from_memory(&desk.read("set/a/0.png")).unwrap().into_luma8(),
+        ),
+        Vec::new(),
+    );
+    let mut encoder = image::codecs::png::PngEncoder::new(&mut tagged);
+    // A TIFF directory with one entry: orientation 6, a quarter turn clockwise.
+    image::ImageEncoder::set_exif_metadata(
+        &mut encoder,
+        b"MM\0*\0\0\0\x08\0\x01\x01\x12\0\x03\0\0\0\x01\0\x06\0\0\0\0\0\0".to_vec(),
+    )
+    .unwrap();
+    sideways.write_with_encoder(encoder).unwrap();
+    desk.write("tagged.png", &tagged);
+    assert_eq!(
+        desk.json("predict model tagged.png")["novelty"],
+        desk.json("predict model set/a/0.png")["novelty"]
+    );
+}
+
+#[test]
+fn what_is_worth_knowing_is_noted() {
+    let desk = Desk::new(["a", "b"]);
+    desk.write(
+        "set/lonely/0.png",
+        &desk.encoded("set/a/0.png", ImageFormat::Png, |image| {
+            image::imageops::thumbnail(&image, 20, 30)
+        }),
+    );
+    desk.write("set/.5mm/0.png", &desk.read("set/a/0.png"));
+    desk.write(
+        "set/b/dark.png",
+        &desk.encoded("set/a/0.png", ImageFormat::Png, |_| GrayImage::new(96, 96)),
+    );
+    desk.write("set/b/copy.png", &desk.read("set/a/1.png"));
+    let notes = desk.succeed(&format!("train set -o model {QUICK}")).1;
+    for note in [
+        "enlarged 1 of 11",
+        ".5mm is hidden",
+        "flat pictures: 1",
+        "\"lonely\" has one picture",
+        "same picture under two labels",
+    ] {
+        assert!(notes.contains(note), "{notes}");
+    }
+}
+
+#[test]
+fn every_way_of_storing_a_picture_is_read_as_it_looks() {
+    let view = View::whole(Size::new(48, 32), true);
+    let frame = |path: &Path| Picture::open(path).unwrap().frame(&view).unwrap();
+    let expected = image::open(format!("{FIXTURES}/plain.png")).unwrap().into_rgb8().into_raw();
+    let paths = fs::read_dir(FIXTURES).unwrap().map(|entry| entry.unwrap().path());
+    let pictures = Vec::from_iter(paths.filter(|path| covarium::is_picture(path)));
+    assert_eq!(pictures.len(), 9);
+    for path in pictures {
+        let errors =
+            frame(&path).into_iter().zip(&expected).map(|(a, &b)| usize::from(a.abs_diff(b)));
+        assert!(errors.sum::<usize>() < 4 * expected.len(), "{path:?}");
+    }
+}
+
+#[test]
+fn mixed_sizes_depths_and_colours_give_the_same_model() {
+    let desk = Desk::new(["a", "b"]);
+    desk.succeed(&format!("train set -o clean {QUICK}"));
+    let changes: [fn(DynamicImage) -> DynamicImage; 4] = [
+        |image| image.into_luma16().into(),
+        |image| image.into_rgb8().into(),
+        |image| image.into_rgba16().into(),
+        |image| image.resize(192, 192, image::imageops::Nearest),
+    ];
+    for (index, change) in changes.into_iter().enumerate() {
+        let path = desk.0.path().join(format!("set/a/{index}.png"));
+        change(image::open(&path).unwrap()).save(path).unwrap();
+    }
+    desk.succeed(&format!("train set -o mixed {QUICK}"));
+    assert!(desk.read("clean") == desk.read("mixed"));
+}
+
+#[test]
+fn a_phone_s_heic_is_never_skipped_in_silence() {
+    let (desk, heic) = (Desk::new(["a", "b"]), b"\0\0\0\x18ftypheic\0\0\0\0mif1heic");
+    desk.succeed(&format!("train set -o model {QUICK}"));
+    for name in ["IMG_1.HEIC", "IMG_1.jpg", "IMG_1"] {
+        desk.write(&format!("set/a/{name}"), heic);
+        for command in ["train set -o model", "eval model set", "cluster set -k 2"] {
+            desk.assert_fails(command, "magick mogrify");
+        }
+        desk.assert_fails(&format!("predict model set/a/{name}"), "magick mogrify");
+        desk.assert_fails(&format!("cluster set/a/{name} set/a/0.png -k 2"), "magick mogrify");
+        fs::remove_file(desk.0.path().join("set/a").join(name)).unwrap();
+    }
+    desk.write("set/a/0.HEIC", heic);
+    desk.write("set/loose.heic", heic);
+    let notes = desk.succeed("eval model set").1;
+    assert!(notes.contains("0.HEIC cannot be read") && notes.contains("left out: 1"), "{notes}");
+}
+
+#[test]
+fn a_class_with_a_thirtieth_of_the_pictures_is_still_found() {
+    let desk = Desk::new(["a", "b"]);
+    let pictures = |part: &str, class: &str| {
+        let entries = fs::read_dir(format!("{SAMPLE}/{part}/{class}")).unwrap();
+        let mut paths = Vec::from_iter(entries.map(|entry| entry.unwrap().path()));
+        paths.sort();
+        paths.into_iter().map(|path| image::open(path).unwrap())
+    };
+    let quarters = |part, class| {
+        let corners = [(0, 0), (0, 48), (48, 0), (48, 48)];
+        pictures(part, class).flat_map(move |it| corners.map(|(x, y)| it.crop_imm(x, y, 48, 48)))
+    };
+    for (part, class, count) in [
+        ("train", "gravel", 60),
+        ("train", "grass", 2),
+        ("test", "gravel", 20),
+        ("test", "grass", 20),
+    ] {
+        let folder = desk.0.path().join(format!("uneven/{part}/{class}"));
+        fs::create_dir_all(&folder).unwrap();
+        for (index, image) in quarters(part, class).take(count).enumerate() {
+            image.save(folder.join(format!("{index}.png"))).unwrap();
+        }
+    }
+    let notes = desk.succeed(&format!("train uneven -o model {QUICK}")).1;
+    assert!(notes.contains("\"grass\" has 2 pictures and the largest class 60"), "{notes}");
+    let small = &desk.json("eval model uneven")["classes"][0];
+    assert!(small["label"] == "grass" && small["right"].as_u64() >= Some(12), "{small}");
+}
+
+#[test]
+fn a_split_folder_gives_the_right_part_and_a_flat_one_the_layout() {
+    let desk = Desk::new(["a", "b"]);
+    for (part, pictures) in [("Train", 0..3), ("val", 3..4)] {
+        for (index, class) in pictures.flat_map(|index| [(index, "a"), (index, "b")]) {
+            let picture = desk.read(&format!("set/{class}/{index}.png"));
+            desk.write(&format!("split/{part}/{class}/{index}.png"), &picture);
+        }
+    }
+    assert_eq!(desk.json(&format!("train split -o model {QUICK}"))["images"], 6);
+    assert_eq!(desk.json("eval model split")["images"], 2);
+    desk.assert_fails("train set/a -o model", "set/a/wood/1.jpg");
+}
