@@ -116,9 +116,9 @@ fn few_pictures(Subject { tally, folder, trained, model, .. }: &Subject) -> Opti
     names(short.iter().map(|&class| tally.names[class])).map(|names| {
         html! {
             b { @if short.len() == 1 { "This class needs" } @else { "These classes need" } " more pictures: " }
-            (names) ". Train on " (ENOUGH_PICTURES) " or more of each, and on more where recall is "
-            "low. Vary the light, the distance and the piece that they show: copies and bursts "
-            "teach little."
+            (names) ". A class should have " (ENOUGH_PICTURES) " to train on, and twice what it has "
+            "now if its recall is low. Vary the light, the distance and the piece that they show: "
+            "copies and bursts teach little."
         }
     })
 }

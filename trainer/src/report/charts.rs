@@ -1,7 +1,5 @@
 //! The page's drawings, in SVG.
 
-use std::collections::HashSet;
-
 use maud::{Markup, html};
 
 use super::pictures::Pictures;
@@ -20,13 +18,12 @@ fn number(value: f32) -> String {
 }
 
 /// A dot a picture, in its class's colour, and ringed if it was guessed wrong.
-pub fn map(Subject { folder, tally, .. }: &Subject, pictures: &Pictures) -> Markup {
-    let wrong: HashSet<_> =
-        tally.mistakes.iter().chain(&tally.suspects).map(|case| case.picture).collect();
+pub fn map(Subject { folder, tally, map, .. }: &Subject, pictures: &Pictures) -> Markup {
+    let wrong = tally.wrong();
     let along = |share: f32, length: f32| number(MAP_MARGIN + share * (length - 2.0 * MAP_MARGIN));
     html! {
         svg.map viewBox={ "0 0 " (WIDTH) " " (MAP_HEIGHT) } role="img" aria-label="Map of the pictures" {
-            @for &(picture, [x, y]) in &pictures.dots {
+            @for &(picture, [x, y]) in &map.dots {
                 circle.wrong[wrong.contains(&picture)] cx=(along(x, WIDTH)) cy=(along(y, MAP_HEIGHT))
                     r="4" fill=(class_colour(folder.pictures[picture].1)) {
                     title { (pictures.name(picture)) }

@@ -3,6 +3,7 @@
 mod advice;
 mod charts;
 mod layout;
+mod map;
 mod page;
 mod pictures;
 mod tally;
@@ -12,7 +13,8 @@ use std::path::Path;
 use covarium_core::{Camera, Model};
 
 use crate::cost::{Cost, usual_camera};
-use crate::{Error, Evaluation, Folder, Progress, Trained, TrainingSet, output};
+use crate::{Attempt, Error, Evaluation, Folder, Progress, Trained, TrainingSet, output};
+use map::Map;
 use pictures::Pictures;
 use tally::Tally;
 
@@ -32,6 +34,34 @@ struct Subject<'a> {
     camera: Camera,
     cost: Cost,
     tally: Tally<'a>,
+    map: Map,
+}
+
+/// Gives a picture's frame.
+type FrameOf<'a> = dyn Fn(usize) -> Result<Vec<u8>, Error> + Sync + 'a;
+
+impl<'a> Subject<'a> {
+    fn new(
+        model: &'a Model<'a>,
+        folder: &'a Folder,
+        attempts: &[Attempt],
+        camera: Option<Camera>,
+        frame: &FrameOf,
+    ) -> Result<Self, Error> {
+        let camera = camera.unwrap_or(usual_camera(&model.header().view));
+        let mut tally = Tally::new(model, folder, attempts);
+        let map = Map::new(model, folder, &tally, frame)?;
+        tally.retain_suspects(&map.strays);
+        Ok(Self {
+            model,
+            trained: None,
+            folder,
+            camera,
+            cost: Cost::new(model, &camera)?,
+            tally,
+            map,
+        })
+    }
 }
 
 impl Report {
@@ -44,17 +74,12 @@ impl Report {
         camera: Option<Camera>,
         progress: &Progress,
     ) -> Result<Self, Error> {
-        let model = Model::load(&trained.bytes)?;
-        let camera = camera.unwrap_or(usual_camera(&model.header().view));
-        let subject = Subject {
-            model: &model,
-            trained: Some(trained),
-            folder,
-            camera,
-            cost: Cost::new(&model, &camera)?,
-            tally: Tally::new(&model, folder, &trained.attempts),
-        };
-        Self::new(&subject, &|picture| Ok(set.examples[picture].frame.to_vec()), progress)
+        let (model, frame) = (Model::load(&trained.bytes)?, |picture: usize| {
+            Ok(set.examples[picture].frame.to_vec())
+        });
+        let _spinner = progress.spinner("Writing the report");
+        let subject = Subject::new(&model, folder, &trained.attempts, camera, &frame)?;
+        Self::new(&Subject { trained: Some(trained), ..subject }, &frame)
     }
 
     /// Of a model that was [evaluated](crate::evaluate) on `folder`.
@@ -64,26 +89,14 @@ impl Report {
         model: &Model,
         progress: &Progress,
     ) -> Result<Self, Error> {
-        let view = model.header().view;
-        let camera = folder.raw.unwrap_or(usual_camera(&view));
-        let subject = Subject {
-            model,
-            trained: None,
-            folder,
-            camera,
-            cost: Cost::new(model, &camera)?,
-            tally: Tally::new(model, folder, &evaluation.attempts),
-        };
-        Self::new(&subject, &|picture| folder.frame(&folder.pictures[picture].0, &view), progress)
+        let frame =
+            |picture: usize| folder.frame(&folder.pictures[picture].0, &model.header().view);
+        let _spinner = progress.spinner("Writing the report");
+        Self::new(&Subject::new(model, folder, &evaluation.attempts, folder.raw, &frame)?, &frame)
     }
 
-    fn new(
-        subject: &Subject,
-        frame: &pictures::FrameOf,
-        progress: &Progress,
-    ) -> Result<Self, Error> {
-        let _spinner = progress.spinner("Writing the report");
-        let body = page::page(subject, &Pictures::new(subject, frame)?)?;
+    fn new(subject: &Subject, frame: &FrameOf) -> Result<Self, Error> {
+        let body = page::page(subject, &Pictures::new(subject, frame))?;
         Ok(Self(format!("{START}{}</html>\n", body.into_string())))
     }
 

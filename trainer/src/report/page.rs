@@ -49,7 +49,7 @@ pub fn page(subject: &Subject, pictures: &Pictures) -> Result<Markup, Error> {
             @if !tally.suspects.is_empty() {
                 section #suspects {
                     h2 { "Probably mislabelled" }
-                    p { "The model is as sure of another class for these as it is for that class's own pictures." }
+                    p { "The model is sure of another class for these, and they lie among that class's pictures on the map. Some may only look alike." }
                     (gallery(subject, &tally.suspects, pictures)?)
                 }
             }
@@ -180,6 +180,11 @@ fn cost(Subject { tally, trained, cost, camera, .. }: &Subject) -> Markup {
     }
 }
 
+/// A path that breaks between its folders.
+fn file(path: &str) -> Markup {
+    html! { code { @for part in path.split_inclusive(['/', '\\']) { (part) wbr; } } }
+}
+
 fn gallery(subject: &Subject, cases: &[Case], pictures: &Pictures) -> Result<Markup, Error> {
     let (shown, names) = (&cases[..cases.len().min(MOST_THUMBNAILS)], &subject.tally.names);
     let thumbnails = pictures.thumbnails(&Vec::from_iter(shown.iter().map(|case| case.picture)))?;
@@ -196,7 +201,7 @@ fn gallery(subject: &Subject, cases: &[Case], pictures: &Pictures) -> Result<Mar
             @for (case, thumbnail) in shown.iter().zip(thumbnails) {
                 figure {
                     img src=(thumbnail) alt="";
-                    figcaption { code { (pictures.name(case.picture)) } (guess(case)) }
+                    figcaption { (file(&pictures.name(case.picture))) (guess(case)) }
                 }
             }
         }
@@ -225,7 +230,7 @@ fn frames(Subject { folder, model, .. }: &Subject, pictures: &Pictures) -> Resul
                     @let (size, [before, after]) = pictures.before_and_after(picture)?;
                     figure {
                         div { img src=(before) alt="The picture"; "→" img.pixels src=(after) alt="Its frame"; }
-                        figcaption { code { (pictures.name(picture)) } (size) " to " (view.size) }
+                        figcaption { (file(&pictures.name(picture))) (size) " to " (view.size) }
                     }
                 }
             }

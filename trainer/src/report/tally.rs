@@ -1,6 +1,7 @@
 //! Counting what was taken for what.
 
 use std::cmp::Reverse;
+use std::collections::HashSet;
 
 use covarium_core::Model;
 
@@ -9,7 +10,7 @@ use crate::{Attempt, Folder};
 
 /// What a model of one class calls the rest.
 const ANYTHING_ELSE: &str = "anything else";
-/// A wrong guess is taken for a wrong label if it is as sure as this share of the right guesses of
+/// A wrong guess may be a wrong label if it is as sure as this share of the right guesses of
 /// that class, within these bounds.
 const SUSPECT_QUANTILE: f32 = 0.25;
 const SUSPECT_CONFIDENCE: [f32; 2] = [0.8, 0.95];
@@ -76,6 +77,18 @@ impl<'a> Tally<'a> {
             !detects && case.is_known && case.truth < taught && case.confidence >= bars[case.guess]
         });
         Self { names, places, cases, counts, suspects, mistakes }
+    }
+
+    /// Makes plain mistakes of the suspects that are not among these pictures.
+    pub fn retain_suspects(&mut self, pictures: &HashSet<usize>) {
+        self.mistakes
+            .extend(self.suspects.extract_if(.., |case| !pictures.contains(&case.picture)));
+        self.mistakes.sort_by(|a, b| b.confidence.total_cmp(&a.confidence));
+    }
+
+    /// The pictures that were guessed wrong.
+    pub fn wrong(&self) -> HashSet<usize> {
+        self.mistakes.iter().chain(&self.suspects).map(|case| case.picture).collect()
     }
 
     pub fn pictures(&self, class: usize) -> usize {

@@ -41,7 +41,7 @@ fn planted_faults_are_found_and_counted() {
     let trained = desk.json(&format!("train train -o model --report report.html {QUICK}"));
     let report = page(&desk);
     assert!(
-        words(section(&report, "suspects")).contains("brick/starfield-7.png taken for starfield")
+        words(section(&report, "suspects")).contains("brick/ starfield-7.png taken for starfield")
     );
     assert_eq!(section(&report, "suspects").matches("<img").count(), 1);
     assert!(words(section(&report, "advice")).contains("These classes need more pictures: brick"));
