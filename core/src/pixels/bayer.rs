@@ -1,6 +1,13 @@
 //! Bilinear demosaicing.
 
+use core::ops::Range;
+
+use super::PixelFormat;
 use super::format::Line;
+use super::tone::Developer;
+use crate::Part;
+use crate::kernels::{BRIGHTNESS, weighted_level};
+use crate::memory::Span;
 use crate::slices::Slice;
 
 const RED: usize = 0;
@@ -37,27 +44,109 @@ impl BayerPattern {
     }
 }
 
-/// Fills in the two missing colours of each pixel of the middle row. The ends are reflected, which
-/// keeps the mosaic's pattern and reads nothing outside the window.
-pub(super) fn interpolate([above, middle, below]: [&[u8]; 3], sites: [usize; 2], mut line: Line) {
-    let last = middle.len() - 1;
-    let row_has_red = sites.contains(&RED);
-    for x in 0..middle.len() {
-        let (left, right) = (x.abs_diff(1), if x == last { x - 1 } else { x + 1 });
-        let beside = |row: &[u8]| u32::from(row.at(left)) + u32::from(row.at(right));
-        let (across, down) = (beside(middle), u32::from(above.at(x)) + u32::from(below.at(x)));
-        let own = 4 * u32::from(middle[x]);
-        // Four times the colour that this row samples, green, and the colour of the other rows.
-        let quadrupled = if sites[x % 2] == GREEN {
-            [2 * across, own, 2 * down]
+/// Levels before and after each row of a mosaic. The inner one is a reflection, which keeps the
+/// pattern and reads nothing outside the window. The outer one lets a row be taken in pairs.
+const MARGIN: usize = 2;
+
+/// Makes rows of pixels of a mosaic's rows, each of which is finished by the one below it.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Demosaicer {
+    /// For samples of a byte, each channel's levels.
+    tables: Span<[u8; 256]>,
+    /// The last three rows, developed.
+    rows: Span<u8>,
+}
+
+impl Demosaicer {
+    pub const NONE: Self = Self { tables: Span::new(0), rows: Span::new(0) };
+
+    pub const fn new(format: PixelFormat, columns: usize) -> Self {
+        let tables = if matches!(format, PixelFormat::Bayer8(_)) { 3 } else { 0 };
+        Self { tables: Span::new(tables), rows: Span::new(3 * (columns + 2 * MARGIN)) }
+    }
+
+    pub const fn words(&self) -> usize {
+        self.tables.words() + self.rows.words()
+    }
+
+    pub fn take<'w>(&self, memory: &mut &'w mut [u64]) -> Mosaic<'w> {
+        Mosaic { tables: self.tables.take(memory), rows: self.rows.take(memory) }
+    }
+}
+
+/// A [`Demosaicer`]'s memory. Rows are counted from the crop's first.
+pub(super) struct Mosaic<'w> {
+    tables: &'w mut [[u8; 256]],
+    rows: &'w mut [u8],
+}
+
+impl Mosaic<'_> {
+    fn slot(&self, row: usize) -> Range<usize> {
+        let len = self.rows.len() / 3;
+        row % 3 * len..(row % 3 + 1) * len
+    }
+
+    #[inline(never)]
+    pub fn push(&mut self, row: usize, sites: [usize; 2], developer: &Developer, bytes: &[u8]) {
+        let slot = self.slot(row);
+        let (end, padded) = (slot.len() - MARGIN, self.rows.part_mut(slot));
+        if row == 0 {
+            developer.tabulate(self.tables);
+        }
+        if let (Some(even), Some(odd)) = (self.tables.get(sites[0]), self.tables.get(sites[1])) {
+            let ((pairs, last), levels) = (bytes.as_chunks(), padded.part_mut(MARGIN..));
+            for (levels, &[first, second]) in levels.as_chunks_mut().0.iter_mut().zip(pairs) {
+                *levels = [even[usize::from(first)], odd[usize::from(second)]];
+            }
+            last.iter().for_each(|&sample| padded.put(end - 1, even[usize::from(sample)]));
         } else {
-            [own, across + down, beside(above) + beside(below)]
-        };
-        let level = |at: usize| ((quadrupled[at] + 2) / 4) as u8;
-        let [this_row, green, other_rows] = [level(0), level(1), level(2)];
-        line.set(
-            x,
-            if row_has_red { [this_row, green, other_rows] } else { [other_rows, green, this_row] },
-        );
+            developer.develop(bytes.as_chunks().0, false, sites, padded.part_mut(MARGIN..));
+        }
+        padded.put(MARGIN - 1, padded.at(MARGIN + 1));
+        padded.put(end, padded.at(end - 2));
+    }
+
+    /// Fills in the two missing colours of each pixel of the middle one of three rows. The line may
+    /// start a pixel early, and the result says by how many.
+    #[inline(never)]
+    pub fn interpolate(&self, rows: [usize; 3], sites: [usize; 2], line: Line) -> usize {
+        let early = usize::from(sites[0] == GREEN);
+        let row = |at: usize| self.rows.part(self.slot(rows[at])).part(MARGIN - 1 - early..);
+        let rows = [row(0).as_chunks().0, row(1).as_chunks().0, row(2).as_chunks().0];
+        match (Part::Colour.is_built() && line.colour, sites[early] == RED) {
+            (true, true) => interpolate(rows, line.bytes.as_chunks_mut().0, |rgb| rgb),
+            (true, false) => interpolate(rows, line.bytes.as_chunks_mut().0, |[b, g, r]| [r, g, b]),
+            (false, is_red) => {
+                let [red, green, blue] = BRIGHTNESS;
+                let shares = if is_red { BRIGHTNESS } else { [blue, green, red] };
+                interpolate(rows, line.bytes, |colours| weighted_level(colours, shares))
+            }
+        }
+        early
+    }
+}
+
+/// The middle row's pairs are a green and then its other colour, and the first pixel to be made is
+/// the second of the first pair. `pixel` gets that colour, green, and the other rows' colour.
+#[inline(never)]
+fn interpolate<T>(
+    [above, middle, below]: [&[[u8; 2]]; 3],
+    pixels: &mut [T],
+    pixel: impl Fn([u8; 3]) -> T,
+) {
+    // A column's own level, and the sum of those above and below it.
+    let column =
+        |above: u8, own: u8, below: u8| (u32::from(own), u32::from(above) + u32::from(below));
+    let first = |at: usize| column(above.at(0)[at], middle.at(0)[at], below.at(0)[at]);
+    let (mut green, mut colour) = (first(0), first(1));
+    let rows = above.part(1..).iter().zip(middle.part(1..)).zip(below.part(1..));
+    let (half, quarter) = (|sum: u32| ((sum + 1) >> 1) as u8, |sum: u32| ((sum + 2) >> 2) as u8);
+    for (pair, ((above, middle), below)) in pixels.as_chunks_mut::<2>().0.iter_mut().zip(rows) {
+        let next_green = column(above[0], middle[0], below[0]);
+        let around = green.0 + next_green.0 + colour.1;
+        pair[0] = pixel([colour.0 as u8, quarter(around), quarter(green.1 + next_green.1)]);
+        let next_colour = column(above[1], middle[1], below[1]);
+        pair[1] = pixel([half(colour.0 + next_colour.0), next_green.0 as u8, half(next_green.1)]);
+        (green, colour) = (next_green, next_colour);
     }
 }

@@ -2,12 +2,12 @@
 
 use core::ops::Range;
 
-use super::bayer::{self, GREEN};
+use super::bayer::Demosaicer;
 use super::format::Line;
 use super::framing::Framing;
-use super::shrink::Shrinker;
+use super::shrink::{Shrinker, Source};
 use super::tone::Developer;
-use super::{BayerPattern, Camera, PixelFormat, Row, Window};
+use super::{Camera, PixelFormat, Row, Window};
 use crate::Part;
 use crate::memory::Span;
 use crate::slices::Slice;
@@ -23,8 +23,7 @@ pub(super) struct Decoder {
     framing: Framing,
     shrinker: Shrinker,
     line: Span<u8>,
-    /// The last three rows of a mosaic.
-    mosaic: Span<u8>,
+    demosaicer: Demosaicer,
 }
 
 impl Decoder {
@@ -34,38 +33,42 @@ impl Decoder {
             Some(bits) if Part::Raw.is_built() => Developer::new(camera.tone, bits),
             _ => const { Developer::new(super::Tone::ENCODED, 8) },
         };
-        // A crop may split a group at either end.
-        let pixels = framing.columns.len + 2 * (format.group() - 1);
+        let is_mosaic = Part::Raw.is_built() && format.mosaic().is_some();
+        let shrinks = Part::Shrink.is_built() && framing.shrinks();
+        let converts_late = shrinks && colour && format.as_unconverted(&[]).is_some();
+        let is_row = format.as_row(&[]).is_some() && colour == format.has_colour();
+        // A crop may split a pair at either end.
+        let pixels = framing.columns.len + if is_mosaic || format.group() > 1 { 2 } else { 0 };
         Self {
             format,
             colour,
             developer,
             framing,
-            shrinker: if Part::Shrink.is_built() && framing.shrinks() {
-                Shrinker::new(&framing, colour)
+            shrinker: if shrinks {
+                let early = if converts_late { framing.columns.first % format.group() } else { 0 };
+                Shrinker::new(&framing, colour, early)
             } else {
                 Shrinker::NONE
             },
-            line: Span::new(
-                if !DECODES || format.as_row(&[]).is_some() && colour == format.has_colour() {
-                    0
-                } else if colour {
-                    3 * pixels
-                } else {
-                    pixels
-                },
-            ),
-            mosaic: Span::new(if Part::Raw.is_built() && format.mosaic().is_some() {
+            line: Span::new(if !DECODES || is_row || converts_late {
+                0
+            } else if colour {
                 3 * pixels
             } else {
-                0
+                pixels
             }),
+            demosaicer: if is_mosaic {
+                Demosaicer::new(format, framing.columns.len)
+            } else {
+                Demosaicer::NONE
+            },
         }
     }
 
     pub const fn words(&self) -> usize {
-        let of_lines = if DECODES { self.line.words() + self.mosaic.words() } else { 0 };
-        of_lines + if Part::Shrink.is_built() { self.shrinker.words() } else { 0 }
+        let of_line = if DECODES { self.line.words() } else { 0 };
+        let of_mosaic = if Part::Raw.is_built() { self.demosaicer.words() } else { 0 };
+        of_line + of_mosaic + if Part::Shrink.is_built() { self.shrinker.words() } else { 0 }
     }
 
     pub const fn shrinks(&self) -> bool {
@@ -103,73 +106,51 @@ impl Decoder {
         if row >= rows.len {
             return;
         }
-        let (line, mosaic) = (self.line.take(&mut memory), self.mosaic.take(&mut memory));
+        let line = self.line.take(&mut memory);
+        let mosaic = Part::Raw.is_built().then(|| self.demosaicer.take(&mut memory));
+        if Part::Shrink.is_built()
+            && line.is_empty()
+            && let Some(source) = self.format.as_unconverted(bytes)
+        {
+            return self.shrinker.push(&self.framing, memory, row, source, sink);
+        }
         let mut pass_on = |row: usize, pixels: Row| {
             if Part::Shrink.is_built() && self.framing.shrinks() {
-                self.shrinker.push(&self.framing, memory, row, pixels, sink)
+                self.shrinker.push(&self.framing, memory, row, Source::Row(pixels), sink)
             } else {
                 sink(pixels)
             }
         };
         if !DECODES {
             pass_on(row, Row::Grey(bytes));
-        } else if Part::Raw.is_built()
-            && let Some(pattern) = self.format.mosaic()
-        {
-            self.demosaic(pattern, row, bytes, mosaic, line, &mut pass_on);
+        } else if let (Some(mut mosaic), Some(pattern)) = (mosaic, self.format.mosaic()) {
+            let sites = |row: usize| pattern.sites(columns.first, rows.first + row);
+            mosaic.push(row, sites(row), &self.developer, bytes);
+            // The first row and the last are finished by reflection.
+            let last = rows.len - 1;
+            for ready in row.saturating_sub(1)..if row == last { rows.len } else { row } {
+                let below = if ready == last { last - 1 } else { ready + 1 };
+                let target = Line { bytes: line, colour: self.colour };
+                let early =
+                    mosaic.interpolate([ready.abs_diff(1), ready, below], sites(ready), target);
+                pass_on(ready, self.cropped(line, early));
+            }
         } else if line.is_empty()
             && let Some(pixels) = self.format.as_row(bytes)
         {
             pass_on(row, pixels);
         } else {
-            self.format.decode(
-                bytes,
-                &self.developer,
-                [GREEN; 2],
-                Line { bytes: line, colour: self.colour },
-            );
-            let channels = if self.colour { 3 } else { 1 };
-            pass_on(
-                row,
-                Row::new(
-                    line.part(columns.first % self.format.group() * channels..)
-                        .part(..columns.len * channels),
-                    self.colour,
-                ),
-            );
+            self.format.decode(bytes, &self.developer, Line { bytes: line, colour: self.colour });
+            pass_on(row, self.cropped(line, columns.first % self.format.group()));
         }
     }
 
-    /// A row of a mosaic is finished by the one below it; the last, by reflection.
-    fn demosaic(
-        &self,
-        pattern: BayerPattern,
-        row: usize,
-        bytes: &[u8],
-        mosaic: &mut [u8],
-        line: &mut [u8],
-        pass_on: &mut dyn FnMut(usize, Row),
-    ) {
-        let Framing { columns, rows, .. } = self.framing;
-        let sites = |row: usize| pattern.sites(columns.first, rows.first + row);
-        let slot = |row: usize| row % 3 * columns.len..(row % 3 + 1) * columns.len;
-        self.format.decode(
-            bytes,
-            &self.developer,
-            sites(row),
-            Line { bytes: mosaic.part_mut(slot(row)), colour: false },
-        );
-
-        let last = rows.len - 1;
-        for ready in row.saturating_sub(1)..if row == last { rows.len } else { row } {
-            let around =
-                [ready.abs_diff(1), ready, if ready == last { last - 1 } else { ready + 1 }];
-            bayer::interpolate(
-                around.map(|row| mosaic.part(slot(row))),
-                sites(ready),
-                Line { bytes: line, colour: self.colour },
-            );
-            pass_on(ready, Row::new(line, self.colour));
-        }
+    /// The crop's pixels, from a line that starts `early` pixels before them.
+    fn cropped<'a>(&self, line: &'a [u8], early: usize) -> Row<'a> {
+        let channels = if self.colour { 3 } else { 1 };
+        Row::new(
+            line.part(early * channels..).part(..self.framing.columns.len * channels),
+            self.colour,
+        )
     }
 }

@@ -1,10 +1,10 @@
 //! Pixel formats, and decoding those in which a row stands for itself.
 
-use super::Row;
-use super::bayer::BayerPattern;
+use super::bayer::{BayerPattern, GREEN};
+use super::shrink::Source;
 use super::tone::Developer;
-
-use crate::kernels::{BRIGHTNESS, fields_565, unrolled, weighted_level};
+use super::{Row, yuv};
+use crate::kernels::{BRIGHTNESS, fields_565, weighted_level};
 use crate::slices::Slice;
 use crate::{Part, Parts};
 
@@ -162,16 +162,22 @@ impl PixelFormat {
         }
     }
 
+    /// The bytes as a row that can be shrunk first, and converted when it has fewer pixels.
+    pub(super) const fn as_unconverted(self, bytes: &[u8]) -> Option<Source<'_>> {
+        match self {
+            Self::Bgr888 if Part::Rgb888.is_built() => Some(Source::Bgr(bytes.as_chunks().0)),
+            Self::Yuyv(range) | Self::Uyvy(range) if Part::Yuv.is_built() => Some(Source::Yuv {
+                pairs: bytes.as_chunks().0,
+                is_y_first: matches!(self, Self::Yuyv(_)),
+                range,
+            }),
+            _ => None,
+        }
+    }
+
     /// Decodes whole groups into `line`, which is grey for the formats that are [`Row`]s. A mosaic
-    /// is only developed, to one level a pixel; `sites` are the channels of its even and odd
-    /// pixels.
-    pub(super) fn decode(
-        self,
-        bytes: &[u8],
-        developer: &Developer,
-        sites: [usize; 2],
-        mut line: Line,
-    ) {
+    /// needs its neighbouring rows, and is not decoded here.
+    pub(super) fn decode(self, bytes: &[u8], developer: &Developer, mut line: Line) {
         match self {
             Self::Grey8 | Self::Rgb888 | Self::Rgb565Le | Self::Rgb565Be => {
                 self.as_row(bytes).into_iter().for_each(|row| row.brightness(line.bytes))
@@ -183,26 +189,14 @@ impl PixelFormat {
                 }
             }
             Self::Yuyv(_) | Self::Uyvy(_) if !Part::Yuv.is_built() => {}
-            Self::Yuyv(range) => decode_yuv(bytes, range, 0, line),
-            Self::Uyvy(range) => decode_yuv(bytes, range, 1, line),
-            _ if !Part::Raw.is_built() => {}
-            Self::Bayer8(_)
-            | Self::Bayer16Le { .. }
-            | Self::Grey16Le { .. }
-            | Self::Grey16Be { .. } => {
-                for (at, (out, sample)) in
-                    line.bytes.iter_mut().zip(bytes.pieces(self.bytes_before(1))).enumerate()
-                {
-                    let sample = match *sample {
-                        [high, low] if matches!(self, Self::Grey16Be { .. }) => {
-                            u16::from_be_bytes([high, low])
-                        }
-                        [low, high] => u16::from_le_bytes([low, high]),
-                        _ => sample.at(0).into(),
-                    };
-                    *out = developer.level(sample, sites[at % 2]);
-                }
+            Self::Yuyv(range) | Self::Uyvy(range) => {
+                yuv::decode(bytes, range, matches!(self, Self::Yuyv(_)), line)
             }
+            Self::Grey16Le { .. } | Self::Grey16Be { .. } if Part::Raw.is_built() => {
+                let is_big_endian = matches!(self, Self::Grey16Be { .. });
+                developer.develop(bytes.as_chunks().0, is_big_endian, [GREEN; 2], line.bytes)
+            }
+            _ => {}
         }
     }
 }
@@ -244,32 +238,4 @@ pub fn expand_565(word: u16) -> [u8; 3] {
 #[inline(always)]
 pub(super) fn expand_fields([red, green, blue]: [u8; 3]) -> [u8; 3] {
     [red << 3 | red >> 2, green << 2 | green >> 4, blue << 3 | blue >> 2]
-}
-
-/// `first_y` is the place of the first Y among a pair's four bytes.
-fn decode_yuv(bytes: &[u8], range: YuvRange, first_y: usize, line: Line) {
-    let first_y = first_y % 2;
-    // BT.601's factors, with 12 fractional bits.
-    let (black, [y_gain, v_red, u_green, v_green, u_blue]) = match range {
-        YuvRange::Full => (0, [4096, 5743, 1410, 2925, 7258]),
-        YuvRange::Limited => (16, [4769, 6537, 1605, 3330, 8263]),
-    };
-    let level = |fine: i32| ((fine + 2048) >> 12).clamp(0, 255) as u8;
-    let luma = |y: u8| y_gain * (i32::from(y) - black);
-    if !(Part::Colour.is_built() && line.colour) {
-        line.bytes
-            .iter_mut()
-            .zip(bytes.as_chunks::<2>().0)
-            .for_each(|(out, half)| *out = level(luma(half[first_y])));
-        return;
-    }
-    let pairs = line.bytes.as_chunks_mut::<3>().0.as_chunks_mut::<2>().0;
-    for (out, pair) in pairs.iter_mut().zip(bytes.as_chunks::<4>().0) {
-        let (u, v) = (i32::from(pair[1 - first_y]) - 128, i32::from(pair[3 - first_y]) - 128);
-        let tint = [v_red * v, -u_green * u - v_green * v, u_blue * u];
-        unrolled!(half < 2 => {
-        let luma = luma(pair[first_y + 2 * half]);
-        out[half] = [level(luma + tint[0]), level(luma + tint[1]), level(luma + tint[2])];
-        });
-    }
 }

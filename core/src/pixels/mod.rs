@@ -13,11 +13,11 @@ mod row;
 mod rows;
 mod shrink;
 mod tone;
+mod yuv;
 
 pub use bayer::BayerPattern;
 pub use camera::{Camera, Orientation, Window};
 pub use error::{FrameError, SetupError};
-
 pub use format::{PixelFormat, YuvRange, brightness, expand_565, pack_565};
 pub use row::Row;
 pub use tone::Tone;

@@ -4,8 +4,8 @@
 //! sums are taken across. Sums are exact and rounded once, so the result does not depend on which
 //! way the rows run.
 
-use super::Row;
 use super::framing::Framing;
+use super::{Row, YuvRange, yuv};
 use crate::Part;
 use crate::kernels::{self, Taps};
 use crate::memory::{Span, larger};
@@ -16,8 +16,18 @@ const fn gain(white: u32) -> u32 {
     (255 * 256 + white / 2) / white
 }
 
+/// What can be shrunk. All but a [`Row`] is converted afterwards, when there are fewer pixels.
+#[derive(Clone, Copy)]
+pub(super) enum Source<'a> {
+    Row(Row<'a>),
+    Bgr(&'a [[u8; 3]]),
+    Yuv { pairs: &'a [[u8; 4]], is_y_first: bool, range: YuvRange },
+}
+
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Shrinker {
+    /// The columns before the crop that rows start with, as they cannot split a pair.
+    early: usize,
     /// The pairs of columns that cover any cell.
     pairs: usize,
     sums: Span<[i16; 2]>,
@@ -27,20 +37,21 @@ pub(super) struct Shrinker {
 
 impl Shrinker {
     pub const NONE: Self =
-        Self { pairs: 0, sums: Span::new(0), taps: Span::new(0), output: Span::new(0) };
+        Self { early: 0, pairs: 0, sums: Span::new(0), taps: Span::new(0), output: Span::new(0) };
 
-    pub const fn new(framing: &Framing, colour: bool) -> Self {
+    pub const fn new(framing: &Framing, colour: bool, early: usize) -> Self {
         let (columns, channels) = (&framing.columns, if colour { 3 } else { 1 });
         // Never under two, which has the fastest kernel.
         let (mut pairs, mut cell) = (2, 0);
         while cell < columns.cells {
             let touched = framing.pixels_of(columns, cell);
-            pairs = larger(pairs, touched.end.div_ceil(2) - touched.start / 2);
+            pairs = larger(pairs, (early + touched.end).div_ceil(2) - (early + touched.start) / 2);
             cell += 1;
         }
         Self {
+            early,
             pairs,
-            sums: Span::new(channels * (columns.len / 2 + pairs)),
+            sums: Span::new(channels * ((early + columns.len) / 2 + pairs)),
             taps: Span::new(columns.cells * (1 + pairs)),
             output: Span::new(columns.cells * channels),
         }
@@ -57,7 +68,7 @@ impl Shrinker {
         framing: &Framing,
         mut memory: &mut [u64],
         row: usize,
-        pixels: Row,
+        pixels: Source,
         sink: &mut dyn FnMut(Row),
     ) {
         let (sums, rows) = (self.sums.take(&mut memory), &framing.rows);
@@ -83,28 +94,38 @@ impl Shrinker {
         framing: &Framing,
         mut memory: &'w mut [u64],
         is_first: bool,
-        pixels: Row,
+        pixels: Source,
         sums: &[[i16; 2]],
     ) -> Row<'w> {
         let (words, output) = (self.taps.take(&mut memory), self.output.take(&mut memory));
         if is_first {
             for (cell, words) in words.pieces_mut(1 + self.pairs).enumerate() {
-                let first = framing.pixels_of(&framing.columns, cell).start / 2;
+                let first = (self.early + framing.pixels_of(&framing.columns, cell).start) / 2;
                 words.put(0, [first as u16, 0]);
                 for (pixel, weight) in (2 * first..).zip(words.part_mut(1..).as_flattened_mut()) {
-                    *weight = framing.weight(&framing.columns, cell, pixel);
+                    let in_crop = pixel.checked_sub(self.early);
+                    *weight =
+                        in_crop.map_or(0, |pixel| framing.weight(&framing.columns, cell, pixel));
                 }
             }
         }
         let taps = Taps { words, pairs: self.pairs };
-        let gains = if matches!(pixels, Row::Rgb565 { .. }) {
+        let gains = if matches!(pixels, Source::Row(Row::Rgb565 { .. })) {
             [gain(31), gain(63)]
         } else {
             [gain(255); 2]
         };
-        let colour = Part::Colour.is_built() && !matches!(pixels, Row::Grey(_));
+        let colour = Part::Colour.is_built() && !matches!(pixels, Source::Row(Row::Grey(_)));
         if colour {
-            kernels::sum_across::<3>(sums.as_chunks().0, taps, gains, output.as_chunks_mut().0);
+            let output = output.as_chunks_mut().0;
+            kernels::sum_across::<3>(sums.as_chunks().0, taps, gains, output);
+            match pixels {
+                Source::Bgr(_) if Part::Rgb888.is_built() => {
+                    output.iter_mut().for_each(|it| *it = [it[2], it[1], it[0]])
+                }
+                Source::Yuv { range, .. } if Part::Yuv.is_built() => yuv::convert(output, range),
+                _ => {}
+            }
         } else {
             kernels::sum_across::<1>(sums.as_chunks().0, taps, gains, output.as_chunks_mut().0);
         }
@@ -113,14 +134,23 @@ impl Shrinker {
 }
 
 #[inline(always)]
-fn add_down(pixels: Row, weight: u16, starts: bool, sums: &mut [[i16; 2]]) {
+fn add_down(pixels: Source, weight: u16, starts: bool, sums: &mut [[i16; 2]]) {
     match pixels {
-        Row::Grey(levels) => kernels::add_down_grey(levels, weight, starts, sums.as_chunks_mut().0),
+        Source::Row(Row::Grey(levels)) => {
+            kernels::add_down_grey(levels, weight, starts, sums.as_chunks_mut().0)
+        }
         _ if !Part::Colour.is_built() => {}
-        Row::Rgb(pixels) => kernels::add_down_rgb(pixels, weight, starts, sums.as_chunks_mut().0),
-        Row::Rgb565 { .. } if !Part::Rgb565.is_built() => {}
-        Row::Rgb565 { words, is_big_endian } => {
+        Source::Row(Row::Rgb(pixels)) | Source::Bgr(pixels)
+            if const { Part::any_is_built(&[Part::Rgb888, Part::Raw]) } =>
+        {
+            kernels::add_down_rgb(pixels, weight, starts, sums.as_chunks_mut().0)
+        }
+        Source::Row(Row::Rgb565 { words, is_big_endian }) if Part::Rgb565.is_built() => {
             kernels::add_down_565(words, is_big_endian, weight, starts, sums.as_chunks_mut().0)
         }
+        Source::Yuv { pairs, is_y_first, .. } if Part::Yuv.is_built() => {
+            kernels::add_down_yuv(pairs, is_y_first, weight, starts, sums.as_chunks_mut().0)
+        }
+        _ => {}
     }
 }

@@ -40,12 +40,18 @@ static SRGB: [u16; 258] = {
     knots
 };
 
+/// A gain that takes a sample of 1 to full light need be no greater.
+const fn gain(unit: u64, balance: u16) -> u32 {
+    let (gain, most) = ((unit * balance as u64) >> 8, FULL_LIGHT << 12);
+    (if gain < most { gain } else { most }) as u32
+}
+
 /// A [`Tone`] prepared for one bit depth.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Developer {
     black_level: u16,
     /// From a sample above black to light, with 12 fractional bits.
-    gains: [u64; 3],
+    gains: [u32; 3],
     linear: bool,
 }
 
@@ -54,15 +60,40 @@ impl Developer {
         let range = (1 << bits) - 1 - tone.black_level as u32;
         let unit = ((FULL_LIGHT as usize) << 12).div_ceil(divisor(range as usize)) as u64;
         let [red, green, blue] = tone.white_balance;
-        let gains =
-            [(unit * red as u64) >> 8, (unit * green as u64) >> 8, (unit * blue as u64) >> 8];
+        let gains = [gain(unit, red), gain(unit, green), gain(unit, blue)];
         Self { black_level: tone.black_level, gains, linear: tone.linear }
     }
 
+    /// Makes levels of a row of samples. `sites` are the channels of the even and the odd ones.
+    #[inline(never)]
+    pub fn develop(
+        self,
+        words: &[[u8; 2]],
+        is_big_endian: bool,
+        sites: [usize; 2],
+        levels: &mut [u8],
+    ) {
+        let mut gain = self.gains.at(sites[0]);
+        let (to_other_gain, shift) = (gain ^ self.gains.at(sites[1]), 8 * u32::from(is_big_endian));
+        for (level, &word) in levels.iter_mut().zip(words) {
+            let twice = u32::from(u16::from_le_bytes(word)) * 0x1_0001;
+            *level = self.level((twice >> shift) as u16, gain);
+            gain ^= to_other_gain;
+        }
+    }
+
+    /// For each channel, the level of every byte.
+    #[inline(never)]
+    pub fn tabulate(self, tables: &mut [[u8; 256]]) {
+        for (table, gain) in tables.iter_mut().zip(self.gains) {
+            (0..).zip(table).for_each(|(sample, level)| *level = self.level(sample, gain));
+        }
+    }
+
     #[inline(always)]
-    pub fn level(&self, sample: u16, channel: usize) -> u8 {
-        let above_black = u64::from(sample.saturating_sub(self.black_level));
-        let light = ((above_black * self.gains.at(channel)) >> 12).min(FULL_LIGHT) as u32;
+    fn level(self, sample: u16, gain: u32) -> u8 {
+        let above_black = u32::from(sample.saturating_sub(self.black_level));
+        let light = (above_black.saturating_mul(gain) >> 12).min(FULL_LIGHT as u32);
         let fine = if self.linear {
             let knot = (light >> SEGMENT_BITS) as usize;
             let along = light % (1 << SEGMENT_BITS);
@@ -90,7 +121,10 @@ mod tests {
                 } else {
                     1.055 * libm::pow(light, 1.0 / 2.4) - 0.055
                 };
-                assert!((f64::from(developer.level(sample, 1)) - 255.0 * exact).abs() < 1.0);
+                assert!(
+                    (f64::from(developer.level(sample, developer.gains[1])) - 255.0 * exact).abs()
+                        < 1.0
+                );
             }
         }
     }
@@ -98,6 +132,6 @@ mod tests {
     #[test]
     fn encoded_bytes_are_unchanged() {
         let developer = Developer::new(Tone::ENCODED, 8);
-        assert!((0..=255).all(|level| developer.level(level.into(), 0) == level));
+        assert!((0..=255).all(|level| developer.level(level.into(), developer.gains[0]) == level));
     }
 }

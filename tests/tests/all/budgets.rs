@@ -72,9 +72,10 @@ fn optimising_for_size_costs_under_a_quarter() {
 fn printed_cycles_are_within_a_tenth_for_any_camera() {
     let (bytes, build) = (&PRESETS[0].1, Build { whole_library: true, ..Core::M4.into() });
     let colour = kinds_of_format().filter(|format| format.has_colour());
-    let larger = [(160, 120), (320, 240), (400, 300)]
+    let larger = [(320, 240), (400, 300)]
         .map(|(width, height)| Camera::new(PixelFormat::Rgb565Be, width, height));
-    for camera in colour.map(|format| Camera::new(format, 96, 96)).chain(larger) {
+    let of_sizes = |format| [Camera::new(format, 96, 96), Camera::new(format, 160, 120)];
+    for camera in colour.flat_map(of_sizes).chain(larger) {
         let printed = Cost::new(&Model::load(bytes).unwrap(), &camera).unwrap().cycles;
         let ratio = printed as f64 / cycles(&build, bytes, Some(camera)) as f64;
         assert!((0.9..=1.1).contains(&ratio), "{camera:?}: {ratio}");

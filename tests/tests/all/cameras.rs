@@ -136,6 +136,51 @@ fn bayer_keeps_its_colours_in_an_odd_window() {
 }
 
 #[test]
+fn a_mosaic_s_missing_colours_are_the_means_of_their_neighbours() {
+    let mut rng = rng(0);
+    let bytes = Vec::from_iter((0..144).map(|_| rng.random::<u8>()));
+    let camera =
+        Camera::new(PixelFormat::Bayer8(BayerPattern::Rggb), 12, 12).with_tone(Tone::ENCODED);
+    for (left, top, side) in [(0, 0, 8), (1, 0, 9), (0, 1, 9), (1, 1, 8)] {
+        let reflected = |at: i32| (side - 1 - (side - 1 - at.abs()).abs()) as usize;
+        let expected = Scene::from_fn(side as usize, side as usize, |x, y| {
+            let sample = |step: i32| {
+                let (x, y) = (
+                    left + reflected(x as i32 + step % 3 - 1),
+                    top + reflected(y as i32 + step / 3 - 1),
+                );
+                (x % 2 + y % 2, f64::from(bytes[12 * y + x]))
+            };
+            std::array::from_fn(|channel| {
+                let steps = if sample(4).0 == channel { 4..5 } else { 0..9 };
+                let levels =
+                    Vec::from_iter(steps.map(sample).filter(|it| it.0 == channel).map(|it| it.1));
+                (levels.iter().sum::<f64>() / levels.len() as f64).round() as u8
+            })
+        });
+        let (left, top, side) = (left as u16, top as u16, side as u16);
+        let camera = camera.with_window(Window { left, top, width: side, height: side });
+        assert_eq!(frame(&view(side, side, true), &camera, &bytes).unwrap(), expected.bytes());
+        assert_eq!(frame(&view(side, side, false), &camera, &bytes).unwrap(), expected.grey());
+    }
+}
+
+#[test]
+fn shrinking_before_converting_gives_the_same_colours() {
+    let scene = Scene::stripes(1, 40, 30, 0);
+    for format in PixelFormat::ALL.into_iter().filter(|format| format.has_colour()) {
+        for (left, side) in [(0, 16), (1, 16), (3, 21), (2, 27)] {
+            let whole = Camera::new(format, 40, 30);
+            let camera = whole.with_window(Window { left, top: 1, width: side, height: side });
+            let (bytes, small) = (xtask::frames::encode(&scene.pixels, &whole), view(8, 8, true));
+            let converted = frame(&view(side, side, true), &camera, &bytes).unwrap();
+            let expected = frame(&small, &Camera::new(PixelFormat::Rgb888, side, side), &converted);
+            assert_close(&frame(&small, &camera, &bytes).unwrap(), &expected.unwrap(), 2, camera);
+        }
+    }
+}
+
+#[test]
 fn wide_grey_is_linear_light_by_default() {
     let levels: Vec<u8> = (0..=255).collect();
     for bits in [10, 12, 16] {

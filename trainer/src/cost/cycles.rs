@@ -88,17 +88,23 @@ fn pixels(
 ) -> (f64, f64) {
     use PixelFormat::*;
     // A pixel's cost to decode, then to add to its column's sum, and to take its brightness.
-    let (grey, rgb) = ((3.5, 1.5), (25.0, 9.7));
+    let (grey, rgb) = ((3.5, 1.5), (10.5, 9.7));
+    let (decoded, interpolation) = if colour { (rgb, 22.0) } else { (grey, 33.0) };
     let (decoding, (summing, brightness)) = match (format, colour) {
         (Grey8, _) => (0.0, grey),
         (Rgb565Le | Rgb565Be, true) => (0.0, (7.0, 7.5)),
         (Rgb565Le | Rgb565Be, false) => (7.5, grey),
         (Rgb888, true) => (0.0, rgb),
-        (Rgb888 | Yuyv(_) | Uyvy(_), false) => (9.5, grey),
-        (Yuyv(_) | Uyvy(_), true) => (25.5, rgb),
-        (Bgr888, _) => (29.0, if colour { rgb } else { grey }),
-        (Grey16Le { .. } | Grey16Be { .. }, _) => (69.0, grey),
-        _ => (192.0, if colour { rgb } else { grey }),
+        (Rgb888 | Yuyv(_) | Uyvy(_), false) => (10.0, grey),
+        (Yuyv(_) | Uyvy(_), true) => (28.0, (9.6, rgb.1)),
+        (Bgr888, true) => (if shrinks { 9.0 } else { 26.0 }, rgb),
+        (Bgr888, false) => (21.0, grey),
+        (Grey16Le { .. } | Grey16Be { .. }, _) => (41.0, grey),
+        (Bayer8(_), _) => (
+            6.0 + 33_000.0 / Size::new(used.width, used.height).area() as f64 + interpolation,
+            decoded,
+        ),
+        _ => (41.0 + interpolation, decoded),
     };
     let (columns, cells) = (f64::from(used.width), f64::from(size.width));
     if !shrinks {
@@ -110,7 +116,9 @@ fn pixels(
     let (pass, pairs) =
         (780.0 + summing * columns, ((columns / cells + 0.5) / 2.0).ceil().max(2.0));
     let per_cell = if colour { 3.0 + 13.5 * pairs + rgb.1 } else { 8.6 * pairs + grey.1 };
-    (decoding * columns + pass, per_cell * cells + if straddles { share * pass } else { 0.0 })
+    let decodes_late = colour && matches!(format, Bgr888 | Yuyv(_) | Uyvy(_));
+    let (early, late) = if decodes_late { (0.0, decoding) } else { (decoding, 0.0) };
+    (early * columns + pass, (per_cell + late) * cells + if straddles { share * pass } else { 0.0 })
 }
 
 /// For each row of the model, with its share of the margins.

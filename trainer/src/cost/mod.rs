@@ -7,7 +7,6 @@ mod dimensions;
 mod pace;
 
 use covarium_core::classifier::ClassifierKind;
-
 use covarium_core::{Camera, Model, Part, Parts, PixelFormat, View, workspace_size};
 
 use crate::Error;
@@ -42,9 +41,10 @@ pub fn library_flash(parts: Parts) -> usize {
         Part::Grid => 1950,
         Part::Enrolment => 2350,
         Part::Rgb565 => 1150,
-        Part::Rgb888 => 950,
-        Part::Yuv => 900,
-        Part::Raw => 2700,
+        Part::Rgb888 => 1250,
+        Part::Yuv => 1400,
+        Part::Raw if parts.contains(Part::Colour) => 4700,
+        Part::Raw => 3700,
         Part::Shrink if !parts.contains(Part::Colour) => 2200,
         Part::Shrink if parts.contains(Part::Rgb565) => 4750,
         Part::Shrink => 3500,

@@ -105,6 +105,7 @@ pub fn costs(data: &Data) -> Result<()> {
         "rgb565be:640x480",
         "yuyv:320x240",
         "bayer8-rggb:320x240",
+        "bayer16le-rggb:320x240",
     ] {
         row(&format!("default, {camera}"), &m4, default, parse_camera(camera).ok())?;
     }

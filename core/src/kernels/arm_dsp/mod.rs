@@ -15,7 +15,10 @@ use core::arch::asm;
 #[cfg(not(small))]
 pub use features::differentiate;
 pub use features::{integrate, invariants};
-pub use pixels::{add_down_565, add_down_grey, brightness_565, brightness_rgb, sum_across};
+pub use pixels::{
+    add_down_565, add_down_grey, add_down_rgb, add_down_yuv, brightness_565, brightness_rgb,
+    sum_across,
+};
 
 pub use super::portable::*;
 use super::{CURVE_LEN, CURVE_SHIFT, Couple, Curve, Lane, MAX_PAIRS, PairLane, Tile, portable};

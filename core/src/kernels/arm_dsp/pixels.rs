@@ -183,6 +183,91 @@ pub fn add_down_565(
     }
 }
 
+/// Adds `count` pairs of pixels to their sums. For each `variant`, `load` moves r0 past a pair, and
+/// leaves each channel's two levels in the halves of r4, r5 and r6.
+macro_rules! add_down_pairs {
+    ($pixels:expr, $count:expr, $variants:literal, $variant:expr, $weight:expr, $starts:expr, $sums:expr; $($load:literal),*) => {
+        asm!(
+            "push {{r4-r9}}",
+            ".irp sum, r7, r8, r9", "mov \\sum, #{empty}", ".endr",
+            concat!(".irp variant, ", $variants),
+            ".irp starts, 0, 1",
+            "cmp r12, #2 * \\variant + \\starts",
+            "bne 3f",
+            "2:",
+            ".if !\\starts", "ldr r7, [r1]", "ldr r8, [r1, #4]", "ldr r9, [r1, #8]", ".endif",
+            $($load,)*
+            ".irp level, r4, r5, r6", "muls \\level, r3, \\level", ".endr",
+            "uadd16 r4, r4, r7",
+            "uadd16 r5, r5, r8",
+            "uadd16 r6, r6, r9",
+            "str r5, [r1, #4]",
+            "str r6, [r1, #8]",
+            "str r4, [r1], #12",
+            "subs r2, #1",
+            "bne 2b",
+            "3:",
+            ".endr",
+            ".endr",
+            "pop {{r4-r9}}",
+            empty = const EMPTY_SUM as u16 as u32 * 0x1_0001,
+            inout("r0") $pixels.as_ptr() => _,
+            inout("r1") $sums.as_mut_ptr() => _,
+            inout("r2") $count => _,
+            in("r3") u32::from($weight),
+            in("r12") 2 * $variant + u32::from($starts),
+        )
+    };
+}
+
+#[inline(never)]
+pub fn add_down_rgb(pixels: &[[u8; 3]], weight: u16, starts: bool, sums: &mut [Sums<3>]) {
+    let count = (pixels.len() / 2).min(sums.len());
+    if 2 * count < pixels.len() {
+        portable::add_down_rgb(pixels.part(2 * count..), weight, starts, sums.part_mut(count..));
+    }
+    if count == 0 {
+        return;
+    }
+    // SAFETY: goes through two pixels and one sum `count` times, and restores the saved registers.
+    unsafe {
+        add_down_pairs!(pixels, count, "0", 0, weight, starts, sums;
+            "ldr r6, [r0, #2]",
+            "ldr r4, [r0], #6",
+            "pkhbt r5, r4, r6, lsl #8",
+            "pkhtb r6, r6, r4, asr #8",
+            "uxtb16 r4, r5",
+            "uxtb16 r5, r5, ror #8",
+            "uxtb16 r6, r6, ror #8"
+        );
+    }
+}
+
+#[inline(never)]
+pub fn add_down_yuv(
+    pairs: &[[u8; 4]],
+    is_y_first: bool,
+    weight: u16,
+    starts: bool,
+    sums: &mut [Sums<3>],
+) {
+    let count = pairs.len().min(sums.len());
+    if count == 0 {
+        return;
+    }
+    // SAFETY: goes through the first `count` elements of both slices, and restores the saved
+    // registers.
+    unsafe {
+        add_down_pairs!(pairs, count, "0, 1", u32::from(is_y_first), weight, starts, sums;
+            "ldr r4, [r0], #4",
+            "uxtb16 r6, r4, ror #8 * \\variant",
+            "uxtb16 r4, r4, ror #8 - 8 * \\variant",
+            "pkhbt r5, r6, r6, lsl #16",
+            "pkhtb r6, r6, r6, asr #16"
+        );
+    }
+}
+
 #[inline(never)]
 pub fn add_down_grey(levels: &[u8], weight: u16, starts: bool, sums: &mut [Sums<1>]) {
     let eights = (levels.len() / 8).min(sums.len() / 4);

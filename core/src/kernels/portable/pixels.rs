@@ -35,7 +35,22 @@ pub fn brightness_565(pixels: &[[u8; 2]], is_big_endian: bool, levels: &mut [u8]
     }
 }
 
-/// Adds `weight` times each pixel's channels to its column's sums, which `starts` empties first.
+/// Adds `weight` times two pixels' channels to their columns' sums, which `starts` empties first.
+#[inline(always)]
+fn add_pair<const CHANNELS: usize>(
+    [first, second]: [[u8; CHANNELS]; 2],
+    weight: u16,
+    starts: bool,
+    sums: &mut Sums<CHANNELS>,
+) {
+    unrolled!(channel < CHANNELS => {
+        let [a, b] = if starts { [EMPTY_SUM; 2] } else { sums[channel] };
+        let with = |sum: i16, level: u8| sum.wrapping_add_unsigned(u16::from(level) * weight);
+        sums[channel] = [with(a, first[channel]), with(b, second[channel])];
+    });
+}
+
+/// The same for a row.
 #[inline(always)]
 fn add_down<T: Copy, const CHANNELS: usize>(
     pixels: &[T],
@@ -45,17 +60,27 @@ fn add_down<T: Copy, const CHANNELS: usize>(
     sums: &mut [Sums<CHANNELS>],
 ) {
     let add = |sums: &mut Sums<CHANNELS>, pair: [T; 2]| {
-        let [first, second] = [channels(pair[0]), channels(pair[1])];
-        unrolled!(channel < CHANNELS => {
-            let [a, b] = if starts { [EMPTY_SUM; 2] } else { sums[channel] };
-            let with = |sum: i16, level: u8| sum.wrapping_add_unsigned(u16::from(level) * weight);
-            sums[channel] = [with(a, first[channel]), with(b, second[channel])];
-        });
+        add_pair([channels(pair[0]), channels(pair[1])], weight, starts, sums)
     };
     let (pairs, odd) = pixels.as_chunks();
     sums.iter_mut().zip(pairs).for_each(|(sums, &pair)| add(sums, pair));
     if let (Some(sums), &[pixel]) = (sums.get_mut(pairs.len()), odd) {
         add(sums, [pixel; 2]);
+    }
+}
+
+/// The channels are Y, U and V.
+#[inline(never)]
+pub fn add_down_yuv(
+    pairs: &[[u8; 4]],
+    is_y_first: bool,
+    weight: u16,
+    starts: bool,
+    sums: &mut [Sums<3>],
+) {
+    for (sums, &[a, b, c, d]) in sums.iter_mut().zip(pairs) {
+        let pixels = if is_y_first { [[a, b, d], [c, b, d]] } else { [[b, a, c], [d, a, c]] };
+        add_pair(pixels, weight, starts, sums);
     }
 }
 
