@@ -15,14 +15,15 @@ use crate::{Error, Kernel, Points, Rows, gram, symmetric_eigen};
 
 const SIZE: Error = Error::Option("an approximation's size must be from 1 up to the original's");
 
-/// The whole matrix of a kernel's values. For the linear kernel, points are taken from their middle.
+/// The whole matrix of a kernel's values. For the linear kernel, points are taken from their
+/// middle.
 pub fn kernel_matrix(points: &dyn Rows, kernel: Kernel) -> Result<Points, Error> {
     check(points, kernel.is_for_histograms())?;
     Ok(gram::matrix(&Landmarks::new(kernel, Points::all_of(points))?))
 }
 
-/// Features `Z` for which `Z Z^T` is the Nyström approximation of that matrix, `K_B K_A^-1 K_B^T`, from
-/// `samples` random points.
+/// Features `Z` for which `Z Z^T` is the Nyström approximation of that matrix, `K_B K_A^-1 K_B^T`,
+/// from `samples` random points.
 pub fn nystrom(
     points: &dyn Rows,
     kernel: Kernel,
@@ -96,9 +97,9 @@ pub fn cur(matrix: MatRef<f32>, count: usize, seed: u64) -> Result<Cur, Error> {
     })
 }
 
-/// A sparse, symmetric matrix whose expectation is this symmetric one, with at most about `share` of
-/// its entries (Achlioptas and McSherry). An entry is kept with a chance that grows as its size, and
-/// is divided by that chance.
+/// A sparse, symmetric matrix whose expectation is this symmetric one, with at most about `share`
+/// of its entries (Achlioptas and McSherry). An entry is kept with a chance that grows as its size,
+/// and is divided by that chance.
 pub fn sparse(
     matrix: MatRef<f32>,
     share: f64,
@@ -123,7 +124,8 @@ pub fn sparse(
 }
 
 /// The Johnson-Lindenstrauss projection onto `width` random orthonormal directions, scaled so that
-/// squared distances are kept on average. Their relative error has a deviation under `sqrt(2 / width)`.
+/// squared distances are kept on average. Their relative error has a deviation under `sqrt(2 /
+/// width)`.
 pub fn project(points: &dyn Rows, width: usize, seed: u64) -> Result<Points, Error> {
     check(points, false)?;
     (1..=points.width()).contains(&width).then_some(()).ok_or(SIZE)?;

@@ -14,8 +14,8 @@ const STEPS: f64 = (1u64 << 32) as f64;
 /// What putting one size right is worth: more than any chain costs.
 const URGENCY: i64 = 1 << 56;
 
-/// For each row of `scores`, a column, for the greatest sum under which each column has `sizes` rows.
-/// The sizes must allow that.
+/// For each row of `scores`, a column, for the greatest sum under which each column has `sizes`
+/// rows. The sizes must allow that.
 pub fn assign(scores: MatRef<f32>, sizes: RangeInclusive<usize>) -> Vec<u32> {
     let (k, unit) = (scores.ncols(), STEPS / f64::from(scores.norm_max()).max(1e-30));
     let score = |row: usize, group: usize| (f64::from(scores[(row, group)]) * unit) as i64;
@@ -24,8 +24,8 @@ pub fn assign(scores: MatRef<f32>, sizes: RangeInclusive<usize>) -> Vec<u32> {
             (0..k).max_by_key(|&group| (score(row, group), Reverse(group))).unwrap_or(0)
         }));
 
-    // For each pair of groups, the first one's points by what moving to the second loses. Those that
-    // have left are dropped when they come to the top.
+    // For each pair of groups, the first one's points by what moving to the second loses. Those
+    // that have left are dropped when they come to the top.
     let (mut moves, mut counts) = (vec![BinaryHeap::new(); k * k], vec![0; k]);
     let enter = |moves: &mut [BinaryHeap<_>], row: usize, from: usize| {
         (0..k).filter(|&to| to != from).for_each(|to| {

@@ -15,8 +15,9 @@ const CRC: crc::Crc<u32> = crc::Crc::<u32>::new(&crc::CRC_32_ISO_HDLC);
 
 /// The rule by which points go to clusters.
 ///
-/// It holds centres, and any sampled points or frequencies. Only exact kernel k-means, exact spectral
-/// clustering and the two methods on a neighbour graph, which have no explicit centres, keep the points.
+/// It holds centres, and any sampled points or frequencies. Only exact kernel k-means, exact
+/// spectral clustering and the two methods on a neighbour graph, which have no explicit centres,
+/// keep the points.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Clustering {
     /// The columns' names, for the caller to set and to compare with those of new points.

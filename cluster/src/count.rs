@@ -35,8 +35,9 @@ pub struct Suggestion {
     pub is_clear: bool,
 }
 
-/// Suggests from 2 to 30 clusters, from a sample. Round ones show in the silhouettes of k-means, other
-/// shapes as pieces of the neighbour graph, and those in many dimensions as a gap in its spectrum.
+/// Suggests from 2 to 30 clusters, from a sample. Round ones show in the silhouettes of k-means,
+/// other shapes as pieces of the neighbour graph, and those in many dimensions as a gap in its
+/// spectrum.
 ///
 /// Points that are all alike are 1. Of the options, the seed and standardising count.
 pub fn suggest_count(points: &dyn Rows, options: &Options) -> Result<Suggestion, Error> {
@@ -47,7 +48,8 @@ pub fn suggest_count(points: &dyn Rows, options: &Options) -> Result<Suggestion,
         Points::sample(points, SAMPLE, &mut ChaCha8Rng::seed_from_u64(seed))
     });
     let count = sample.count();
-    // A Gaussian kernel's distances level off, so that one far group does not hide the gaps among the rest.
+    // A Gaussian kernel's distances level off, so that one far group does not hide the gaps among
+    // the rest.
     let (_, sigma) = settle(KernelChoice::Gaussian, None, &sample);
     let kernel = Kernel::Gaussian { sigma: 2.0 * sigma.unwrap_or(1.0) };
     let mut distances = gram::matrix(&Landmarks::new(kernel, sample.clone())?);
@@ -97,13 +99,14 @@ fn ranked(mut scores: Vec<(usize, f64)>, clear: f64) -> (Suggestion, f64) {
     (Suggestion { count, others: others.collect(), is_clear: best >= clear }, best)
 }
 
-/// Between two neighbouring eigenvalues: more than their difference, which favours many clusters, and
-/// less than their ratio, which favours two.
+/// Between two neighbouring eigenvalues: more than their difference, which favours many clusters,
+/// and less than their ratio, which favours two.
 fn gap(lower: f64, upper: f64) -> f64 {
     (upper - lower) / (upper + 0.01).powf(0.75)
 }
 
-/// Rousseeuw's measure: by how much of its distance from the next cluster a point is nearer to its own.
+/// Rousseeuw's measure: by how much of its distance from the next cluster a point is nearer to its
+/// own.
 fn silhouette(distances: &Points, labels: &[u32]) -> f64 {
     let k = labels.iter().max().map_or(0, |&last| last as usize + 1);
     let sizes = sizes(labels, k);

@@ -38,9 +38,9 @@ pub fn symmetric_eigen(matrix: MatRef<f64>) -> Option<(Col<f64>, Mat<f64>)> {
     Some((values.reverse_rows().to_owned(), vectors.reverse_cols().to_owned()))
 }
 
-/// The `count` largest eigenvalues, and their vectors as columns, of a symmetric matrix that `times`
-/// multiplies by. It is a restarted block Krylov method, so it also finds eigenvalues that repeat,
-/// as those of a graph in pieces do. After a bounded time it gives the best that it has.
+/// The `count` largest eigenvalues, and their vectors as columns, of a symmetric matrix that
+/// `times` multiplies by. It is a restarted block Krylov method, so it also finds eigenvalues that
+/// repeat, as those of a graph in pieces do. After a bounded time it gives the best that it has.
 pub(crate) fn leading(
     order: usize,
     count: usize,

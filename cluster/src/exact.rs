@@ -2,8 +2,8 @@
 //!
 //! A point's squared distance from a centre is `K(x, x) - 2 f / W + g / W^2`. `W` is the cluster's
 //! weight, `f` the weighted sum of the point's kernel values with its members, and `g` the weighted
-//! sum of the members' `f`. Each `f` is updated from the rows of the points that moved, a block at a
-//! time (Zhang and Rudnicky's reordered scheme), so a matrix that does not fit is never held: its
+//! sum of the members' `f`. Each `f` is updated from the rows of the points that moved, a block at
+//! a time (Zhang and Rudnicky's reordered scheme), so a matrix that does not fit is never held: its
 //! blocks are computed when they are needed, which is quicker than reading them from a disk.
 
 use std::ops::Range;
@@ -32,7 +32,8 @@ struct Problem<'a> {
 
 struct Run {
     labels: Vec<u32>,
-    /// The labels that the last centres were made of, and each cluster's `W` and `g / W^2` under them.
+    /// The labels that the last centres were made of, and each cluster's `W` and `g / W^2` under
+    /// them.
     members: Vec<u32>,
     totals: Vec<f64>,
     offsets: Vec<f64>,
@@ -89,7 +90,8 @@ pub fn cluster(
 }
 
 impl Problem<'_> {
-    /// Gives `take` the values of each of some rows, by its place among them, at a range of columns.
+    /// Gives `take` the values of each of some rows, by its place among them, at a range of
+    /// columns.
     #[inline(always)]
     fn each_row(&self, rows: &[usize], columns: Range<usize>, mut take: impl FnMut(usize, &[f32])) {
         if let Some(matrix) = &self.stored {

@@ -22,8 +22,8 @@ const MOST_SPECTRAL_CLUSTERS: usize = 256;
 /// Points in clusters.
 #[derive(Clone, Debug)]
 pub struct Fit {
-    /// The cluster of each point. Clusters are numbered from the largest down, and none is empty, so
-    /// there are fewer than were asked for if there are too few distinct points.
+    /// The cluster of each point. Clusters are numbered from the largest down, and none is empty,
+    /// so there are fewer than were asked for if there are too few distinct points.
     pub labels: Vec<u32>,
     /// The same for new points.
     pub clustering: Clustering,
@@ -31,8 +31,8 @@ pub struct Fit {
     pub method: Method,
     /// The width of its kernel, if that has one.
     pub sigma: Option<f64>,
-    /// What the method minimised. For all but kernel learning, that is the sum of the squared distances
-    /// from the clusters' means, among its features.
+    /// What the method minimised. For all but kernel learning, that is the sum of the squared
+    /// distances from the clusters' means, among its features.
     pub objective: f64,
     /// The rounds that its best start took.
     pub rounds: usize,
@@ -169,8 +169,8 @@ pub(crate) fn settle(
     (choice.with_sigma(sigma.unwrap_or(1.0)), sigma)
 }
 
-/// The root of the mean of some random squares that are not 0, or else 1. The mean allows for small, far
-/// groups, as the median would not; but an outlier must not set it.
+/// The root of the mean of some random squares that are not 0, or else 1. The mean allows for
+/// small, far groups, as the median would not; but an outlier must not set it.
 fn usual<R: Rng>(rng: &mut R, mut square: impl FnMut(&mut R) -> f32) -> f64 {
     let mut squares =
         Vec::from_iter((0..4000).map(|_| f64::from(square(rng))).filter(|&square| square > 1e-30));

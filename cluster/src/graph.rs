@@ -26,7 +26,8 @@ impl Graph {
         let of_block = |rows: std::ops::Range<usize>| {
             let distances = landmarks.among(&Vec::from_iter(rows.clone()), 0..count);
             Vec::from_iter(rows.zip(distances.rows()).map(|(row, distances)| {
-                // Ties go to the rows that follow, so that copies are joined in a ring and not to a few hubs.
+                // Ties go to the rows that follow, so that copies are joined in a ring and not to a
+                // few hubs.
                 let key = |step: usize| {
                     (u64::from(distances[(row + step) % count].to_bits()) << 32) | step as u64
                 };
@@ -63,7 +64,8 @@ impl Graph {
         edges.iter().map(|&(out, all)| out as f64 / all.max(1) as f64).fold(0.0, f64::max)
     }
 
-    /// The `count` least eigenvalues of the Laplacian `I - D^-1/2 W D^-1/2`, and their vectors as columns.
+    /// The `count` least eigenvalues of the Laplacian `I - D^-1/2 W D^-1/2`, and their vectors as
+    /// columns.
     pub fn smoothest(
         &self,
         count: usize,

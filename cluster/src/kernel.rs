@@ -14,7 +14,8 @@ pub enum Kernel {
     /// `exp(-|x - y|^2 / (2 sigma^2))`.
     Gaussian { sigma: f64 },
     /// The sum of `2 x y / (x + y)`, for histograms. Its squared distance is the sum of
-    /// `(x - y)^2 / (x + y)`, whose negative is the usual form and only conditionally positive definite.
+    /// `(x - y)^2 / (x + y)`, whose negative is the usual form and only conditionally positive
+    /// definite.
     ChiSquare,
     /// The sum of `min(x, y)`, for histograms.
     Intersection,

@@ -9,7 +9,8 @@ use crate::rows::{apart, middle, products_to_distances};
 use crate::simd::{decay, dot, multiply, sum_pairs, term, vectorised};
 use crate::{Error, Kernel, Points, Rows};
 
-/// What is computed for two points. Every kernel is its inner product, or a Gaussian of its distance.
+/// What is computed for two points. Every kernel is its inner product, or a Gaussian of its
+/// distance.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub enum Measure {
     Product,
@@ -19,8 +20,8 @@ pub enum Measure {
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Landmarks {
-    /// Never the Gaussian. If it is linear, points are taken from the landmarks' middle, which changes
-    /// no distance and loses less to rounding.
+    /// Never the Gaussian. If it is linear, points are taken from the landmarks' middle, which
+    /// changes no distance and loses less to rounding.
     kernel: Kernel,
     pub measure: Measure,
     origin: Vec<f32>,
@@ -88,7 +89,8 @@ impl Landmarks {
     }
 
     /// A row for each point of the block, with its value at each landmark.
-    /// `is_relative` allows a factor on each row, with which a Gaussian's values do not all vanish far away.
+    /// `is_relative` allows a factor on each row, with which a Gaussian's values do not all vanish
+    /// far away.
     pub fn values(&self, mut block: Points, is_relative: bool) -> Points {
         let squares = prepare(self.kernel, &self.origin, &mut block);
         self.of_prepared(&block, &squares, 0..self.count(), is_relative)

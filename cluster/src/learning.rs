@@ -18,7 +18,6 @@ use rand_chacha::ChaCha8Rng;
 
 use crate::eigen::product;
 use crate::fit::Found;
-
 use crate::{
     Error, Graph, MAX_LEARNED_POINTS, Options, Points, Rows, balance, kmeans, squared_distances,
 };

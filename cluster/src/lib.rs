@@ -13,8 +13,9 @@
 //! # Ok::<(), covarium_cluster::Error>(())
 //! ```
 //!
-//! Points are [`Rows`]: of [`Points`], of a `faer` matrix, or of a source of your own. Results depend
-//! on the seed and not on the number of threads. Most methods are k-means after a map of the points.
+//! Points are [`Rows`]: of [`Points`], of a `faer` matrix, or of a source of your own. Results
+//! depend on the seed and not on the number of threads. Most methods are k-means after a map of the
+//! points.
 
 pub mod approximate;
 mod balance;

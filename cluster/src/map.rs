@@ -25,8 +25,8 @@ pub enum Map {
         origin: Vec<f32>,
         frequencies: Points,
     },
-    /// The kernel's values at the landmarks, times each row of any projection, and perhaps scaled to
-    /// a length of 1.
+    /// The kernel's values at the landmarks, times each row of any projection, and perhaps scaled
+    /// to a length of 1.
     Kernel {
         landmarks: Landmarks,
         projection: Option<Points>,

@@ -63,8 +63,9 @@ pub fn normalised_mutual_information(clusters: &[u32], classes: &[u32]) -> f64 {
     }
 }
 
-/// The objective of exact kernel k-means for any labels: the sum of the points' squared distances from
-/// their clusters' means, in the kernel's space. Its time grows as the square of a cluster's size.
+/// The objective of exact kernel k-means for any labels: the sum of the points' squared distances
+/// from their clusters' means, in the kernel's space. Its time grows as the square of a cluster's
+/// size.
 pub fn kernel_objective(points: &dyn Rows, labels: &[u32], kernel: Kernel) -> Result<f64, Error> {
     crate::rows::check(points, kernel.is_for_histograms())?;
     let mut members = BTreeMap::<u32, Vec<usize>>::new();

@@ -93,32 +93,38 @@ impl KernelChoice {
 /// Options of clustering. The default leaves everything to the library.
 #[derive(Clone, Debug)]
 pub struct Options {
-    /// By default: spectral clustering of the neighbour graph if that finds groups that barely touch and
-    /// are not round, and otherwise k-means. Given a kernel's options, it is kernel k-means: exact for up
-    /// to 5,000 points, and by Nyström for more.
+    /// By default: spectral clustering of the neighbour graph if that finds groups that barely
+    /// touch and are not round, and otherwise k-means. Given a kernel's options, it is kernel
+    /// k-means: exact for up to 5,000 points, and by Nyström for more.
     pub method: Option<Method>,
     /// By default the Gaussian.
     pub kernel: Option<KernelChoice>,
     /// The kernel's width, in the points' units. By default it is half their usual distance for the
-    /// Gaussian, and their usual length for the polynomial. Spectral methods go by the distance to a
-    /// point's tenth neighbour, and pass any other kernel's distances through a Gaussian that wide.
+    /// Gaussian, and their usual length for the polynomial. Spectral methods go by the distance to
+    /// a point's tenth neighbour, and pass any other kernel's distances through a Gaussian that
+    /// wide.
     pub sigma: Option<f64>,
     /// The m of the approximate methods. By default 500, or twice the clusters up to 4,000.
     pub samples: Option<usize>,
     /// The components of kernel PCA. By default as many as clusters.
     pub components: Option<usize>,
-    /// Whether each column is first divided by its standard deviation, for columns in different units.
+    /// Whether each column is first divided by its standard deviation, for columns in different
+    /// units.
     pub standardises: bool,
     /// A positive weight for each point, for exact kernel k-means.
     pub weights: Option<Vec<f32>>,
-    /// The most by which kernel learning's clusters differ in size. By default a fifth of their mean.
+    /// The most by which kernel learning's clusters differ in size. By default a fifth of their
+    /// mean.
     pub balance: Option<usize>,
-    /// Starts of k-means, of which the best is kept. By default ten for small jobs, and one for large.
+    /// Starts of k-means, of which the best is kept. By default ten for small jobs, and one for
+    /// large.
     pub starts: Option<usize>,
-    /// k-means stops when a round lowers its objective by less than this share; with 0, when no point
-    /// moves, or after 1,000 rounds. By default a millionth, or 1e-4 if features are not kept in memory.
+    /// k-means stops when a round lowers its objective by less than this share; with 0, when no
+    /// point moves, or after 1,000 rounds. By default a millionth, or 1e-4 if features are not kept
+    /// in memory.
     pub tolerance: Option<f64>,
-    /// Bytes for the kernel matrix or the features. Larger ones are computed again as they are needed.
+    /// Bytes for the kernel matrix or the features. Larger ones are computed again as they are
+    /// needed.
     pub memory: usize,
     /// Seed of every random choice.
     pub seed: u64,

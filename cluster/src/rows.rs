@@ -60,7 +60,8 @@ impl Points {
         Self::gather(source, &Vec::from_iter(0..source.count()))
     }
 
-    /// A copy of `count` of them, drawn at random and in their order, or of all if there are no more.
+    /// A copy of `count` of them, drawn at random and in their order, or of all if there are no
+    /// more.
     pub fn sample(source: &dyn Rows, count: usize, rng: &mut impl Rng) -> Self {
         let mut rows =
             rand::seq::index::sample(rng, source.count(), count.min(source.count())).into_vec();
@@ -270,8 +271,8 @@ pub(crate) fn middle(points: &dyn Rows) -> Vec<f32> {
 /// lost most of its digits.
 pub(crate) const CANCELLED: f32 = 1e-4;
 
-/// Turns a point's dot products with some others into its squared distances from them. `other` gives
-/// one of those, for the few distances that must be summed afresh.
+/// Turns a point's dot products with some others into its squared distances from them. `other`
+/// gives one of those, for the few distances that must be summed afresh.
 #[inline(always)]
 pub(crate) fn products_to_distances<'a>(
     products: &mut [f32],

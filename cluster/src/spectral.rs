@@ -21,8 +21,9 @@ const PROBES: usize = 256;
 /// The eigenvectors of a Nyström approximation come from this many points for each landmark.
 const POINTS_PER_LANDMARK: usize = 20;
 
-/// The Gaussian of a kernel's distances, which is never negative, and its width. Unless that is given,
-/// three points in four have ten distinct neighbours within its reach, or fewer in a small set.
+/// The Gaussian of a kernel's distances, which is never negative, and its width. Unless that is
+/// given, three points in four have ten distinct neighbours within its reach, or fewer in a small
+/// set.
 pub fn affinity(
     kernel: Kernel,
     points: Points,
@@ -51,8 +52,8 @@ pub fn affinity(
     Ok((landmarks.measuring(Measure::Gaussian { sigma }), sigma))
 }
 
-/// One over the root of each degree. A point with next to no neighbours counts as having some, or it
-/// would be a perfect cluster by itself.
+/// One over the root of each degree. A point with next to no neighbours counts as having some, or
+/// it would be a perfect cluster by itself.
 fn scales(degrees: &[f32]) -> Vec<f32> {
     let mut sorted = degrees.to_vec();
     let median = *sorted.select_nth_unstable_by(degrees.len() / 2, f32::total_cmp).1;

@@ -2,7 +2,6 @@
 
 use crate::features::FeatureSet;
 use crate::limits::{MAX_GRID_SIDE, MAX_SIDE, MIN_SIDE};
-
 use crate::slices::divisor;
 
 /// A width and a height.

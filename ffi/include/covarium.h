@@ -230,8 +230,8 @@ typedef struct covarium_t {
  * that a power cut leaves the old classes or the new. Each holds COVARIUM_FLASH_UNIT bytes less
  * than its size.
  *
- * Offsets count from the region's start. Each callback returns 0 if it went well, and must not call
- * this library.
+ * Offsets count from the region's start. Each callback returns 0 if it went well, and must not
+ * call this library.
  */
 typedef struct covarium_flash_t {
     /**

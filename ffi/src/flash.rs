@@ -20,8 +20,8 @@ pub(crate) const REGION: &str = "the flash region must be an even number of page
 /// that a power cut leaves the old classes or the new. Each holds COVARIUM_FLASH_UNIT bytes less
 /// than its size.
 ///
-/// Offsets count from the region's start. Each callback returns 0 if it went well, and must not call
-/// this library.
+/// Offsets count from the region's start. Each callback returns 0 if it went well, and must not
+/// call this library.
 #[repr(C)]
 #[derive(Clone, Copy)]
 pub struct Flash {

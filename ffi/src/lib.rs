@@ -1,8 +1,8 @@
 //! The C interface to `covarium-core`. `cbindgen` makes `include/covarium.h` of it, so the public
 //! items' comments are written for C.
 //!
-//! Each function turns its pointers into references, in `pointer.rs` and `handle.rs`, and leaves the
-//! rest to safe code.
+//! Each function turns its pointers into references, in `pointer.rs` and `handle.rs`, and leaves
+//! the rest to safe code.
 
 #![cfg_attr(target_os = "none", no_std)]
 #![allow(unsafe_code, reason = "C passes pointers")]

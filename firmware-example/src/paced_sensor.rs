@@ -1,5 +1,5 @@
-//! A sensor that does not wait. A timer's interrupt stands in for the one that DMA raises after each
-//! row; on a board, that one calls the same methods of [`Filler`].
+//! A sensor that does not wait. A timer's interrupt stands in for the one that DMA raises after
+//! each row; on a board, that one calls the same methods of [`Filler`].
 //!
 //! The host's file `pace.bin` has three 32-bit words: the timer's ticks a row, the rows' worth of
 //! idle time after each frame, and the number of row buffers.

@@ -96,7 +96,8 @@ pub struct Reader {
 
 impl Reader {
     /// Gives `take` each of the next frame's rows as it comes, and calls `wait` when there is none.
-    /// That may sleep only if an interrupt is sure to follow, as one does from a camera that runs on.
+    /// That may sleep only if an interrupt is sure to follow, as one does from a camera that runs
+    /// on.
     pub fn capture(
         &mut self,
         height: u16,

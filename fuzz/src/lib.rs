@@ -12,13 +12,15 @@ use std::sync::LazyLock;
 
 use covarium_core::{Camera, Model, Pipeline, PixelFormat, Prediction, workspace_size};
 
-/// The program of a module. Outside cargo-fuzz it runs the files that it is given, as for a debugger
-/// or valgrind.
+/// The program of a module. Outside cargo-fuzz it runs the files that it is given, as for a
+/// debugger or valgrind.
 #[macro_export]
 macro_rules! target {
     ($module:ident) => {
         #[cfg(fuzzing)]
-        libfuzzer_sys::fuzz_target!(|input: &[u8]| _ = $crate::$module::run(input));
+        libfuzzer_sys::fuzz_target!(|input: &[u8]| {
+            $crate::$module::run(input);
+        });
 
         #[cfg(not(fuzzing))]
         fn main() -> std::io::Result<()> {

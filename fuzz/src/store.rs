@@ -1,5 +1,5 @@
-//! The input is a series of things that befall enrolled classes: teaching, forgetting, forged bytes,
-//! power cuts and damage to the flash.
+//! The input is a series of things that befall enrolled classes: teaching, forgetting, forged
+//! bytes, power cuts and damage to the flash.
 
 use std::sync::LazyLock;
 
@@ -11,6 +11,7 @@ use crate::flash::{Flash, PAGE};
 use crate::{MODELS, assert_sane, classify, reseal};
 
 const PAGES: u32 = 4;
+const MOST_STEPS: usize = 40;
 const LABELS: [&str; 6] = ["new", "other", "0", "", "nul\0", "木"];
 
 static SUBJECT: LazyLock<(Model, Vec<Prediction>)> = LazyLock::new(|| {
@@ -39,7 +40,7 @@ fn act(input: &mut Unstructured, has_stored: &mut bool) -> Result<()> {
     let ((model, frames), mut flash) = (&*SUBJECT, Flash::new(PAGES as usize));
     let mut buffer = vec![0xA5; input.int_in_range(0..=1200)?];
     let Ok(mut enrolment) = Enrolment::new(model, &mut buffer) else { return Ok(()) };
-    while !input.is_empty() {
+    for _ in 0..input.len().min(MOST_STEPS) {
         let before = enrolment.as_bytes().to_vec();
         let has_failed = match input.int_in_range(0..=9)? {
             0..=2 => enrolment.learn(input.choose(&LABELS)?, input.choose(frames)?).is_err(),

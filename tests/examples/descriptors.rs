@@ -1,7 +1,6 @@
 //! Prints small descriptors of the sample pictures as JSON: the input of `fixtures/ask_peers.py`.
 
-use covarium::fit::FittedDescriptor;
-use covarium::stages::Observations;
+use covarium::research::{FittedDescriptor, Observations};
 use covarium::{Error, Folder, Options, Progress, Recipe, TrainingSet};
 
 fn main() -> Result<(), Error> {

@@ -5,9 +5,10 @@ use std::path::Path;
 use covarium_core::{Camera, Guess, Model, Pipeline, PixelFormat, Prediction, workspace_size};
 use serde::Serialize;
 
+use crate::dataset::Dump;
 use crate::fit::folds::Folds;
 use crate::train::fit;
-use crate::{Dump, Error, Folder, Options, Picture, Progress, TrainingSet};
+use crate::{Error, Folder, Options, Picture, Progress, TrainingSet};
 
 /// What a model makes of a picture.
 #[derive(Clone, Debug)]

@@ -23,7 +23,7 @@ mod enrol;
 mod error;
 mod evaluate;
 mod export;
-pub mod fit;
+mod fit;
 mod input;
 pub mod limits;
 mod model_file;
@@ -34,22 +34,23 @@ mod peek;
 mod progress;
 mod recipe;
 mod report;
+pub mod research;
 mod search;
 mod sheet;
-pub mod stages;
+mod stages;
 pub mod table;
 mod train;
 mod trials;
 
 pub use budget::Limits;
 pub use camera::parse_camera;
-pub use dataset::{Distortion, Dump, Folder, Picture, TrainingSet, is_picture};
+pub use dataset::{Folder, Picture, TrainingSet, is_picture};
 pub use drawing::draw;
 pub use enrol::{enrol, forget};
 pub use error::Error;
 pub use evaluate::{
     Answer, Attempt, ClassScore, CrossValidation, Evaluation, classify_frame, cross_validate,
-    evaluate, hold_out, predict,
+    evaluate, predict,
 };
 pub use export::{Export, Language};
 pub use model_file::ModelFile;

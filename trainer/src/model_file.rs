@@ -51,8 +51,9 @@ impl ModelFile {
         })
     }
 
-    /// Refuses to let a new model replace one with enrolled classes, whose pictures may be long gone.
-    /// Those that are carried over from `source`, and the one that is `changed`, are not lost.
+    /// Refuses to let a new model replace one with enrolled classes, whose pictures may be long
+    /// gone. Those that are carried over from `source`, and the one that is `changed`, are not
+    /// lost.
     pub fn check_nothing_is_lost(
         path: &Path,
         source: Option<&Model>,

@@ -5,7 +5,6 @@ use covarium_core::classifier::ClassifierKind;
 use covarium_core::features::FeatureSet;
 use covarium_core::limits::{MAX_DIM, MAX_GRID_SIDE, MAX_LANDMARKS, MAX_SIDE, MIN_SIDE};
 use covarium_core::map::MapKind;
-
 use covarium_core::{Camera, Size};
 
 use crate::{Error, parse_camera};

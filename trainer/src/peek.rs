@@ -73,7 +73,8 @@ pub fn peek(dump: &Path, size: Size, sheet: &Path) -> Result<Peek, Error> {
     Ok(found)
 }
 
-/// With the stride that the dump's length suggests, and the least usual depth that holds its samples.
+/// With the stride that the dump's length suggests, and the least usual depth that holds its
+/// samples.
 fn likeliest_camera(format: PixelFormat, size: Size, bytes: &[u8]) -> Camera {
     let camera = Camera::new(format, size.width, size.height);
     let camera = camera

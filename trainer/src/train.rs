@@ -1,10 +1,8 @@
 //! From frames to a model's bytes.
 
 use covarium_core::classifier::{Classifier, ClassifierKind, Novelty};
-
 use covarium_core::model::{Body, LABEL_END};
 use covarium_core::{Model, spd, workspace_size};
-
 use rayon::prelude::*;
 
 use crate::budget::Budget;

@@ -130,8 +130,8 @@ pub struct Image {
 }
 
 impl Image {
-    /// Bytes of code without what every firmware has anyway: start-up, and the compiler's own routines
-    /// such as `memcpy`.
+    /// Bytes of code without what every firmware has anyway: start-up, and the compiler's own
+    /// routines such as `memcpy`.
     pub fn own_code(&self) -> usize {
         let prefixes = [
             "__aeabi_",

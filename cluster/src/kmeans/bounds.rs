@@ -1,8 +1,8 @@
 //! One round's assignment of a range of points. The triangle inequality spares most of the work.
 //!
 //! A point keeps its centre while an upper bound on its distance from it stays under a lower bound
-//! on its distance from all others (Hamerly). Where distances are dear and memory allows, it also has
-//! a bound for each centre (Elkan). The points that are left go through a matrix product.
+//! on its distance from all others (Hamerly). Where distances are dear and memory allows, it also
+//! has a bound for each centre (Elkan). The points that are left go through a matrix product.
 
 use super::Centres;
 use super::centres::Nearest;

@@ -7,8 +7,8 @@ use crate::rows::CANCELLED;
 use crate::simd::{multiply, squared_distance, vectorised};
 use crate::{Points, Rows};
 
-/// A point `x` belongs to the centre for which `offset - 2 direction . (x - origin)` is least. With an
-/// origin among the points, that loses little to rounding.
+/// A point `x` belongs to the centre for which `offset - 2 direction . (x - origin)` is least. With
+/// an origin among the points, that loses little to rounding.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Centres {
     pub origin: Vec<f32>,
@@ -43,8 +43,8 @@ impl Centres {
             && self.directions.values.len() == count * width
     }
 
-    /// This moves the block's origin to ours. A point that is far from it and close to a centre has its
-    /// distances summed afresh.
+    /// This moves the block's origin to ours. A point that is far from it and close to a centre has
+    /// its distances summed afresh.
     pub fn find(&self, block: &mut Points, found: &mut Nearest) {
         let (count, Nearest { labels, best, second, squares, bases, scores }) =
             (block.count(), found);

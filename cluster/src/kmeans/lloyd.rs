@@ -60,7 +60,8 @@ impl Groups {
     }
 }
 
-/// Starts from up to `k` centres. A group that is or becomes empty gets a far point, while there is one.
+/// Starts from up to `k` centres. A group that is or becomes empty gets a far point, while there is
+/// one.
 pub fn run(
     points: &dyn Rows,
     mut positions: Points,
@@ -142,7 +143,8 @@ pub fn run(
     }
 }
 
-/// For each group whose points are not all alike, the one farthest from its first. The farthest come first.
+/// For each group whose points are not all alike, the one farthest from its first. The farthest
+/// come first.
 fn far_points(points: &dyn Rows, labels: &[u32], k: usize) -> Vec<usize> {
     let mut firsts = vec![0; k];
     labels.iter().enumerate().rev().for_each(|(row, &label)| firsts[label as usize] = row);

@@ -16,10 +16,11 @@ use crate::{Error, Options, Points, Rows};
 
 /// No run takes more rounds than this.
 pub(crate) const MAX_ROUNDS: usize = 1000;
-/// Of a very large set, or one that does not fit in memory, the rounds that move the centres far are
-/// on a sample with this many points a cluster.
+/// Of a very large set, or one that does not fit in memory, the rounds that move the centres far
+/// are on a sample with this many points a cluster.
 const SAMPLED_PER_CLUSTER: usize = 1000;
-/// A large set gets one start, which is first improved by so many swaps on a sample of so many values.
+/// A large set gets one start, which is first improved by so many swaps on a sample of so many
+/// values.
 const SWAPS: usize = 8;
 const SEARCHED_VALUES: usize = 1 << 18;
 

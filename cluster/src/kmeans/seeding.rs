@@ -12,8 +12,8 @@ use crate::{Points, Rows};
 const LEAST_SAMPLE: usize = 4096;
 const SAMPLE_PER_CLUSTER: usize = 20;
 
-/// Chooses up to `k` of some weighted points. Each is the best of several that are drawn with chances
-/// that grow as their squared distances from those before.
+/// Chooses up to `k` of some weighted points. Each is the best of several that are drawn with
+/// chances that grow as their squared distances from those before.
 ///
 /// `distances` gives a row for each point, with its squared distance from each of some candidates.
 pub fn spread_out(
@@ -73,7 +73,8 @@ pub(super) fn centres(points: &dyn Rows, k: usize, rng: &mut impl Rng) -> Points
 }
 
 /// Rows and their weights that stand in for all (Bachem, Lucic and Krause's lightweight coreset).
-/// Half the chances go by the squared distance from the middle, so that a small, far group is not missed.
+/// Half the chances go by the squared distance from the middle, so that a small, far group is not
+/// missed.
 fn coreset(
     points: &dyn Rows,
     origin: &[f32],

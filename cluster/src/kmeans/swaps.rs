@@ -1,5 +1,5 @@
-//! Improving a start on a sample. Lloyd's rounds cannot move a centre from where there are too many to
-//! where there are too few, and a swap can.
+//! Improving a start on a sample. Lloyd's rounds cannot move a centre from where there are too many
+//! to where there are too few, and a swap can.
 
 use rand::Rng;
 use rand::distr::{Distribution, weighted::WeightedIndex};
@@ -14,8 +14,8 @@ const TOLERANCE: f64 = 1e-5;
 /// Among more centres, a few swaps change little.
 const MOST_CENTRES: usize = 256;
 
-/// Runs Lloyd's rounds on `size` of the points. Then, `swaps` times, it joins two groups that cost little
-/// to join, gives the spare centre a far point, and keeps the result if that is better.
+/// Runs Lloyd's rounds on `size` of the points. Then, `swaps` times, it joins two groups that cost
+/// little to join, gives the spare centre a far point, and keeps the result if that is better.
 pub fn on_sample(
     points: &dyn Rows,
     size: usize,

@@ -7,7 +7,6 @@ use super::Signature;
 use super::embedding::{self, Table, recentre};
 use super::prediction::Verdict;
 use crate::Part;
-
 use crate::kernels::float::sqrt;
 use crate::limits::{MAX_DIRECTIONS, MAX_MAGNITUDE};
 use crate::memory::Span;

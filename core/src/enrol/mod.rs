@@ -92,8 +92,8 @@ impl<'m, 'b> Enrolment<'m, 'b> {
         Ok(Self { model, fingerprint, buffer, len, knows_flash: Cell::new(false) })
     }
 
-    /// Replaces the classes with what [`as_bytes`](Self::as_bytes) gave, which `stored` starts with.
-    /// An error changes nothing.
+    /// Replaces the classes with what [`as_bytes`](Self::as_bytes) gave, which `stored` starts
+    /// with. An error changes nothing.
     pub fn restore(&mut self, stored: &[u8]) -> Result<(), EnrolError> {
         let stored = checked(stored, self.fingerprint)?;
         self.resize(stored.len())?.copy_in(stored);

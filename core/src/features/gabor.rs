@@ -8,7 +8,6 @@
 use core::f64::consts::{FRAC_1_SQRT_2, FRAC_PI_2, PI};
 
 use super::run::{History, Run};
-
 use crate::const_math::{cos, exp, power, sin};
 use crate::kernels;
 use crate::slices::{Slice, certain};

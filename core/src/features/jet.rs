@@ -10,7 +10,6 @@ use super::run::{History, Run};
 use crate::Part;
 use crate::const_math::root;
 use crate::kernels::{self, BLOCK, COMPRESSOR_LEN, Compressor, Jets, Lane};
-
 use crate::pixels::brightness;
 use crate::slices::divisor;
 
@@ -60,7 +59,8 @@ pub(super) fn describe_invariant(is_fine: bool, history: &History, jets: &mut Je
     invariants(0, 4, jets, run);
 }
 
-/// Sets a pair of the derivatives to the gradient and the Laplacian, and one more to the anisotropy.
+/// Sets a pair of the derivatives to the gradient and the Laplacian, and one more to the
+/// anisotropy.
 #[inline(never)]
 fn invariants(pair: usize, anisotropy: usize, jets: &mut Jets, run: &mut Run) {
     let first = first_pair(run);

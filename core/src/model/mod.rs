@@ -23,7 +23,6 @@ use crate::classifier::{Classifier, ClassifierShape, Novelty};
 use crate::descriptor::{Descriptor, DescriptorShape};
 use crate::enrol::Enrolled;
 use crate::limits::MAX_LABEL_BYTES;
-
 use crate::{Part, Parts, View};
 use header::HEADER_BYTES;
 

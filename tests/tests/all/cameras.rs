@@ -1,6 +1,6 @@
 //! Every camera gives the picture that is in front of it.
 
-use covarium::stages::frame;
+use covarium::research::frame;
 use covarium_core::features::FeatureSet;
 use covarium_core::pixels::{BayerPattern, Tone, YuvRange};
 use covarium_core::{

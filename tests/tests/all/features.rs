@@ -2,7 +2,7 @@
 
 use std::f64::consts::{FRAC_PI_2, FRAC_PI_4, PI};
 
-use covarium::stages::Observations;
+use covarium::research::Observations;
 use covarium_core::features::FeatureSet;
 use covarium_core::{Size, View};
 use covarium_tests::scene::Scene;

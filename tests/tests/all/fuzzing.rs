@@ -1,4 +1,5 @@
-//! The fuzz targets, on seeded input. Each must also get far enough, often enough, to test something.
+//! The fuzz targets, on seeded input. Each must also get far enough, often enough, to test
+//! something.
 
 use covarium_fuzz::{MODELS, c_interface, model, rows, store};
 use covarium_tests::rng;

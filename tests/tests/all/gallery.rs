@@ -1,7 +1,7 @@
 //! The pruned search against an exhaustive one, and galleries that must fit a budget.
 
 use covarium::cost::{Cost, usual_camera};
-use covarium::stages::Observations;
+use covarium::research::Observations;
 use covarium::{Folder, Progress};
 use covarium_core::Model;
 use covarium_core::classifier::{Classifier, Gallery};

@@ -1,8 +1,7 @@
 //! The maps against the kernels that they stand for, and the moments against Eq. 1.
 
 use covarium::Recipe;
-use covarium::fit::FittedDescriptor;
-use covarium::stages::Observations;
+use covarium::research::{FittedDescriptor, Observations};
 use covarium_core::descriptor::{Accumulator, Descriptor, ObservationError};
 use covarium_core::limits::MAX_OBSERVATIONS;
 use covarium_core::map::fourier::Frequencies;

@@ -1,6 +1,6 @@
 //! Frames and data sets on which the mathematics degenerates.
 
-use covarium::fit::pls::Pls;
+use covarium::research::Pls;
 use covarium_core::Model;
 use covarium_tests::scene::Scene;
 use covarium_tests::{classify, rng};

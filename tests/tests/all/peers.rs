@@ -2,8 +2,7 @@
 
 use std::sync::LazyLock;
 
-use covarium::fit::pls::Pls;
-use covarium::stages;
+use covarium::research::{Pls, embed};
 use covarium_core::classifier::{Coordinates, EMBEDDING_UNIT};
 use covarium_core::spd::typed::{self, Symmetric};
 use faer::Mat;
@@ -72,7 +71,7 @@ fn pls_predictions_are_scikit_learns() {
     let exact: Vec<Vec<_>> =
         matrices().iter().map(|matrix| upper(typed::log(matrix).unwrap())).collect();
     let embed = |matrix: &Vec<f32>| {
-        stages::embed(Coordinates::Logarithm, matrix.clone())
+        embed(Coordinates::Logarithm, matrix.clone())
             .iter()
             .map(|&steps| f32::from(steps) / EMBEDDING_UNIT)
             .collect()

@@ -7,8 +7,8 @@ use std::path::{Path, PathBuf, absolute};
 use super::{Captures, members};
 use crate::{Error, Progress, output};
 
-/// Refuses a folder that has anything in it, as that may have been sorted by hand, and one among the
-/// inputs, where the next run would find every picture twice.
+/// Refuses a folder that has anything in it, as that may have been sorted by hand, and one among
+/// the inputs, where the next run would find every picture twice.
 pub fn check_copy_destination(
     folder: &Path,
     inputs: &[PathBuf],
@@ -39,15 +39,16 @@ pub fn check_copy_destination(
 }
 
 impl Captures {
-    /// Makes `folder/group-N/`, as `train` takes it, whole or not at all. Sub-folders are kept, so that
-    /// each still counts as one capture.
+    /// Makes `folder/group-N/`, as `train` takes it, whole or not at all. Sub-folders are kept, so
+    /// that each still counts as one capture.
     pub fn copy(&self, groups: &[u32], folder: &Path, progress: &Progress) -> Result<(), Error> {
         let staging = tempfile::tempdir_in(output::folder_of(folder)).map_err(Error::io(folder))?;
         let (whole, mut taken, mut copies) =
             (staging.path().join("groups"), HashSet::new(), Vec::new());
         for (name, members) in members(groups) {
             for index in members {
-                // Files that were named one by one may share a name, and some systems ignore its case.
+                // Files that were named one by one may share a name, and some systems ignore its
+                // case.
                 let places = (1..).map(|count| {
                     if count == 1 { name.clone() } else { format!("{name}/same-name-{count}") }
                 });

@@ -28,7 +28,8 @@ const DIRECTIONS: usize = 48;
 const FRAMES_PER_DIRECTION: usize = 8;
 /// Added to the copies' scatter, as a share of its mean.
 const SHRINKAGE: f64 = 0.3;
-/// Each direction's variance is divided by its own power of this, so that the first few do not rule.
+/// Each direction's variance is divided by its own power of this, so that the first few do not
+/// rule.
 const WHITENING: f64 = 0.84;
 
 /// Half of each point is of texture and colour, and half of oriented structure in grey.
@@ -90,7 +91,8 @@ fn half(
     Ok(points)
 }
 
-/// A column for each direction. `frames` are centred, and each has the same number of `copies` in turn.
+/// A column for each direction. `frames` are centred, and each has the same number of `copies` in
+/// turn.
 fn steady_directions(frames: MatRef<f32>, copies: MatRef<f32>) -> Option<Mat<f32>> {
     let (count, each) = (frames.nrows(), copies.nrows() / frames.nrows());
     let components = principal_components(frames)?;

@@ -30,8 +30,8 @@ pub struct Captures {
 }
 
 impl Captures {
-    /// Reads and describes pictures and folders of them, to any depth; or given a camera, its dumps.
-    /// Near copies share a point, unless that would leave fewer than `least_points`.
+    /// Reads and describes pictures and folders of them, to any depth; or given a camera, its
+    /// dumps. Near copies share a point, unless that would leave fewer than `least_points`.
     pub fn open(
         inputs: &[PathBuf],
         raw: Option<Camera>,
@@ -121,8 +121,8 @@ impl Captures {
             .filter(|names| names.iter().any(|name| *name != names[0]))
     }
 
-    /// Trains a model whose classes are the groups, and gives the share of the pictures that it puts in
-    /// their own.
+    /// Trains a model whose classes are the groups, and gives the share of the pictures that it
+    /// puts in their own.
     pub fn train(
         &self,
         groups: &[u32],

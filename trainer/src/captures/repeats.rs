@@ -1,5 +1,5 @@
-//! Frames that differ from an earlier one by nothing but a sensor's noise. A camera that is left running
-//! gives long runs of them, which would each be taken for a group.
+//! Frames that differ from an earlier one by nothing but a sensor's noise. A camera that is left
+//! running gives long runs of them, which would each be taken for a group.
 
 use std::collections::{HashMap, VecDeque};
 
@@ -13,7 +13,8 @@ const REACH: usize = 8;
 const BLOCK: usize = 6;
 /// No block's mean differs by more than this many of the deviations that noise would give it.
 const DEVIATIONS: f32 = 6.0;
-/// The difference's variance is under this share of the two frames' together. For unrelated frames it is 1.
+/// The difference's variance is under this share of the two frames' together. For unrelated frames
+/// it is 1.
 const MOST_NOISE: f32 = 0.7;
 
 struct Summary<'a> {

@@ -19,7 +19,8 @@ const SPREAD: usize = 4 * COLUMNS;
 const ODDEST: usize = COLUMNS;
 
 impl Captures {
-    /// Writes `group-N.png` into `folder`, and removes the sheets of groups that there no longer are.
+    /// Writes `group-N.png` into `folder`, and removes the sheets of groups that there no longer
+    /// are.
     pub fn write_sheets(&self, groups: &[u32], folder: &Path) -> Result<Vec<PathBuf>, Error> {
         fs::create_dir_all(folder).map_err(Error::io(folder))?;
         let write = |(name, members): (String, Vec<usize>)| {

@@ -9,7 +9,7 @@ use covarium_core::{Camera, Size, View};
 use image::ImageReader;
 use walkdir::WalkDir;
 
-use super::picture::is_heif;
+use super::formats::is_heif;
 use super::{Dump, Picture};
 use crate::Error;
 use crate::limits::MAX_PICTURES;

@@ -5,7 +5,6 @@ use std::collections::{HashMap, HashSet};
 use rayon::prelude::*;
 
 use super::Folder;
-
 use crate::Progress;
 
 /// How far back, in the order of names, a frame's burst is looked for.

@@ -4,6 +4,7 @@ mod allowance;
 mod distortion;
 pub(crate) mod dump;
 mod folder;
+mod formats;
 mod groups;
 mod picture;
 mod training_set;

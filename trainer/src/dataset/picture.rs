@@ -8,17 +8,17 @@ use covarium_core::{Camera, PixelFormat, Size, View};
 use image::imageops::FilterType;
 use image::metadata::Orientation;
 use image::{
-    DynamicImage, GrayImage, ImageDecoder, ImageError, ImageFormat, ImageReader, Limits, Rgb,
-    RgbImage,
+    DynamicImage, GrayImage, ImageDecoder, ImageError, ImageFormat, ImageReader, Limits, RgbImage,
 };
 
 use super::allowance::Share;
+use super::formats::{is_heif, on_white, reaches_its_end, tiff_pixels};
 use super::upright::{self, turn_of};
 use crate::limits::MAX_FILE_BYTES;
 use crate::{Error, input};
 
-/// A picture's file, whatever its name says that it is. EXIF orientation is applied, and transparent
-/// parts lie on white.
+/// A picture's file, whatever its name says that it is. EXIF orientation is applied, and
+/// transparent parts lie on white.
 #[derive(Clone, Debug)]
 pub struct Picture {
     path: PathBuf,
@@ -77,7 +77,7 @@ impl Picture {
         let (decoder, orientation) = decoder(path, Cursor::new(&bytes))?;
         let image = DynamicImage::from_decoder(decoder).map_err(unreadable(path))?;
         let opaque = match image.color() {
-            colour if colour.has_alpha() => on_white(image).into(),
+            colour if colour.has_alpha() => on_white(image, &bytes).into(),
             colour if colour.has_color() => image.into_rgb8().into(),
             _ => image.into_luma8().into(),
         };
@@ -96,13 +96,6 @@ fn enlarged(image: &DynamicImage, size: Size) -> DynamicImage {
     centre.resize_exact(wanted_width, wanted_height, FilterType::CatmullRom)
 }
 
-/// Whether a file is HEIC or AVIF by its contents, as a phone's picture may be under any name.
-pub(super) fn is_heif(path: &Path) -> bool {
-    const BRANDS: [&[u8]; 6] = [b"heic", b"heix", b"hevc", b"mif1", b"msf1", b"avif"];
-    let start = input::signature(path).unwrap_or_default();
-    start.get(4..12).is_some_and(|it| it.starts_with(b"ftyp") && BRANDS.contains(&&it[4..]))
-}
-
 /// A frame of grey or RGB pixels.
 pub(crate) fn image_of(pixels: Vec<u8>, size: Size) -> DynamicImage {
     let (width, height) = (size.width.into(), size.height.into());
@@ -115,7 +108,15 @@ pub(crate) fn image_of(pixels: Vec<u8>, size: Size) -> DynamicImage {
 }
 
 fn unreadable(path: &Path) -> impl Fn(ImageError) -> Error {
-    |cause| Error::Picture { path: path.to_owned(), cause: cause.to_string() }
+    |error| {
+        let cause = match (&error, tiff_pixels(path)) {
+            (ImageError::Unsupported(_), Some(pixels)) => {
+                format!("this kind of TIFF, with {pixels} pixels, is not supported. Save it as PNG")
+            }
+            _ => error.to_string(),
+        };
+        Error::Picture { path: path.to_owned(), cause }
+    }
 }
 
 fn decoder<'a>(
@@ -145,27 +146,4 @@ fn decoder<'a>(
     }
     let orientation = decoder.orientation().map_err(unreadable(path))?;
     Ok((decoder, orientation))
-}
-
-/// Whether a JPEG's markers lead to its end-of-image marker. The decoder fills what is missing with
-/// grey and says nothing. Segments are stepped over, as a thumbnail has an end marker of its own.
-fn reaches_its_end(mut jpeg: &[u8]) -> bool {
-    while let Some(start) = jpeg.iter().position(|&byte| byte == 0xFF) {
-        let skip = match jpeg[start + 1..] {
-            [0xD9, ..] => return true,
-            [0x00 | 0x01 | 0xD0..=0xD8 | 0xFF, ..] => 1,
-            [_, high, low, ..] => 2 + usize::from(u16::from_be_bytes([high, low])),
-            _ => return false,
-        };
-        jpeg = jpeg.get(start + skip..).unwrap_or_default();
-    }
-    false
-}
-
-fn on_white(image: DynamicImage) -> RgbImage {
-    let image = image.into_rgba8();
-    RgbImage::from_fn(image.width(), image.height(), |x, y| {
-        let [red, green, blue, alpha] = image.get_pixel(x, y).0.map(u32::from);
-        Rgb([red, green, blue].map(|level| (255 - ((255 - level) * alpha + 127) / 255) as u8))
-    })
 }

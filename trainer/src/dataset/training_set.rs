@@ -2,13 +2,11 @@
 
 use std::borrow::Cow;
 use std::collections::HashSet;
-
 use std::sync::Arc;
 
 use covarium_core::limits::{MAX_SIDE, MIN_SIDE};
 use covarium_core::pixels::{Framer, brightness};
 use covarium_core::{Camera, Size, View};
-
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 

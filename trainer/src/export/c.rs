@@ -68,7 +68,8 @@ fn initialiser(camera: &Camera) -> String {
     )
 }
 
-/// Octal escapes have a fixed length, unlike hexadecimal ones. A question mark could start a trigraph.
+/// Octal escapes have a fixed length, unlike hexadecimal ones. A question mark could start a
+/// trigraph.
 fn escaped(text: &str) -> String {
     let escape = |byte: u8| match byte {
         b'"' | b'\\' | b'?' => format!("\\{}", char::from(byte)),

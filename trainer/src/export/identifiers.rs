@@ -27,7 +27,8 @@ pub fn prefix(name: &str) -> String {
     }
 }
 
-/// A distinct name for each label. Those that would be alike, or empty, end in their class's number.
+/// A distinct name for each label. Those that would be alike, or empty, end in their class's
+/// number.
 pub fn of_classes(labels: &[&str]) -> Vec<String> {
     let mut names = Vec::from_iter(labels.iter().map(|label| words(label)));
     let mut is_numbered = vec![false; labels.len()];

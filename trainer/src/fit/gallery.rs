@@ -2,7 +2,6 @@
 
 use covarium_cluster::Points;
 use covarium_core::classifier::{Classifier, Effort};
-
 use covarium_core::model::Pooling;
 use covarium_core::spd::{self, Matrix};
 use rayon::prelude::*;
@@ -12,7 +11,6 @@ use super::entries::{Answer, Entries};
 use super::folds::Folds;
 use super::points::{cluster_classes, distances};
 use super::refinement::refine;
-
 use super::whitener::Whitener;
 use super::{Findings, HeldOut};
 use crate::Error;

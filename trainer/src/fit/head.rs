@@ -99,8 +99,8 @@ fn best_penalty(fits: &[Pls], folds: &Folds) -> Option<Outcome> {
 }
 
 impl Outcome {
-    /// The same for whole frames, whose scores are the mean of their cells', and the answer for each
-    /// that is no copy.
+    /// The same for whole frames, whose scores are the mean of their cells', and the answer for
+    /// each that is no copy.
     pub fn of_frames(&self, folds: &Folds) -> Option<(HeldOut, Vec<Attempt>)> {
         let mean = |cells: &[Scored]| {
             let of_class = |class: usize| {

@@ -1,7 +1,6 @@
 //! Fitting a Nyström map, and putting its kernel into the device's form: a projection and a curve.
 
 use covarium_cluster::{Kernel, Options, kmeans, nystrom_basis};
-
 use covarium_core::map::{Nystrom, Scaling};
 use faer::Mat;
 

@@ -1,4 +1,5 @@
-//! One self-contained HTML page about a model: how it did, where it went wrong, and what to do next.
+//! One self-contained HTML page about a model: how it did, where it went wrong, and what to do
+//! next.
 
 mod advice;
 mod charts;

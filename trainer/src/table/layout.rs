@@ -212,7 +212,8 @@ impl Layout {
         }
     }
 
-    /// Whether a row among the data is a comment, a total, or the headings again where files were joined.
+    /// Whether a row among the data is a comment, a total, or the headings again where files were
+    /// joined.
     pub fn is_remark(&self, row: &[impl AsRef<str>]) -> bool {
         let (cells, first) = (|| row.iter().map(AsRef::as_ref), cell(row, 0));
         let is_text = || !cells().any(is_number);
@@ -272,8 +273,8 @@ fn counts_up<'a>(cells: impl Iterator<Item = &'a str>) -> bool {
     numbers.len() > 2 && numbers.windows(2).all(|pair| pair[0].checked_add(1) == Some(pair[1]))
 }
 
-/// Whether the first row heads the columns though it has numbers: it numbers them, as pandas does, or
-/// it starts as a heading of ids does.
+/// Whether the first row heads the columns though it has numbers: it numbers them, as pandas does,
+/// or it starts as a heading of ids does.
 fn is_numeric_heading(rows: &[Cells], width: usize) -> bool {
     let [first, rest @ ..] = rows else { return false };
     let corner = cell(first, 0).to_lowercase();

@@ -50,8 +50,8 @@ pub struct Table {
 }
 
 impl Table {
-    /// [Opens](Self::open) one table, or joins several with the same columns in memory. Their rows' names
-    /// then start with their files'.
+    /// [Opens](Self::open) one table, or joins several with the same columns in memory. Their rows'
+    /// names then start with their files'.
     pub fn open_all(
         paths: &[PathBuf],
         options: &TableOptions,
@@ -85,7 +85,8 @@ impl Table {
         }
         Ok(Self { rows: Box::new(points), headings, ids: Some(ids), classes, notes })
     }
-    /// Reads delimited text, or maps a NumPy array into memory. `labels` is the column of true classes.
+    /// Reads delimited text, or maps a NumPy array into memory. `labels` is the column of true
+    /// classes.
     pub fn open(path: &Path, options: &TableOptions, labels: Option<&str>) -> Result<Self, Error> {
         let in_file = |cause| Error::Table { path: PathBuf::from(path), cause };
         if !npy::is_array(path) {
@@ -110,8 +111,8 @@ pub fn numbered<T: Eq + Hash>(classes: impl IntoIterator<Item = T>) -> Vec<u32> 
     classes.into_iter().map(number).collect()
 }
 
-/// Reads and numbers the true classes of `count` rows: an array, or the last cell of each line, with or
-/// without a heading.
+/// Reads and numbers the true classes of `count` rows: an array, or the last cell of each line,
+/// with or without a heading.
 pub fn read_classes(path: &Path, count: usize) -> Result<Vec<u32>, Error> {
     let in_file = |cause| Error::Table { path: PathBuf::from(path), cause };
     // pandas heads a series that has no name with 0.

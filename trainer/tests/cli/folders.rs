@@ -102,7 +102,7 @@ fn every_way_of_storing_a_picture_is_read_as_it_looks() {
     let expected = image::open(format!("{FIXTURES}/plain.png")).unwrap().into_rgb8().into_raw();
     let paths = fs::read_dir(FIXTURES).unwrap().map(|entry| entry.unwrap().path());
     let pictures = Vec::from_iter(paths.filter(|path| covarium::is_picture(path)));
-    assert_eq!(pictures.len(), 9);
+    assert_eq!(pictures.len(), 11);
     for path in pictures {
         let errors =
             frame(&path).into_iter().zip(&expected).map(|(a, &b)| usize::from(a.abs_diff(b)));

@@ -1,7 +1,8 @@
 //! Accuracy with default options, through a faulty camera.
 
 use anyhow::Result;
-use covarium::{Distortion, Options, Trained, TrainingSet, classify_frame};
+use covarium::research::Distortion;
+use covarium::{Options, Trained, TrainingSet, classify_frame};
 use covarium_core::Model;
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;

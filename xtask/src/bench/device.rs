@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result, ensure};
 use covarium::cost::Cost;
-use covarium::stages::Observations;
+use covarium::research::Observations;
 use covarium::{Options, Preset, Trained, parse_camera};
 use covarium_core::classifier::{Classifier, ClassifierKind, Gallery};
 use covarium_core::features::FeatureSet;

@@ -4,7 +4,8 @@
 use std::time::Instant;
 
 use anyhow::Result;
-use covarium::{CrossValidation, Landmarks, Options, TrainingSet, cross_validate, hold_out};
+use covarium::research::hold_out;
+use covarium::{CrossValidation, Landmarks, Options, TrainingSet, cross_validate};
 use covarium_core::classifier::ClassifierKind::{self, AirmNearest, Cdl};
 use covarium_core::features::FeatureSet;
 use covarium_core::map::MapKind::{self, Fourier, Identity, Nystrom};

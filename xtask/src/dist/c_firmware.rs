@@ -47,7 +47,8 @@ impl CFirmware {
         Ok(Self { core, folder })
     }
 
-    /// Builds one of the programs, and puts it on its board: `measure`, `misuse` or `example/example`.
+    /// Builds one of the programs, and puts it on its board: `measure`, `misuse` or
+    /// `example/example`.
     pub fn device(&self, program: &str, model: &[u8], frames: &Frames) -> Result<Device> {
         let (shell, build, target) =
             (crate::shell("")?, self.folder.path(), program.trim_start_matches("example/"));

@@ -23,7 +23,8 @@ pub struct Library {
     flags: &'static str,
     /// The emulated core that can run it from C.
     pub runs_on: Option<Core>,
-    /// Where the Arduino library has it: `{build.mcu}`, and then any `{build.fpu}-{build.float-abi}`.
+    /// Where the Arduino library has it: `{build.mcu}`, and then any
+    /// `{build.fpu}-{build.float-abi}`.
     pub arduino: &'static [&'static str],
 }
 

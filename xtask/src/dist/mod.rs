@@ -72,8 +72,8 @@ pub fn functions(header: &str) -> Vec<String> {
     names.filter(|name| name.starts_with("covarium_")).map(str::to_owned).collect()
 }
 
-/// Writes the SDK into `folder`, and returns the part of it that is for all but Arduino. What else is
-/// there, such as a library that was built by hand, stays.
+/// Writes the SDK into `folder`, and returns the part of it that is for all but Arduino. What else
+/// is there, such as a library that was built by hand, stays.
 pub fn build(contents: &Contents, folder: &Path) -> Result<PathBuf> {
     let (shell, header) = (crate::shell("")?, header()?);
     for (source, place) in FILES {

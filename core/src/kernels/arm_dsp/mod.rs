@@ -77,8 +77,8 @@ macro_rules! project_couple {
                     "orr r4, r4, #1",
                     ".endif",
                     "add r5, r2, #64",
-                    // The stack holds: output, table, entry into the steps or else the couple's last
-                    // word, end of the output.
+                    // The stack holds: output, table, entry into the steps or else the couple's
+                    // last word, end of the output.
                     "push {{r2-r5}}",
                     "2:",
                     "ldr r4, [r0]",

@@ -1,8 +1,8 @@
 //! The example's loop with instruments on it, for `cargo xtask qemu`.
 //!
-//! It writes `results.bin`, in 32-bit words. For each frame: clock ticks, and then for the frame and
-//! each cell the novelty, and a class and a confidence for each guess. At the end: bytes of stack.
-//! The byte in `offset.bin` moves the model, the rows and the workspace off their alignment.
+//! It writes `results.bin`, in 32-bit words. For each frame: clock ticks, and then for the frame
+//! and each cell the novelty, and a class and a confidence for each guess. At the end: bytes of
+//! stack. The byte in `offset.bin` moves the model, the rows and the workspace off their alignment.
 
 #![no_std]
 #![no_main]

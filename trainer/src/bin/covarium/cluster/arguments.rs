@@ -39,7 +39,8 @@ pub struct Cluster {
     /// Where to write a contact sheet for each group [default: contact-sheets]
     #[arg(long, help_heading = PICTURES, value_name = "DIR")]
     pub sheets: Option<PathBuf>,
-    /// Copy the pictures into this new folder, a sub-folder a group, ready to be renamed and trained on
+    /// Copy the pictures into this new folder, a sub-folder a group, ready to be renamed and
+    /// trained on
     #[arg(long, help_heading = PICTURES, value_name = "DIR")]
     pub copy: Option<PathBuf>,
     /// Write a model that puts frames into the groups on a device
@@ -87,7 +88,8 @@ fn parse_count(text: &str) -> Result<Count, String> {
 #[derive(clap::Args)]
 #[command(next_help_heading = METHOD)]
 pub struct Tuning {
-    /// See docs/clustering.md [default: diffusion for pictures; for tables, by their size and shape]
+    /// See docs/clustering.md [default: diffusion for pictures; for tables, by their size and
+    /// shape]
     #[arg(long, value_name = "NAME", value_parser = named(Method::ALL, Method::name))]
     method: Option<Method>,
     /// The kernel [default: gaussian]

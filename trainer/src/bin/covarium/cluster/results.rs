@@ -43,7 +43,8 @@ impl Items {
     }
 }
 
-/// These lines are often saved and opened in a spreadsheet, which must not take a name for a formula.
+/// These lines are often saved and opened in a spreadsheet, which must not take a name for a
+/// formula.
 fn as_text(name: &str) -> String {
     let is_formula =
         name.trim_start().starts_with(['=', '+', '-', '@', '"']) && name.parse::<f64>().is_err();
