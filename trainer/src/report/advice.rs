@@ -56,8 +56,8 @@ fn mislabelled(Subject { tally, .. }: &Subject) -> Option<Markup> {
     (count > 0).then(|| {
         html! {
             b { "Check the " @if count == 1 { "label of 1 picture." } @else { "labels of " (count) " pictures." } }
-            " The model is sure of another class for " a href="#suspects" { "these" }
-            ". Where it is right, move the file to that folder."
+            " The model is " a href="#suspects" { "sure of another class" }
+            ". Where it is right, move the file to that class's folder."
         }
     })
 }

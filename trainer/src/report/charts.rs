@@ -7,9 +7,9 @@ use super::{Subject, millions, percent};
 use crate::drawing::class_colour;
 
 const WIDTH: f32 = 480.0;
-const MAP_HEIGHT: f32 = 400.0;
+const MAP_HEIGHT: f32 = 360.0;
 const MAP_MARGIN: f32 = 24.0;
-const PLOT_HEIGHT: f32 = 240.0;
+const PLOT_HEIGHT: f32 = 190.0;
 /// Room for the axes' numbers.
 const PLOT_MARGIN: f32 = 44.0;
 

@@ -34,7 +34,8 @@ pub fn page(subject: &Subject, pictures: &Pictures) -> Result<Markup, Error> {
                 ol { @for advice in advice(subject) { li { (advice) } } }
             }
             .columns {
-                @if !tally.cases.is_empty() { (matrix(tally)) }
+                @if !tally.cases.is_empty() { (matrix(tally)) (classes(subject)) }
+                (cost(subject))
                 section #map {
                     h2 { "Map of the pictures" }
                     p {
@@ -43,8 +44,6 @@ pub fn page(subject: &Subject, pictures: &Pictures) -> Result<Markup, Error> {
                     }
                     (charts::map(subject, pictures))
                 }
-                @if !tally.cases.is_empty() { (classes(subject)) }
-                (cost(subject))
             }
             @if !tally.suspects.is_empty() {
                 section #suspects {

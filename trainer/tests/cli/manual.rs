@@ -38,7 +38,13 @@ fn furnished() -> Desk {
     let table =
         String::from_iter((0..40).map(|row| format!("{}.5,{}\n", row % 4 * 9, row * 7 % 5)));
     ["readings.csv", "later.csv"].iter().for_each(|name| desk.write(name, table.as_bytes()));
-    assert!(desk.shell("mkdir build && covarium train pictures -o old.cova").status.success());
+    assert!(
+        desk.shell(&format!(
+            "mkdir build && ln -s {SAMPLE}/.. data && covarium train pictures -o old.cova"
+        ))
+        .status
+        .success()
+    );
     desk
 }
 
