@@ -1,7 +1,6 @@
 //! A fitted clustering, which assigns new points and can be saved.
 
 use rayon::prelude::*;
-use serde::{Deserialize, Serialize};
 
 use crate::kmeans::Centres;
 use crate::map::Map;
@@ -17,8 +16,9 @@ const CRC: crc::Crc<u32> = crc::Crc::<u32>::new(&crc::CRC_32_ISO_HDLC);
 ///
 /// It holds centres, and any sampled points or frequencies. Only exact kernel k-means, exact
 /// spectral clustering and the two methods on a neighbour graph, which have no explicit centres,
-/// keep the points.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+/// keep the points. So does the default, up to 3,000 of them, where it finds groups that are not
+/// round.
+#[derive(Clone, Debug)]
 pub struct Clustering {
     /// The columns' names, for the caller to set and to compare with those of new points.
     pub columns: Vec<String>,
@@ -65,8 +65,9 @@ impl Clustering {
 
     /// The bytes to save.
     pub fn to_bytes(&self) -> Vec<u8> {
-        let checked =
-            postcard::to_extend(self, VERSION.to_le_bytes().to_vec()).expect("a vector has room");
+        let fields = (&self.columns, &self.scaling, &self.map, &self.centres, &self.groups);
+        let checked = postcard::to_extend(&fields, VERSION.to_le_bytes().to_vec())
+            .expect("a vector has room");
         [MAGIC, &CRC.checksum(&checked).to_le_bytes(), &checked[..]].concat()
     }
 
@@ -86,11 +87,19 @@ impl Clustering {
         if u16::from_le_bytes(version) > VERSION {
             return Err(Error::NewerVersion);
         }
-        postcard::from_bytes(body).ok().filter(Self::is_consistent).ok_or(Error::Damaged)
+        let (1.., Ok(((columns, scaling, map, centres, groups), []))) =
+            (u16::from_le_bytes(version), postcard::take_from_bytes(body))
+        else {
+            return Err(Error::Damaged);
+        };
+        Some(Self { columns, scaling, map, centres, groups })
+            .filter(Self::is_consistent)
+            .ok_or(Error::Damaged)
     }
 
     fn is_consistent(&self) -> bool {
         self.map.is_consistent()
+            && [0, self.map.widths().0].contains(&self.scaling.len())
             && self.centres.is_consistent()
             && self.map.widths().1 == self.centres.origin.len()
             && self.groups.len() == self.centres.offsets.len()

@@ -4,7 +4,8 @@ use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 use rayon::prelude::*;
 
-use crate::fit::{settle, sizes};
+use crate::bandwidth::settle;
+use crate::found::sizes;
 use crate::landmarks::Landmarks;
 use crate::shapes::Spectrum;
 use crate::{

@@ -7,7 +7,7 @@ use faer::Mat;
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 
-use crate::fit::Found;
+use crate::found::Found;
 use crate::kmeans::{self, KMeans};
 use crate::map::Map;
 use crate::{Error, Graph, Options, Points, Rows};

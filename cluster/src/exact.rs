@@ -12,7 +12,7 @@ use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 use rayon::prelude::*;
 
-use crate::fit::Found;
+use crate::found::Found;
 use crate::kmeans::{Centres, MAX_ROUNDS, UNASSIGNED, seeding};
 use crate::landmarks::Landmarks;
 use crate::map::Map;

@@ -1,22 +1,18 @@
 //! From points to a clustering, by any method.
 
-use rand::{Rng, RngExt, SeedableRng};
+use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 
-use crate::kmeans::{self, Centres, KMeans};
+use crate::bandwidth::settle;
+use crate::found::Found;
 use crate::landmarks::Landmarks;
 use crate::map::Map;
-use crate::shapes::Spectrum;
-use crate::simd::{dot, squared_distance};
+use crate::shapes::separate_shapes;
 use crate::{Clustering, Error, Kernel, KernelChoice, MAX_CLUSTERS, Method, Options, Points, Rows};
-use crate::{accuracy, diffusion, exact, learning, rows, scaling, spectral};
+use crate::{diffusion, exact, kmeans, learning, rows, scaling, spectral};
 
 /// Up to this many points, a kernel's options alone mean the exact method.
 const FEW_POINTS: usize = 5000;
-/// By default, shapes are looked for among this many points, in graphs of so many neighbours.
-const TRIED_POINTS: usize = 3000;
-const TRIED_NEIGHBOURS: [usize; 2] = [10, 6];
-const MOST_TRIED_CLUSTERS: usize = 20;
 const MOST_SPECTRAL_CLUSTERS: usize = 256;
 
 /// Points in clusters.
@@ -27,7 +23,7 @@ pub struct Fit {
     pub labels: Vec<u32>,
     /// The same for new points.
     pub clustering: Clustering,
-    /// The method that was used.
+    /// The method that was used. The default's, on a neighbour graph, counts as spectral.
     pub method: Method,
     /// The width of its kernel, if that has one.
     pub sigma: Option<f64>,
@@ -35,17 +31,6 @@ pub struct Fit {
     /// distances from the clusters' means, among its features.
     pub objective: f64,
     /// The rounds that its best start took.
-    pub rounds: usize,
-}
-
-/// What a method finds.
-pub(crate) struct Found {
-    pub map: Map,
-    pub centres: Centres,
-    /// The label of each centre, unless that is its own number.
-    pub groups: Option<Vec<u32>>,
-    pub labels: Vec<u32>,
-    pub objective: f64,
     pub rounds: usize,
 }
 
@@ -143,136 +128,4 @@ fn of_checked(
         }
     };
     Ok(found.numbered(method, sigma))
-}
-
-/// The kernel, and its width if it has one.
-pub(crate) fn settle(
-    choice: KernelChoice,
-    sigma: Option<f64>,
-    points: &dyn Rows,
-) -> (Kernel, Option<f64>) {
-    // Not the caller's seed, so that runs with different seeds have one objective.
-    let mut rng = ChaCha8Rng::seed_from_u64(0);
-    let sample = Points::sample(points, 1000, &mut rng);
-    let row = |rng: &mut ChaCha8Rng| sample.row(rng.random_range(0..sample.count()));
-    let own = match choice {
-        KernelChoice::Gaussian => {
-            Some(0.5 * usual(&mut rng, |rng| squared_distance(row(rng), row(rng))))
-        }
-        KernelChoice::Polynomial { .. } => Some(usual(&mut rng, |rng| {
-            let row = row(rng);
-            dot(row, row)
-        })),
-        _ => None,
-    };
-    let sigma = own.map(|own| sigma.unwrap_or(own));
-    (choice.with_sigma(sigma.unwrap_or(1.0)), sigma)
-}
-
-/// The root of the mean of some random squares that are not 0, or else 1. The mean allows for
-/// small, far groups, as the median would not; but an outlier must not set it.
-fn usual<R: Rng>(rng: &mut R, mut square: impl FnMut(&mut R) -> f32) -> f64 {
-    let mut squares =
-        Vec::from_iter((0..4000).map(|_| f64::from(square(rng))).filter(|&square| square > 1e-30));
-    squares.sort_by(f64::total_cmp);
-    let Some(median) = squares.get(squares.len() / 2) else { return 1.0 };
-    (squares.iter().map(|square| square.min(200.0 * median)).sum::<f64>() / squares.len() as f64)
-        .sqrt()
-}
-
-/// The groups of a sample's neighbour graph, if they barely touch and k-means does not find them.
-fn separate_shapes(points: &dyn Rows, k: usize, options: &Options) -> Result<Option<Found>, Error> {
-    let mut rng = ChaCha8Rng::seed_from_u64(options.seed);
-    let sample = Points::sample(points, TRIED_POINTS, &mut rng);
-    for neighbours in TRIED_NEIGHBOURS.into_iter().filter(|neighbours| {
-        (2..=MOST_TRIED_CLUSTERS).contains(&k) && 3 * neighbours * k <= sample.count()
-    }) {
-        if let Some(KMeans { labels, objective, rounds, .. }) =
-            Spectrum::new(&sample, neighbours, k, &mut rng)?.separate(k, options)
-        {
-            if accuracy(&kmeans::of_checked(&sample, k, options).labels, &labels) > 0.98 {
-                break;
-            }
-            return Found::by_neighbour(sample, labels, objective, rounds)
-                .extended_to(points)
-                .map(Some);
-        }
-    }
-    Ok(None)
-}
-
-pub(crate) fn sizes(labels: &[u32], k: usize) -> Vec<usize> {
-    let mut sizes = vec![0; k];
-    labels.iter().for_each(|&label| sizes[label as usize] += 1);
-    sizes
-}
-
-impl Found {
-    pub fn new(KMeans { centres, labels, objective, rounds }: KMeans, map: Map) -> Self {
-        let origin = rows::middle(&centres);
-        Self {
-            map,
-            centres: Centres::new(centres, origin),
-            groups: None,
-            labels,
-            objective,
-            rounds,
-        }
-    }
-
-    /// For a method that labels only the points that it is given: a new one goes with its nearest.
-    pub fn by_neighbour(points: Points, labels: Vec<u32>, objective: f64, rounds: usize) -> Self {
-        let (map, origin) = (Map::Identity { width: points.width }, rows::middle(&points));
-        Self {
-            map,
-            centres: Centres::new(points, origin),
-            groups: Some(labels.clone()),
-            labels,
-            objective,
-            rounds,
-        }
-    }
-
-    /// Labels all the points, where this was found on a sample of them.
-    pub fn extended_to(mut self, points: &dyn Rows) -> Result<Self, Error> {
-        if self.labels.len() < points.count() {
-            let groups = self
-                .groups
-                .clone()
-                .unwrap_or_else(|| Vec::from_iter(0..self.centres.offsets.len() as u32));
-            self.labels =
-                Clustering::new(self.map.clone(), self.centres.clone(), groups).assign(points)?;
-        }
-        Ok(self)
-    }
-
-    /// Numbers the clusters by size, and then by their first points.
-    fn numbered(self, method: Method, sigma: Option<f64>) -> Fit {
-        let Self { map, mut centres, groups, mut labels, objective, rounds } = self;
-        let count = centres.offsets.len();
-        let (sizes, mut firsts) = (sizes(&labels, count), vec![0; count]);
-        labels.iter().enumerate().rev().for_each(|(row, &label)| firsts[label as usize] = row);
-        let mut order = Vec::from_iter((0..count).filter(|&label| sizes[label] > 0));
-        order.sort_by_key(|&label| (std::cmp::Reverse(sizes[label]), firsts[label]));
-        let mut numbers = vec![None; count];
-        (0..).zip(order).for_each(|(number, label)| numbers[label] = Some(number));
-
-        labels.iter_mut().for_each(|label| *label = numbers[*label as usize].unwrap_or(0));
-        let groups = groups.unwrap_or_else(|| Vec::from_iter(0..count as u32));
-        let groups = groups.iter().zip(&mut centres.offsets).map(|(&label, offset)| {
-            numbers[label as usize].unwrap_or_else(|| {
-                *offset = f32::INFINITY;
-                0
-            })
-        });
-        let groups = groups.collect();
-        Fit {
-            labels,
-            clustering: Clustering::new(map, centres, groups),
-            method,
-            sigma,
-            objective,
-            rounds,
-        }
-    }
 }

@@ -10,7 +10,7 @@ use crate::simd::{decay, dot, multiply, sum_pairs, term, vectorised};
 use crate::{Error, Kernel, Points, Rows};
 
 /// What is computed for two points. Every kernel is its inner product, or a Gaussian of its
-/// distance.
+/// distance. Variants are only ever appended, as their places are saved.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub enum Measure {
     Product,

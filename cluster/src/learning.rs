@@ -17,7 +17,7 @@ use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 
 use crate::eigen::product;
-use crate::fit::Found;
+use crate::found::Found;
 use crate::{
     Error, Graph, MAX_LEARNED_POINTS, Options, Points, Rows, balance, kmeans, squared_distances,
 };

@@ -19,6 +19,7 @@
 
 pub mod approximate;
 mod balance;
+mod bandwidth;
 mod clustering;
 mod count;
 mod diffusion;
@@ -26,6 +27,7 @@ mod eigen;
 mod error;
 mod exact;
 mod fit;
+mod found;
 mod gram;
 mod graph;
 mod kernel;

@@ -62,10 +62,10 @@ impl Map {
     pub fn is_consistent(&self) -> bool {
         match self {
             Self::Identity { .. } => true,
-            Self::Fourier { origin, frequencies } => frequencies.width == origin.len(),
+            Self::Fourier { origin, frequencies } => frequencies.has_width(origin.len()),
             Self::Kernel { landmarks, projection, .. } => {
                 landmarks.is_consistent()
-                    && projection.as_ref().is_none_or(|rows| rows.width == landmarks.count())
+                    && projection.as_ref().is_none_or(|rows| rows.has_width(landmarks.count()))
             }
         }
     }

@@ -37,6 +37,11 @@ pub struct Points {
 }
 
 impl Points {
+    /// Whether these are one or more whole rows of this width, as loaded ones may not be.
+    pub(crate) fn has_width(&self, width: usize) -> bool {
+        self.width == width && !self.values.is_empty() && self.values.len().is_multiple_of(width)
+    }
+
     /// Values after the last whole row are not used.
     pub fn new(values: Vec<f32>, width: usize) -> Self {
         Self { values, width }

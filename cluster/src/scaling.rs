@@ -52,7 +52,7 @@ impl Rows for Scaled<'_> {
         for row in values.chunks_exact_mut(self.width()) {
             row.iter_mut()
                 .zip(self.scaling)
-                .for_each(|(value, (mean, factor))| *value = (*value - mean) * factor);
+                .for_each(|(value, (middle, factor))| *value = (*value - middle) * factor);
         }
     }
 }

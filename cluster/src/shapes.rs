@@ -1,12 +1,17 @@
 //! Finding groups that barely touch. Those may have any shape, such as rings and moons.
 
 use faer::Mat;
-use rand::Rng;
+use rand::{Rng, SeedableRng};
+use rand_chacha::ChaCha8Rng;
 
-use crate::fit::sizes;
+use crate::found::{Found, sizes};
 use crate::kmeans::{self, KMeans};
-use crate::{Error, Graph, Options, Points, Rows};
+use crate::{Error, Graph, Options, Points, Rows, accuracy};
 
+/// By default, shapes are looked for among this many points, in graphs of so many neighbours.
+const TRIED_POINTS: usize = 3000;
+const TRIED_NEIGHBOURS: [usize; 2] = [10, 6];
+const MOST_TRIED_CLUSTERS: usize = 20;
 /// No more than this share of a group's edges may lead out of it.
 const MOST_LEAK: f64 = 0.02;
 /// Nor may a group be under this share of the mean size, as a few outliers are.
@@ -48,4 +53,29 @@ impl Spectrum {
         let is_even = smallest as f64 >= LEAST_SHARE * (features.count() / k) as f64;
         (is_even && self.graph.leak(&groups.labels, k) <= MOST_LEAK).then_some(groups)
     }
+}
+
+/// The groups of a sample's neighbour graph, if they barely touch and k-means does not find them.
+pub fn separate_shapes(
+    points: &dyn Rows,
+    k: usize,
+    options: &Options,
+) -> Result<Option<Found>, Error> {
+    let mut rng = ChaCha8Rng::seed_from_u64(options.seed);
+    let sample = Points::sample(points, TRIED_POINTS, &mut rng);
+    for neighbours in TRIED_NEIGHBOURS.into_iter().filter(|neighbours| {
+        (2..=MOST_TRIED_CLUSTERS).contains(&k) && 3 * neighbours * k <= sample.count()
+    }) {
+        if let Some(KMeans { labels, objective, rounds, .. }) =
+            Spectrum::new(&sample, neighbours, k, &mut rng)?.separate(k, options)
+        {
+            if accuracy(&kmeans::of_checked(&sample, k, options).labels, &labels) > 0.98 {
+                break;
+            }
+            return Found::by_neighbour(sample, labels, objective, rounds)
+                .extended_to(points)
+                .map(Some);
+        }
+    }
+    Ok(None)
 }

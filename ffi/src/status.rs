@@ -120,6 +120,9 @@ impl From<FlashError<crate::flash::Code>> for Error {
         match error {
             FlashError::Enrol(error) => Self::Enrol(error),
             FlashError::Flash(code) => Self::Flash(code.0),
+            FlashError::Resized => {
+                Self::Argument("the classes were stored in a flash region of another size")
+            }
             _ => Self::Argument(crate::flash::REGION),
         }
     }

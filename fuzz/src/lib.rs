@@ -49,9 +49,14 @@ pub static MODELS: LazyLock<Vec<Vec<u8>>> = LazyLock::new(|| {
 pub fn reseal(bytes: &mut [u8]) {
     if let len @ 12.. = bytes.len() {
         bytes[8..12].copy_from_slice(&(len as u32).to_le_bytes());
-        let checksum = crc::Crc::<u32>::new(&crc::CRC_32_ISO_HDLC).checksum(&bytes[8..]);
-        bytes[4..8].copy_from_slice(&checksum.to_le_bytes());
+        seal(bytes);
     }
+}
+
+/// The same for the checksum alone, which a saved clustering has in the same place.
+pub fn seal(bytes: &mut [u8]) {
+    let checksum = crc::Crc::<u32>::new(&crc::CRC_32_ISO_HDLC).checksum(&bytes[8..]);
+    bytes[4..8].copy_from_slice(&checksum.to_le_bytes());
 }
 
 /// A frame's bytes: flat for seed 0, a stark pattern for 1, and otherwise noise of some strength.

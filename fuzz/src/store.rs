@@ -46,7 +46,10 @@ fn act(input: &mut Unstructured, has_stored: &mut bool) -> Result<()> {
             0..=2 => enrolment.learn(input.choose(&LABELS)?, input.choose(frames)?).is_err(),
             3 => enrolment.forget(input.choose(&LABELS)?).is_err(),
             4 => enrolment.restore(&forged(&before, input)?).is_err(),
-            5 => store(&mut flash).restore(&mut enrolment).is_err() && reboot(&mut flash).is_some(),
+            5 => {
+                store(&mut flash).restore(&mut enrolment).is_err()
+                    && !enrolment.enrolled().is_empty()
+            }
             6 | 7 => {
                 let old = reboot(&mut flash);
                 let mut failing = flash.cut_after(input.int_in_range(0..=4000)?);

@@ -5,7 +5,7 @@ use rand::Rng;
 use rand::distr::{Distribution, weighted::WeightedIndex};
 
 use super::lloyd;
-use crate::fit::sizes;
+use crate::found::sizes;
 use crate::simd::squared_distance;
 use crate::{Options, Points, Rows};
 

@@ -8,7 +8,7 @@ use super::embedding::{self, Table, recentre};
 use super::prediction::Verdict;
 use crate::Part;
 use crate::kernels::float::sqrt;
-use crate::limits::{MAX_DIRECTIONS, MAX_MAGNITUDE};
+use crate::limits::{MAX_DIRECTIONS, MAX_EXCLUSIONS, MAX_MAGNITUDE};
 use crate::memory::Span;
 use crate::model::{Array, ModelError, Piece, require, require_floats};
 use crate::slices::Slice;
@@ -105,6 +105,7 @@ impl Remoteness {
         let along = signature_length / self.span_scale;
         sqrt(distance * distance + (embedding_length * embedding_length - along * along).max(0.0))
     }
+
     /// From the distance to the nearest prototype, the scores' lead and the embedding's length.
     pub fn of(&self, distance: f32, lead: f32, length: f32) -> f32 {
         let discount = libm::expf(-self.lead_weight * lead.min(self.most_lead));
@@ -132,7 +133,8 @@ impl Cdl<'_> {
         require((1..=MAX_DIRECTIONS).contains(&directions), Piece::Classifier)?;
         require(self.directions.is_valid(directions, len), Piece::Classifier)?;
         require(self.prototypes.is_valid(self.prototypes.rows(), directions), Piece::Classifier)?;
-        require(self.exclusions.is_valid(self.exclusions.rows(), len), Piece::Classifier)?;
+        let exclusions = self.exclusions.rows().min(MAX_EXCLUSIONS);
+        require(self.exclusions.is_valid(exclusions, len), Piece::Classifier)?;
         let Remoteness { lead_weight, most_lead, length_weight, span_scale } = self.remoteness;
         let in_range = |value: &f32| value.to_bits() <= MAX_MAGNITUDE.to_bits();
         require(

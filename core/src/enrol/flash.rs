@@ -1,7 +1,7 @@
 //! Keeping enrolled classes in NOR flash through a power cut.
 //!
 //! The region has two halves. Saving rewrites the older one, and writes its marker last: a
-//! generation, that number's complement and a magic word. Writing only clears bits and erasing only
+//! generation and the half's size, their complements and a magic word. Writing only clears bits and erasing only
 //! sets them, so a marker that either has half done is not valid, and the other half counts.
 
 use core::ops::Range;
@@ -26,6 +26,10 @@ pub enum FlashError<E> {
     Enrol(#[from] EnrolError),
     #[error("the region must lie in the flash, and be an even number of whole erase pages")]
     Region,
+    #[error(
+        "the classes were stored in a region of another size: restore that size, or erase them"
+    )]
+    Resized,
     #[error("the flash failed: {0:?}")]
     Flash(E),
 }
@@ -74,7 +78,7 @@ impl<F: NorFlash> FlashStore<F> {
     }
 
     /// Replaces an enrolment's classes with what was saved last, or with none if nothing ever was.
-    /// An error changes nothing, unless the flash fails on a second reading: that leaves none.
+    /// An error changes nothing, unless it shows only after the checksum has held: that leaves none.
     pub fn restore(&mut self, enrolment: &mut Enrolment) -> Result<(), FlashError<F::Error>> {
         let restored = self.read_into(enrolment);
         enrolment.knows_flash.set(restored.is_ok());
@@ -115,7 +119,7 @@ impl<F: NorFlash> FlashStore<F> {
 
     /// Removes all that is stored, whatever it is. A power cut leaves all of it or none.
     pub fn erase(&mut self) -> Result<(), FlashError<F::Error>> {
-        let newest = self.newest()?;
+        let newest = self.markers()?.0;
         let older = self.replace(newest, &[])?;
         self.flash.erase(older, older + self.half).map_err(FlashError::Flash)
     }
@@ -130,22 +134,33 @@ impl<F: NorFlash> FlashStore<F> {
         for (piece, address) in bytes.chunks(UNIT).zip(units(address)) {
             self.write(address, piece)?;
         }
-        self.write(address, bytemuck::must_cast_slice(&[generation, !generation, MAGIC]))?;
+        self.write(
+            address,
+            bytemuck::must_cast_slice(&[generation, !generation, self.half, !self.half, MAGIC]),
+        )?;
         Ok(other)
     }
 
+    /// In a region that was resized, the half that is found may not be the newer.
     fn newest(&mut self) -> Result<Option<Half>, FlashError<F::Error>> {
-        let mut newest: Option<Half> = None;
+        let (newest, is_resized) = self.markers()?;
+        if is_resized { Err(FlashError::Resized) } else { Ok(newest) }
+    }
+
+    /// The newest half, and whether either was written with another size.
+    fn markers(&mut self) -> Result<(Option<Half>, bool), FlashError<F::Error>> {
+        let (mut newest, mut is_resized) = (None::<Half>, false);
         for address in [self.start, self.start + self.half] {
-            let [generation, complement, magic, ..]: [u32; UNIT / 4] =
+            let [generation, not_generation, size, not_size, magic, ..]: [u32; UNIT / 4] =
                 bytemuck::must_cast(self.read(address)?.0);
-            if (complement, magic) == (!generation, MAGIC)
-                && newest.is_none_or(|half| half.generation < generation)
-            {
-                newest = Some(Half { address, generation });
+            if (not_generation, not_size, magic) == (!generation, !size, MAGIC) {
+                is_resized |= size != self.half;
+                if newest.is_none_or(|half| half.generation < generation) {
+                    newest = Some(Half { address, generation });
+                }
             }
         }
-        Ok(newest)
+        Ok((newest, is_resized))
     }
 
     /// The address and the head of the newest half, if it holds classes. They must be whole, and of

@@ -35,7 +35,7 @@ use crate::model::{CRC, LABEL_END};
 use crate::slices::Slice;
 use crate::{Model, Part, Prediction};
 
-/// The newest format of enrolled classes that this version reads, and the one that it writes.
+/// The newest format of enrolled classes that this version reads.
 pub const FORMAT_VERSION: u32 = 1;
 const MAGIC: u32 = u32::from_le_bytes(*b"COVE");
 /// Words before the records: magic, checksum, length, version and the descriptor's fingerprint.
@@ -233,7 +233,9 @@ impl Stored {
         let head: Head =
             bytemuck::must_cast(*bytes.first_chunk::<HEAD_BYTES>().ok_or(EnrolError::Damaged)?);
         match head.map(u32::from_le_bytes) {
-            [MAGIC, checksum, len, version, fingerprint] if len as usize >= HEAD_BYTES => {
+            [MAGIC, checksum, len, version @ 1..=u32::MAX, fingerprint]
+                if len as usize >= HEAD_BYTES =>
+            {
                 Ok(Self { checksum, len: len as usize, version, fingerprint })
             }
             [0 | u32::MAX, ..] => Err(EnrolError::Erased),

@@ -41,6 +41,7 @@ impl<'a> Enrolled<'a> {
 
     pub(crate) fn is_valid(&self) -> bool {
         let classes = self.classes().take(MAX_ENROLLED_CLASSES);
+        let classes = classes.filter(|class| class.label.bytes().all(|byte| byte != 0));
         classes.map(|class| class.stored_len()).sum::<usize>() == self.0.len()
     }
 

@@ -26,7 +26,7 @@ impl Flavor for Checksum {
 }
 
 impl Model<'_> {
-    /// A checksum of all that lies between a frame and its signature. Enrolled classes are valid
+    /// A checksum of all that lies between a frame and its signature's coordinates. Enrolled classes are valid
     /// under every model with the same one. `None` if this model cannot have any.
     pub fn fingerprint(&self) -> Option<u32> {
         let (view @ View { size, colour, features, samples, .. }, body) =

@@ -10,7 +10,7 @@ use crate::map::MapKind;
 use crate::slices::Slice;
 use crate::{Part, Parts, Size, View};
 
-/// The newest format that this version reads, and the one that it writes.
+/// The newest format that this version reads.
 pub const FORMAT_VERSION: u16 = 1;
 
 const MAGIC: [u8; 4] = *b"COVA";

@@ -68,10 +68,9 @@ impl<'a> Body<'a> {
     #[inline(never)]
     fn check(&self, header: &Header) -> Result<(), ModelError> {
         require_built(self.parts())?;
-        require(
-            self.labels().all(|label| (1..=MAX_LABEL_BYTES).contains(&label.len())),
-            Piece::Labels,
-        )?;
+        let mut labels = Labels(self.labels);
+        let are_sound = labels.all(|label| (1..=MAX_LABEL_BYTES).contains(&label.len()));
+        require(are_sound && labels.0.is_empty(), Piece::Labels)?;
         self.descriptor.check()?;
         self.classifier.check(header.descriptor.order(), header.classifier.classes)?;
         self.novelty.check()?;

@@ -3,7 +3,8 @@
 use std::fs;
 use std::path::Path;
 
-use covarium::{Export, Language, ModelFile, parse_camera};
+use covarium::parse::parse_camera;
+use covarium::{Export, Language, ModelFile};
 use covarium_core::Model;
 use covarium_core::model::Body;
 use xshell::cmd;

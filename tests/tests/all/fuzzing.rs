@@ -1,7 +1,9 @@
 //! The fuzz targets, on seeded input. Each must also get far enough, often enough, to test
 //! something.
 
-use covarium_fuzz::{MODELS, c_interface, model, rows, store};
+use covarium_cluster::{Clustering, Points};
+use covarium_core::Model;
+use covarium_fuzz::{MODELS, c_interface, model, rows, seal, store, stored};
 use covarium_tests::rng;
 use rand::RngExt;
 
@@ -27,6 +29,32 @@ fn whatever_loads_classifies_without_panic_or_nan() {
 }
 
 #[test]
+fn whole_tables_of_extreme_numbers_give_no_overflow_or_nan() {
+    let (mut rng, mut loaded) = (rng(0), 0);
+    let floats = [1e12, -1e12, 1e-12, 1e-44, 0.0].map(f32::to_le_bytes);
+    let patterns =
+        [&floats[..], &[[0x7F; 4], [0x80; 4], [0xFF, 0x7F, 0xFF, 0x7F], [0, 0x80, 0, 0x80]]]
+            .concat();
+    for bytes in MODELS.iter().cycle().take(1000) {
+        let mut bytes = bytes.clone();
+        // Each change is kept only if the model still loads, so that they pile up.
+        for _ in 0..30 {
+            let (mut changed, pattern) =
+                (bytes.clone(), patterns[rng.random_range(0..patterns.len())]);
+            let (start, len) = (rng.random_range(44..bytes.len()), 4 << rng.random_range(0..9));
+            let run = changed[start..].iter_mut().take(len);
+            run.zip(pattern.iter().cycle()).for_each(|(byte, new)| *byte = *new);
+            seal(&mut changed);
+            if Model::load(&changed).is_ok() {
+                bytes = changed;
+            }
+        }
+        loaded += usize::from(model::run(&bytes));
+    }
+    assert_eq!(loaded, 1000);
+}
+
+#[test]
 fn enrolled_classes_survive_any_series_of_mishaps() {
     assert!(reached(store::run, 600) > 100);
 }
@@ -39,4 +67,27 @@ fn no_series_of_calls_spoils_the_next_frame() {
 #[test]
 fn no_series_of_c_calls_does_harm() {
     assert!(reached(c_interface::run, 600) > 150);
+}
+
+#[test]
+fn whatever_clustering_loads_assigns_without_panic() {
+    let (mut rng, mut assigned) = (rng(0), 0);
+    let points = Points::new(Vec::from_iter((0..20).map(|at| at as f32)), 2);
+    let paths = stored().read_dir().unwrap().map(|entry| entry.unwrap().path());
+    let mut paths = Vec::from_iter(paths.filter(|path| path.extension().unwrap() == "covc"));
+    paths.sort();
+    for path in paths.iter().cycle().take(20_000) {
+        let mut bytes = std::fs::read(path).unwrap();
+        for _ in 0..rng.random_range(1..3) {
+            let (end, len) = ([40, 10_000][rng.random_range(0..2)], bytes.len());
+            bytes[rng.random_range(10..len.min(end))] =
+                [0, 1, 0x7F, 0xFF, rng.random()][rng.random_range(0..5)];
+        }
+        seal(&mut bytes);
+        let Ok(clustering) = Clustering::from_bytes(&bytes) else { continue };
+        let groups = clustering.assign(&points).unwrap_or_default();
+        assert!(groups.iter().all(|&group| (group as usize) < clustering.count()));
+        assigned += usize::from(!groups.is_empty());
+    }
+    assert!(assigned > 5000, "{assigned}");
 }

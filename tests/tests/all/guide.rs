@@ -1,6 +1,7 @@
 //! The code in `docs/guide.md`. Each language's blocks together make one file.
 
-use covarium::{Export, Language, parse_camera};
+use covarium::parse::parse_camera;
+use covarium::{Export, Language};
 use tempfile::TempDir;
 use xshell::cmd;
 

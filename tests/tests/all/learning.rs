@@ -156,6 +156,20 @@ fn a_power_cut_at_any_byte_leaves_the_old_classes_or_the_new() {
 }
 
 #[test]
+fn a_resized_region_is_refused_and_does_not_give_older_classes() {
+    let (model, mut flash, mut buffer) =
+        (Model::load(default_model()).unwrap(), Flash::new(4), [0; 1024]);
+    let mut enrolment = Enrolment::new(&model, &mut buffer).unwrap();
+    for _ in 0..2 {
+        FlashStore::new(&mut flash, 0..2 * PAGE).unwrap().save(&enrolment).unwrap();
+    }
+    let mut larger = FlashStore::new(&mut flash, 0..4 * PAGE).unwrap();
+    assert_eq!(larger.restore(&mut enrolment), Err(FlashError::Resized));
+    assert_eq!(larger.save(&enrolment), Err(FlashError::Resized));
+    assert_eq!(larger.erase().and_then(|()| larger.save(&enrolment)), Ok(()));
+}
+
+#[test]
 fn flash_refuses_what_does_not_fit_or_belong_and_erases_nothing() {
     let (model, other) =
         (Model::load(default_model()).unwrap(), Model::load(&MODELS[1].1).unwrap());

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::fs;
 
+use covarium::parse::parse_camera;
 use covarium_core::classifier::ClassifierKind;
 use covarium_core::enrol::{Enrolment, FlashStore};
 use covarium_core::features::FeatureSet;
@@ -10,10 +11,10 @@ use covarium_core::map::MapKind;
 use covarium_core::{Model, Part, Prediction};
 use covarium_fuzz::flash::{Flash, PAGE};
 use covarium_fuzz::{MODELS, stored};
+use covarium_tests::{classify, with_pipeline};
 use serde::Deserialize;
 
-use crate::models::RGB_CAMERA;
-use covarium_tests::with_pipeline;
+use crate::models::{RGB_CAMERA, new_scene};
 
 #[derive(Deserialize)]
 struct Expected {
@@ -37,8 +38,11 @@ fn expected() -> BTreeMap<String, Expected> {
 /// A later release may order its float sums otherwise, and no more.
 fn assert_answers(model: &[u8], enrolment: Option<&Enrolment>, expected: &Expected) {
     for (frame, answers) in &expected.answers {
-        let pixels = image::load_from_memory(&read(frame)).unwrap().into_bytes();
-        let given: Vec<Prediction> = with_pipeline(model, &RGB_CAMERA, |pipeline| {
+        let (camera, pixels) = match frame.strip_suffix(".raw") {
+            Some(camera) => (parse_camera(&camera.replace('_', ":")).unwrap(), read(frame)),
+            None => (RGB_CAMERA, image::load_from_memory(&read(frame)).unwrap().into_bytes()),
+        };
+        let given: Vec<Prediction> = with_pipeline(model, &camera, |pipeline| {
             [pipeline.classify(&pixels).unwrap()].into_iter().chain(pipeline.cells()).collect()
         });
         assert_eq!(given.len(), answers.len());
@@ -83,6 +87,13 @@ fn stored_enrolments_open_as_bytes_and_from_flash() {
         assert!(enrolment.labels().eq(&expected.labels));
         assert_answers(&bytes, Some(&enrolment), expected);
     }
+
+    // Adding a class and dropping it again writes the head afresh.
+    let mut enrolment = Enrolment::new(&model, &mut buffer).unwrap();
+    enrolment.restore(&stored).unwrap();
+    enrolment.learn("more", &classify(&bytes, &RGB_CAMERA, new_scene(0).bytes())).unwrap();
+    enrolment.forget("more").unwrap();
+    assert_eq!(enrolment.as_bytes(), stored);
 }
 
 #[test]
@@ -96,6 +107,7 @@ fn a_stored_clustering_assigns_as_it_did() {
     for (name, groups) in expected {
         let clustering = covarium::table::read_clustering(&stored().join(&name)).unwrap();
         assert_eq!(clustering.assign(&*points).unwrap(), groups, "{name}");
+        assert!(clustering.to_bytes() == read(&name), "{name} is no longer written as it was");
     }
 }
 
