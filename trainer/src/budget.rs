@@ -29,7 +29,7 @@ const PRESET_AREA: usize = 96 * 96;
 
 /// The most that a model may take of each thing, or what it takes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Limits {
+pub struct BudgetLimits {
     /// Estimated Cortex-M4 cycles a frame.
     pub cycles: Option<usize>,
     /// Bytes of workspace and stack.
@@ -40,7 +40,7 @@ pub struct Limits {
 
 impl Preset {
     /// For frames of up to 96x96 pixels' worth, and up to sixteen classes.
-    pub const fn limits(self, has_grid: bool) -> Limits {
+    pub const fn limits(self, has_grid: bool) -> BudgetLimits {
         let (cycles, ram, flash) = match (self, has_grid) {
             (Self::Fast, false) => (800_000, 8, 40),
             (Self::Fast, true) => (2_000_000, 14, 48),
@@ -48,15 +48,15 @@ impl Preset {
             (Self::Default, true) => (4_000_000, 24, 64),
             (Self::Accurate, _) => (10_000_000, 48, 128),
         };
-        Limits { cycles: Some(cycles), ram: Some(ram << 10), flash: Some(flash << 10) }
+        BudgetLimits { cycles: Some(cycles), ram: Some(ram << 10), flash: Some(flash << 10) }
     }
 }
 
-impl Limits {
+impl BudgetLimits {
     /// The share of a cycle limit that plans may use, as the estimate can be a little low.
     const CYCLE_SHARE: f64 = 0.96;
 
-    fn needed_by(cost: &Cost) -> Self {
+    pub(crate) fn needed_by(cost: &Cost) -> Self {
         let cycles = (cost.cycles as f64 / Self::CYCLE_SHARE).ceil() as usize;
         Self { cycles: Some(cycles), ram: Some(cost.ram_bytes), flash: Some(cost.flash_bytes) }
     }
@@ -75,7 +75,7 @@ impl Limits {
     }
 }
 
-impl std::fmt::Display for Limits {
+impl std::fmt::Display for BudgetLimits {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         let all =
             [(self.cycles, "cycles"), (self.ram, "bytes of RAM"), (self.flash, "bytes of flash")];
@@ -90,15 +90,15 @@ pub(crate) struct Budget<'a> {
     set: &'a TrainingSet,
     options: &'a Options,
     /// What the user typed. It holds for the real camera and classes.
-    given: Limits,
+    given: BudgetLimits,
     /// A preset's, for whatever the user did not type.
-    preset: Limits,
+    preset: BudgetLimits,
 }
 
 impl<'a> Budget<'a> {
     /// Settings that the user pinned overrule a preset that the user did not name.
     pub fn new(set: &'a TrainingSet, options: &'a Options, start: &Recipe) -> Self {
-        let given = Limits { cycles: options.cycles, ram: options.ram, flash: options.flash };
+        let given = BudgetLimits { cycles: options.cycles, ram: options.ram, flash: options.flash };
         let under = |preset: Preset| {
             let limits = preset.limits(start.view.has_grid());
             let preset = limits.combine(given, |preset, given| preset.filter(|_| given.is_none()));
@@ -108,22 +108,24 @@ impl<'a> Budget<'a> {
             && start.classifier == ClassifierKind::Cdl
             && options.dim.is_none();
         let implied =
-            [(given == Limits::default()).then_some(Preset::Default), Some(Preset::Accurate)];
+            [(given == BudgetLimits::default()).then_some(Preset::Default), Some(Preset::Accurate)];
         let mut implied = implied.into_iter().flatten().filter(|_| is_usual).map(under);
         let fitting = || implied.find(|budget| !budget.shapes(start).is_empty());
         options.preset.map(under).or_else(fitting).unwrap_or(Self {
             set,
             options,
             given,
-            preset: Limits::default(),
+            preset: BudgetLimits::default(),
         })
     }
 
     /// The preset's limits that a recipe passes with the real camera and classes.
-    pub fn overrun(&self, recipe: &Recipe) -> Result<Option<Limits>, Error> {
+    pub fn overrun(&self, recipe: &Recipe) -> Result<Option<BudgetLimits>, Error> {
         let cost = self.cost(recipe)?;
-        let used = Limits { cycles: Some(cost.cycles as usize), ..Limits::needed_by(&cost) };
-        Ok(Some(self.preset.exceeded_by(used)).filter(|exceeded| *exceeded != Limits::default()))
+        let used =
+            BudgetLimits { cycles: Some(cost.cycles as usize), ..BudgetLimits::needed_by(&cost) };
+        Ok(Some(self.preset.exceeded_by(used))
+            .filter(|exceeded| *exceeded != BudgetLimits::default()))
     }
 
     pub fn has_limits(&self) -> bool {
@@ -132,7 +134,7 @@ impl<'a> Budget<'a> {
 
     /// The same, with at most this many cycles.
     pub fn with_cycles(self, cycles: u64) -> Self {
-        Self { given: Limits { cycles: Some(cycles as usize), ..self.given }, ..self }
+        Self { given: BudgetLimits { cycles: Some(cycles as usize), ..self.given }, ..self }
     }
 
     /// With the user's camera, or else the usual one.
@@ -149,9 +151,9 @@ impl<'a> Budget<'a> {
         let usual = preset_job(recipe.dimensions(self.set));
         let as_preset = Cost::planned(&usual, &usual_camera(&usual.header.view))?;
         for (limits, cost) in [(self.given, self.cost(recipe)?), (self.preset, as_preset)] {
-            let needed = Limits::needed_by(&cost);
+            let needed = BudgetLimits::needed_by(&cost);
             let exceeded = limits.exceeded_by(needed);
-            if exceeded != Limits::default() {
+            if exceeded != BudgetLimits::default() {
                 let least = exceeded.combine(needed, Option::and);
                 return Err(Error::NothingFits { exceeded, least });
             }
@@ -192,7 +194,7 @@ impl<'a> Budget<'a> {
             _ if recipe.map == MapKind::Identity => return vec![recipe.view.feature_count()],
             (Some(dim), _) => return vec![dim],
             (None, ClassifierKind::AirmNearest) if is_limited => SMALL_GALLERY_DIM,
-            _ if self.preset == Limits::default() && !self.limits_everything() => USUAL_DIM,
+            _ if self.preset == BudgetLimits::default() && !self.limits_everything() => USUAL_DIM,
             _ => usize::MAX,
         };
         let most = most.min(recipe.landmarks.unwrap_or(most));

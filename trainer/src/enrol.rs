@@ -8,6 +8,7 @@ use covarium_core::limits::MAX_LABEL_BYTES;
 use covarium_core::model::Body;
 use covarium_core::{Camera, Model};
 
+use crate::dataset::is_same_name;
 use crate::model_file::to_bytes;
 use crate::{Answer, Error, Progress, predict};
 
@@ -23,7 +24,7 @@ pub fn enrol(
     raw: Option<&Camera>,
     progress: &Progress,
 ) -> Result<Vec<u8>, Error> {
-    let (label, mut seen) = (label.trim(), HashSet::new());
+    let (label, mut seen) = (as_spelt_in(model, label), HashSet::new());
     let is_new = model.labels().all(|own| own != label);
     if is_new {
         check_new_label(model, label)?;
@@ -61,6 +62,10 @@ pub fn enrol(
     })
 }
 
+fn as_spelt_in<'a>(model: &Model<'a>, label: &'a str) -> &'a str {
+    model.labels().find(|own| is_same_name(own, label.trim())).unwrap_or(label.trim())
+}
+
 fn check_new_label(model: &Model, label: &str) -> Result<(), Error> {
     let alike = model.labels().find(|own| own.to_lowercase() == label.to_lowercase());
     Err(Error::Option(match alike {
@@ -77,7 +82,7 @@ fn check_new_label(model: &Model, label: &str) -> Result<(), Error> {
 
 /// The model without what was enrolled under `label`.
 pub fn forget(model: &Model, label: &str) -> Result<Vec<u8>, Error> {
-    let (label, enrolled) = (label.trim(), enrolled_labels(model));
+    let (label, enrolled) = (as_spelt_in(model, label), enrolled_labels(model));
     if !enrolled.iter().any(|own| own == label) {
         return Err(Error::Option(format!(
             "nothing is enrolled as {label:?}, only {enrolled:?}. To drop a trained class, train again without it"

@@ -8,7 +8,7 @@ use covarium_core::enrol::EnrolError;
 use covarium_core::limits::{MAX_CAMERA_SIDE, MAX_CLASSES, MAX_LABEL_BYTES};
 use covarium_core::{FrameError, ModelError, SetupError, Size};
 
-use crate::Limits;
+use crate::BudgetLimits;
 use crate::limits::{MAX_FILE_BYTES, MAX_FRAMES_BYTES, MAX_PICTURES};
 
 /// Why a command could not be carried out.
@@ -21,9 +21,13 @@ pub enum Error {
     #[error("{path}: cannot be read as a picture: {cause}")]
     Picture { path: PathBuf, cause: String },
     #[error(
-        "{path}: HEIC, AVIF and cameras' raw files cannot be read. Put a JPEG of the same name beside each:\n  with ImageMagick:  magick mogrify -format jpg *.HEIC\n  on a Mac:          sips -s format jpeg IMG.HEIC --out IMG.jpg\nAn iPhone takes JPEGs under Settings > Camera > Formats > Most Compatible"
+        "{path}: HEIC and AVIF pictures cannot be read. Make sure that the name ends in .HEIC, and put a JPEG of the same name beside it:\n  with ImageMagick:  magick mogrify -format jpg *.HEIC\n  on a Mac:          sips -s format jpeg IMG.HEIC --out IMG.jpg\nAn iPhone takes JPEGs under Settings > Camera > Formats > Most Compatible"
     )]
+    Heif { path: PathBuf },
+    #[error("{path}: this format cannot be read. Save a PNG or a JPEG of the same name beside it")]
     UnsupportedFormat { path: PathBuf },
+    #[error("{path}: this stands for a picture that is only in iCloud. Download it")]
+    NotDownloaded { path: PathBuf },
     #[error("{path}: the file is over the limit of {} GB", MAX_FILE_BYTES >> 30)]
     FileTooLarge { path: PathBuf },
     #[error("there are {0} pictures and the limit is {MAX_PICTURES}")]
@@ -50,7 +54,9 @@ pub enum Error {
     ClassName { path: PathBuf },
     #[error("there are {0} classes and a model holds at most {MAX_CLASSES}")]
     TooManyClasses(usize),
-    #[error("none of the classes in the folder, {found:?}, is one of the model's, {known:?}")]
+    #[error(
+        "none of the classes in the folder, {found:?}, is one of the model's, {known:?}; name each folder as its class"
+    )]
     NoCommonClass { found: Vec<String>, known: Vec<String> },
     #[error("{path}: {cause}")]
     ModelFile { path: PathBuf, cause: ModelError },
@@ -67,9 +73,11 @@ pub enum Error {
     )]
     WouldLoseEnrolled { path: PathBuf, labels: Vec<String> },
     #[error("{0}")]
+    TooFewPictures(String),
+    #[error("{0}")]
     Option(String),
     #[error("no model fits in {exceeded}: with these options the least is {least}")]
-    NothingFits { exceeded: Limits, least: Limits },
+    NothingFits { exceeded: BudgetLimits, least: BudgetLimits },
     #[error(transparent)]
     Model(#[from] ModelError),
     #[error(transparent)]

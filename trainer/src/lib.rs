@@ -14,7 +14,6 @@
 //! as it would on the device.
 
 mod budget;
-mod camera;
 pub mod captures;
 pub mod cost;
 mod dataset;
@@ -30,7 +29,9 @@ mod model_file;
 mod observer;
 mod options;
 mod output;
+pub mod parse;
 mod peek;
+mod predict;
 mod progress;
 mod recipe;
 mod report;
@@ -41,26 +42,22 @@ mod stages;
 pub mod table;
 mod train;
 mod trials;
+mod validation;
 
-pub use budget::Limits;
-pub use camera::parse_camera;
+pub use budget::BudgetLimits;
 pub use dataset::{Folder, Picture, TrainingSet, is_picture};
 pub use drawing::draw;
 pub use enrol::{enrol, forget};
 pub use error::Error;
-pub use evaluate::{
-    Answer, Attempt, ClassScore, CrossValidation, Evaluation, classify_frame, cross_validate,
-    evaluate, predict,
-};
+pub use evaluate::{Attempt, ClassScore, Evaluation, evaluate};
 pub use export::{Export, Language};
 pub use model_file::ModelFile;
-pub use options::{
-    Embedding, Landmarks, NystromKernel, Options, Preset, Scale, named, parse_bytes, parse_clock,
-    parse_size,
-};
+pub use options::{Embedding, Landmarks, NystromKernel, Options, Preset, Scale};
 pub use peek::{Peek, peek};
+pub use predict::{Answer, classify_frame, predict};
 pub use progress::Progress;
 pub use recipe::Recipe;
 pub use report::Report;
 pub use search::Alternative;
 pub use train::{Trained, retrain, train};
+pub use validation::{CrossValidation, cross_validate};

@@ -9,5 +9,7 @@ pub const MAX_PICTURES: usize = 500_000;
 pub const MAX_FRAMES_BYTES: u64 = 16 << 30;
 /// Columns of a table.
 pub const MAX_COLUMNS: usize = 100_000;
-/// Numbers in a table of text.
+/// Bytes in the file of a table of text.
+pub const MAX_TEXT_BYTES: u64 = 8 << 30;
+/// Numbers in it.
 pub const MAX_TEXT_VALUES: usize = 1 << 30;

@@ -6,6 +6,7 @@ use covarium_core::enrol::EnrolledClass;
 use covarium_core::model::Body;
 use covarium_core::{Header, Model, ModelError, View};
 
+use crate::dataset::is_same_name;
 use crate::output;
 use crate::{Error, input};
 
@@ -17,7 +18,7 @@ pub struct ModelFile {
 }
 
 impl ModelFile {
-    /// Reads a file, unless its start shows that it is no model.
+    /// Reads and checks a file.
     pub fn read(path: &Path) -> Result<Self, Error> {
         if path.is_dir() {
             return Err(Error::Option(format!(
@@ -25,12 +26,12 @@ impl ModelFile {
                 path.display()
             )));
         }
-        if let Err(cause @ (ModelError::NotAModel | ModelError::Erased)) =
-            Header::parse(&input::signature(path)?)
-        {
-            return Err(Error::ModelFile { path: path.to_owned(), cause });
-        }
-        Ok(Self { path: path.to_owned(), bytes: input::read(path)? })
+        let may_be_model = |start: &[u8]| {
+            !matches!(Header::parse(start), Err(ModelError::NotAModel | ModelError::Erased))
+        };
+        let file = Self { path: path.to_owned(), bytes: input::read_if(path, may_be_model)? };
+        file.model()?;
+        Ok(file)
     }
 
     /// The file's contents.
@@ -38,7 +39,7 @@ impl ModelFile {
         &self.bytes
     }
 
-    /// Checks the model.
+    /// The model.
     pub fn model(&self) -> Result<Model<'_>, Error> {
         Model::load(&self.bytes)
             .map_err(|cause| Error::ModelFile { path: self.path.clone(), cause })
@@ -59,11 +60,11 @@ impl ModelFile {
         source: Option<&Model>,
         changed: Option<&str>,
     ) -> Result<(), Error> {
-        let old = Self::read(path).ok();
+        let old = path.is_file().then(|| Self::read(path).ok()).flatten();
         let Some(old) = old.as_ref().and_then(|old| old.model().ok()) else { return Ok(()) };
         let is_lost = |class: &EnrolledClass| {
             let mut carried = source.iter().flat_map(|source| source.body().enrolled.classes());
-            changed != Some(class.label)
+            !changed.is_some_and(|label| is_same_name(label, class.label))
                 && !carried.any(|own| (own.label, own.frames) == (class.label, class.frames))
         };
         let lost = old.body().enrolled.classes().filter(is_lost);
@@ -75,6 +76,7 @@ impl ModelFile {
 
     /// Writes atomically. Of files that are there already, only another model is replaced.
     pub fn write(path: &Path, bytes: &[u8]) -> Result<(), Error> {
+        input::check_length(path, bytes.len() as u64)?;
         Self::check_destination(path).and_then(|()| output::write(path, bytes))
     }
 }

@@ -11,7 +11,10 @@ use crate::input::signature;
 
 pub fn write(path: &Path, bytes: &[u8]) -> Result<(), Error> {
     let mut file = temporary_beside(path)?;
-    file.write_all(bytes).and_then(|()| file.as_file().sync_all()).map_err(Error::io(path))?;
+    file.as_file_mut()
+        .write_all(bytes)
+        .and_then(|()| file.as_file().sync_all())
+        .map_err(Error::io(path))?;
     file.persist(path).map(drop).map_err(|failure| Error::io(path)(failure.error))
 }
 

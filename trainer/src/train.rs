@@ -8,7 +8,6 @@ use rayon::prelude::*;
 use crate::budget::Budget;
 use crate::dataset::FLAT_CONTRAST;
 use crate::enrol::enrolled_labels;
-use crate::evaluate::validate;
 use crate::fit::cdl::{FittedCdl, Kept};
 use crate::fit::embedder::Embedder;
 use crate::fit::folds::{Folds, TRIAL_FOLDS};
@@ -18,6 +17,7 @@ use crate::model_file::to_bytes;
 use crate::observer::Observer;
 use crate::search::{self, Alternative, Choice};
 use crate::stages::Observations;
+use crate::validation::validate;
 use crate::{Attempt, CrossValidation, Error, Options, Progress, Recipe, TrainingSet, stages};
 
 /// The most copies of the frames, except that a large set gets one for every other frame.
@@ -209,7 +209,7 @@ fn fit_recipe(
         recipe,
         accuracy: held_out.map(|held_out| held_out.accuracy),
         tested: held_out.map_or(0, |held_out| held_out.tested),
-        attempts,
+        attempts: if held_out.is_some() { attempts } else { Vec::new() },
         cell_accuracy,
         uncondensed_accuracy,
         penalty,

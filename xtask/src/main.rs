@@ -6,7 +6,8 @@ use std::process::ExitCode;
 
 use anyhow::{Result, ensure};
 use clap::Parser;
-use covarium::{Folder, ModelFile, parse_camera};
+use covarium::parse::parse_camera;
+use covarium::{Folder, ModelFile};
 use covarium_core::Camera;
 use xtask::bench::{self, Section};
 use xtask::cores::Core;

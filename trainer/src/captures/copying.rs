@@ -42,7 +42,10 @@ impl Captures {
     /// Makes `folder/group-N/`, as `train` takes it, whole or not at all. Sub-folders are kept, so
     /// that each still counts as one capture.
     pub fn copy(&self, groups: &[u32], folder: &Path, progress: &Progress) -> Result<(), Error> {
-        let staging = tempfile::tempdir_in(output::folder_of(folder)).map_err(Error::io(folder))?;
+        // Not hidden, as an interruption leaves it behind.
+        let staging =
+            tempfile::TempDir::with_prefix_in("unfinished-copy-", output::folder_of(folder))
+                .map_err(Error::io(folder))?;
         let (whole, mut taken, mut copies) =
             (staging.path().join("groups"), HashSet::new(), Vec::new());
         for (name, members) in members(groups) {

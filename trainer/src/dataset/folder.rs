@@ -6,31 +6,17 @@ use std::path::{Path, PathBuf};
 
 use covarium_core::limits::{MAX_CLASSES, MAX_LABEL_BYTES};
 use covarium_core::{Camera, Size, View};
-use image::ImageReader;
-use walkdir::WalkDir;
+use unicode_normalization::UnicodeNormalization;
 
-use super::formats::is_heif;
+use super::files::{
+    DUMPS, HEIF, PICTURES, UNSUPPORTED, has_extension, is_dump, is_hidden, is_picture,
+    is_unsupported, walk,
+};
 use super::{Dump, Picture};
 use crate::Error;
 use crate::limits::MAX_PICTURES;
 use crate::sheet::is_sheet;
 
-const PICTURES: [&str; 15] = [
-    "bmp", "gif", "jfif", "jpe", "jpeg", "jpg", "pam", "pbm", "pgm", "png", "pnm", "ppm", "tif",
-    "tiff", "webp",
-];
-/// Pictures that cannot be decoded. Skipping them would silently train on less than was given.
-const UNSUPPORTED: [&str; 18] = [
-    "arw", "avif", "cr2", "cr3", "dng", "exr", "heic", "heif", "hif", "jp2", "jxl", "nef", "orf",
-    "pef", "psd", "raf", "rw2", "tga",
-];
-/// What dumps are often called. With a camera given, they may have any other name too.
-const DUMPS: [&str; 7] = ["bin", "dump", "gray", "raw", "rgb", "rgb565", "yuv"];
-/// What lies beside dumps and is not one.
-const NOTES: [&str; 15] = [
-    "cova", "csv", "db", "html", "ini", "json", "log", "md", "py", "sh", "toml", "txt", "xml",
-    "yaml", "yml",
-];
 /// Names of a data set's parts, as opposed to classes. Of each kind, the first that is there is
 /// used.
 const PARTS: [&[&str]; 2] =
@@ -114,6 +100,9 @@ impl Folder {
             }
         }
 
+        if folders.len() > 16 * MAX_CLASSES {
+            return Err(Error::TooManyClasses(folders.len()));
+        }
         let mut found = false;
         for folder in &folders {
             let label = folder
@@ -121,6 +110,11 @@ impl Folder {
                 .and_then(OsStr::to_str)
                 .filter(|label| label.len() <= MAX_LABEL_BYTES);
             let label = label.ok_or_else(|| Error::ClassName { path: folder.clone() })?;
+            let label = classes
+                .keys()
+                .find(|own| is_same_name(own, label))
+                .map_or(label, |own| own)
+                .to_owned();
             let pictures = self.frames_in(folder)?;
             if pictures.is_empty() {
                 self.notes
@@ -128,7 +122,7 @@ impl Folder {
             }
             for path in pictures {
                 let capture = path.parent().filter(|parent| parent != folder).map(Path::to_owned);
-                classes.entry(label.to_owned()).or_default().insert(path, capture);
+                classes.entry(label.clone()).or_default().insert(path, capture);
                 found = true;
             }
         }
@@ -169,6 +163,13 @@ impl Folder {
     }
 
     fn pictures_among(&mut self, paths: Vec<PathBuf>) -> Result<Vec<PathBuf>, Error> {
+        let is_placeholder = |path: &&PathBuf| {
+            has_extension(path, &["icloud"])
+                && has_extension(&path.with_extension(""), &[&PICTURES[..], &HEIF].concat())
+        };
+        if let Some(path) = paths.iter().find(is_placeholder) {
+            return Err(Error::NotDownloaded { path: path.clone() });
+        }
         let (unsupported, mut paths): (Vec<_>, Vec<_>) =
             paths.into_iter().partition(|path| is_unsupported(path));
         // A contact sheet may have been written among the pictures that it shows.
@@ -183,7 +184,12 @@ impl Folder {
         let is_converted =
             |path: &Path| converted.contains(path) || converted.contains(&path.with_extension(""));
         if let Some(path) = unsupported.iter().find(|path| !is_converted(path)) {
-            return Err(Error::UnsupportedFormat { path: path.clone() });
+            let (is_other, path) = (has_extension(path, &UNSUPPORTED), path.clone());
+            return Err(if is_other {
+                Error::UnsupportedFormat { path }
+            } else {
+                Error::Heif { path }
+            });
         } else if let [first, ..] = &unsupported[..] {
             self.notes.push(format!(
                 "files such as {} cannot be read, so the pictures of the same names stand in for them: {}",
@@ -211,77 +217,12 @@ impl Folder {
     }
 }
 
-/// What operating systems and editors keep out of sight.
-fn is_hidden(path: &Path) -> bool {
-    path.file_name().is_some_and(|name| {
-        name.as_encoded_bytes().starts_with(b".") || name == "__MACOSX" || name == "@eaDir"
-    })
-}
-
-/// What is under `root`. Hidden folders are listed but not entered.
-fn walk(root: &Path, depth: usize) -> Result<Vec<PathBuf>, Error> {
-    let mut entries = WalkDir::new(root)
-        .min_depth(1)
-        .max_depth(depth)
-        .follow_links(true)
-        .sort_by_file_name()
-        .into_iter();
-    let mut paths = Vec::new();
-    while let Some(entry) = entries.next() {
-        match entry {
-            Ok(entry) => {
-                if entry.file_type().is_dir() && is_hidden(entry.path()) {
-                    entries.skip_current_dir();
-                }
-                paths.push(entry.into_path());
-            }
-            // An editor's lock is a hidden link to nowhere.
-            Err(error) if error.depth() > 0 && error.path().is_some_and(is_hidden) => {}
-            Err(error) => {
-                let path = error.path().unwrap_or(root).to_owned();
-                let cause = error.into_io_error().unwrap_or_else(|| {
-                    std::io::Error::other("a link leads back to a folder above it")
-                });
-                return Err(Error::Io { path, cause });
-            }
-        }
-    }
-    Ok(paths)
-}
-
-/// Whether a file is a picture, by its name or, failing that, by its contents.
-pub fn is_picture(path: &Path) -> bool {
-    let is_readable = || {
-        ImageReader::open(path)
-            .and_then(ImageReader::with_guessed_format)
-            .is_ok_and(|reader| reader.into_dimensions().is_ok())
-    };
-    !is_hidden(path)
-        && path.is_file()
-        && (has_extension(path, &PICTURES) || is_unsupported(path) || is_readable())
-}
-
-fn is_dump(path: &Path) -> bool {
-    !is_hidden(path)
-        && path.is_file()
-        && !has_extension(path, &PICTURES)
-        && !has_extension(path, &NOTES)
-        && !path.file_name().is_some_and(|name| name.eq_ignore_ascii_case("readme"))
-}
-
-/// Those that are named as pictures show what they are when they are read.
-fn is_unsupported(path: &Path) -> bool {
-    !is_hidden(path)
-        && !has_extension(path, &PICTURES)
-        && path.is_file()
-        && (has_extension(path, &UNSUPPORTED) || is_heif(path))
-}
-
 pub(crate) fn check_count(pictures: usize) -> Result<(), Error> {
     if pictures > MAX_PICTURES { Err(Error::TooManyPictures(pictures)) } else { Ok(()) }
 }
 
-fn has_extension(path: &Path, extensions: &[&str]) -> bool {
-    path.extension()
-        .is_some_and(|own| extensions.iter().any(|extension| own.eq_ignore_ascii_case(extension)))
+/// Whether two names are the same text. A Mac spells an accented letter as two characters, where
+/// other systems have one.
+pub(crate) fn is_same_name(a: &str, b: &str) -> bool {
+    a == b || (!(a.is_ascii() && b.is_ascii()) && a.nfc().eq(b.nfc()))
 }

@@ -56,3 +56,15 @@ pub fn on_white(image: DynamicImage, file: &[u8]) -> RgbImage {
             .map(|level| ((level * share + 127) / 255 + 255 - alpha).min(255) as u8))
     })
 }
+
+/// The greatest level of a 16-bit picture, if that shows it to hold 12 bits or fewer, as microscopes
+/// save them. The file does not say how many.
+pub fn unscaled_peak(image: &DynamicImage) -> Option<u16> {
+    image
+        .as_flat_samples_u16()?
+        .samples
+        .iter()
+        .copied()
+        .max()
+        .filter(|peak| (1..1 << 12).contains(peak))
+}

@@ -3,6 +3,7 @@
 mod allowance;
 mod distortion;
 pub(crate) mod dump;
+mod files;
 mod folder;
 mod formats;
 mod groups;
@@ -13,8 +14,9 @@ mod variation;
 
 pub use distortion::Distortion;
 pub use dump::Dump;
-pub(crate) use folder::check_count;
-pub use folder::{Folder, is_picture};
+pub use files::is_picture;
+pub use folder::Folder;
+pub(crate) use folder::{check_count, is_same_name};
 pub use picture::Picture;
 pub(crate) use picture::image_of;
 pub(crate) use training_set::FLAT_CONTRAST;

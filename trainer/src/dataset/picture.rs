@@ -12,7 +12,7 @@ use image::{
 };
 
 use super::allowance::Share;
-use super::formats::{is_heif, on_white, reaches_its_end, tiff_pixels};
+use super::formats::{is_heif, on_white, reaches_its_end, tiff_pixels, unscaled_peak};
 use super::upright::{self, turn_of};
 use crate::limits::MAX_FILE_BYTES;
 use crate::{Error, input};
@@ -23,7 +23,8 @@ use crate::{Error, input};
 pub struct Picture {
     path: PathBuf,
     size: Size,
-    decoded_bytes: u64,
+    /// What decoding it takes at most.
+    memory: u64,
 }
 
 impl Picture {
@@ -37,7 +38,11 @@ impl Picture {
         let (decoder, orientation) = decoder(path, BufReader::new(input::open(path)?))?;
         let (width, height) = decoder.dimensions();
         let size = turn_of(orientation).turn(Size::new(width as u16, height as u16));
-        Ok(Self { path: path.to_owned(), size, decoded_bytes: decoder.total_bytes() })
+        // The file, the pixels, and as much again for the decoder or else for a conversion.
+        let conversion = if decoder.color_type().has_alpha() { 7 * size.area() as u64 } else { 0 };
+        let file = path.metadata().map_err(Error::io(path))?.len();
+        let memory = file + decoder.total_bytes() + decoder.total_bytes().max(conversion);
+        Ok(Self { path: path.to_owned(), size, memory })
     }
 
     /// Columns and rows, once upright.
@@ -47,8 +52,8 @@ impl Picture {
 
     /// The picture as a model with this view sees it. A picture smaller than the view is enlarged.
     pub fn frame(&self, view: &View) -> Result<Vec<u8>, Error> {
-        // A decoder's own buffers, or a conversion, can take as much again.
-        let _share = Share::take(2 * self.decoded_bytes);
+        let _share =
+            Share::take(self.memory).map_err(|cause| Error::io(&self.path)(cause.into()))?;
         let (mut image, mut orientation) = self.decode()?;
         if !self.size.covers(view.size) {
             image.apply_orientation(orientation);
@@ -76,6 +81,12 @@ impl Picture {
         }
         let (decoder, orientation) = decoder(path, Cursor::new(&bytes))?;
         let image = DynamicImage::from_decoder(decoder).map_err(unreadable(path))?;
+        if let Some(level) = unscaled_peak(&image) {
+            let cause = format!(
+                "its 16-bit levels reach only {level}, so it looks black. If it holds 12 bits, scale it with `magick mogrify -evaluate multiply 16`; for 10 bits, by 64"
+            );
+            return Err(Error::Picture { path: path.clone(), cause });
+        }
         let opaque = match image.color() {
             colour if colour.has_alpha() => on_white(image, &bytes).into(),
             colour if colour.has_color() => image.into_rgb8().into(),
@@ -113,6 +124,7 @@ fn unreadable(path: &Path) -> impl Fn(ImageError) -> Error {
             (ImageError::Unsupported(_), Some(pixels)) => {
                 format!("this kind of TIFF, with {pixels} pixels, is not supported. Save it as PNG")
             }
+            (ImageError::Unsupported(_), None) => format!("{error}. Save it as PNG"),
             _ => error.to_string(),
         };
         Error::Picture { path: path.to_owned(), cause }
@@ -129,7 +141,7 @@ fn decoder<'a>(
     reader.limits(limits);
     if !reader.format().is_some_and(|format| format.reading_enabled()) {
         if is_heif(path) {
-            return Err(Error::UnsupportedFormat { path: path.to_owned() });
+            return Err(Error::Heif { path: path.to_owned() });
         }
         let cause =
             "it is empty, damaged or of another format. For a sensor's dump, add --raw FORMAT:WxH"

@@ -164,21 +164,6 @@ impl TrainingSet {
         Self { labels: self.labels.clone(), examples: examples.collect(), ..*self }
     }
 
-    /// The frames of one class, as a set of that class alone.
-    pub fn only_class(&self, class: usize) -> Self {
-        let mut set = self.filter(|index| self.examples[index].class == class);
-        set.examples.iter_mut().for_each(|example| example.class = 0);
-        Self { labels: vec![self.labels[class].clone()], ..set }
-    }
-
-    /// The same frames in two classes: this one, and all the others under the name `rest`.
-    pub fn one_against_rest(mut self, class: usize, rest: &str) -> Self {
-        self.examples
-            .iter_mut()
-            .for_each(|example| example.class = usize::from(example.class != class));
-        Self { labels: vec![self.labels[class].clone(), rest.to_owned()], ..self }
-    }
-
     /// These frames, and after them `count` copies, spread evenly, which take no memory.
     pub(crate) fn with_copies(&self, recipe: &Recipe, count: usize, seed: u64) -> Self {
         let (mut set, mut rng) = (self.clone(), ChaCha8Rng::seed_from_u64(seed));

@@ -1,11 +1,10 @@
 //! What to do next, in plain words, the most useful first.
 
-use std::cmp::Reverse;
-use std::collections::HashMap;
-
 use maud::{Markup, html};
 
+use super::pictures::Pictures;
 use super::{Subject, millions, percent};
+use crate::BudgetLimits;
 use crate::evaluate::is_detector;
 
 /// Two classes are confused from this many mistakes between them, if those are this share of their
@@ -27,8 +26,10 @@ const OFTEN_UNKNOWN: f32 = 0.15;
 /// A cheaper size is as good if it lost no more accuracy than this, on at least so many pictures.
 const AS_GOOD: (f32, usize) = (0.005, 100);
 
-pub fn advice(subject: &Subject) -> Vec<Markup> {
-    let mut advice = Vec::from_iter(mislabelled(subject));
+pub fn advice(subject: &Subject, pictures: &Pictures) -> Vec<Markup> {
+    let mut advice = Vec::from_iter(twins(subject, pictures));
+    advice.extend(mislabelled(subject));
+    advice.extend(let_through(subject));
     advice.extend(untaught(subject));
     advice.extend(confused(subject));
     advice.extend(few_pictures(subject));
@@ -74,24 +75,18 @@ fn untaught(Subject { tally, model, .. }: &Subject) -> Option<Markup> {
 }
 
 fn confused(Subject { tally, model, .. }: &Subject) -> Vec<Markup> {
-    let (mut pairs, taught) = (HashMap::new(), model.labels().count());
-    for case in tally.mistakes.iter().chain(&tally.suspects).filter(|case| case.truth < taught) {
-        *pairs.entry([case.truth.min(case.guess), case.truth.max(case.guess)]).or_insert(0) += 1;
-    }
     let pictures = |[a, b]: [usize; 2]| tally.pictures(a) + tally.pictures(b);
-    let mut pairs = Vec::from_iter(pairs.into_iter().filter(|&(pair, count)| {
-        pair[1] < taught
-            && count >= CONFUSED.0
-            && count as f32 >= CONFUSED.1 * pictures(pair) as f32
-    }));
-    pairs.sort_by_key(|&(pair, count)| (Reverse(count), pair));
+    let pairs = tally.confusions().into_iter().filter(|&(pair, count)| {
+        let is_frequent = count >= CONFUSED.0 && count as f32 >= CONFUSED.1 * pictures(pair) as f32;
+        is_frequent && pair[1] < model.labels().count()
+    });
     let sentence = |(pair @ [a, b], count): ([usize; 2], usize)| {
         html! {
             b { "These two classes are confused: " } bdi { (tally.names[a]) } " and "
             bdi { (tally.names[b]) } ", in " (count) " of their " (pictures(pair)) " pictures."
         }
     };
-    let mut advice = Vec::from_iter(pairs.into_iter().take(MOST_PAIRS).map(sentence));
+    let mut advice = Vec::from_iter(pairs.take(MOST_PAIRS).map(sentence));
     if let Some(last) = advice.last_mut() {
         *last = html! {
             (last) " If the device need not tell such classes apart, join their folders. If it "
@@ -101,18 +96,38 @@ fn confused(Subject { tally, model, .. }: &Subject) -> Vec<Markup> {
     advice
 }
 
-fn few_pictures(Subject { tally, folder, trained, model, .. }: &Subject) -> Option<Markup> {
-    let mut sizes = vec![0; tally.names.len()];
-    folder.pictures.iter().for_each(|(_, class)| sizes[tally.places[*class]] += 1);
+fn twins(Subject { copies, .. }: &Subject, pictures: &Pictures) -> Option<Markup> {
+    let twins = &copies.as_ref()?.twins;
+    twins.first().map(|&[a, b]| {
+        html! {
+            b { "The same picture has two labels: " } code { (pictures.name(a)) } " and " code { (pictures.name(b)) }
+            @if twins.len() > 1 { ", and " (twins.len() - 1) " more like them" } ". Keep the one that is right."
+        }
+    })
+}
+
+fn let_through(Subject { tally, model, .. }: &Subject) -> Option<Markup> {
+    let caught = is_detector(model).then(|| tally.recall(1))??;
+    (caught < GOOD).then(|| {
+        html! {
+            b { (percent(1.0 - caught)) " of the other pictures pass as known." } " Lower "
+            code { "--max-novelty" } ", or train with a class for them as well."
+        }
+    })
+}
+
+fn few_pictures(Subject { tally, copies, model, .. }: &Subject) -> Option<Markup> {
+    // In training, each of the model's classes is the folder's of the same number.
+    let is_small = |class: usize| {
+        copies.as_ref().is_some_and(|copies| copies.distinct[class] < ENOUGH_PICTURES)
+    };
     let is_short = |&class: &usize| {
         let is_weak = tally.recall(class).is_some_and(|recall| recall < WEAK.0);
-        let is_untested = tally.pictures(class) == 0 && !is_detector(model);
-        (is_weak && tally.pictures(class) >= WEAK.1)
-            || (trained.is_some()
-                && sizes[class] > 0
-                && (sizes[class] < ENOUGH_PICTURES || is_untested))
+        let is_untested = copies.is_some() && tally.pictures(class) == 0;
+        !is_detector(model) && (is_untested || (is_weak && tally.pictures(class) >= WEAK.1))
+            || is_small(class)
     };
-    let short = Vec::from_iter((0..model.labels().count()).filter(is_short));
+    let short = Vec::from_iter((0..model.header().classifier.classes).filter(is_short));
     names(short.iter().map(|&class| tally.names[class])).map(|names| {
         html! {
             b { @if short.len() == 1 { "This class needs" } @else { "These classes need" } " more pictures: " }
@@ -123,10 +138,8 @@ fn few_pictures(Subject { tally, folder, trained, model, .. }: &Subject) -> Opti
     })
 }
 
-fn often_unknown(Subject { tally, model, .. }: &Subject) -> Option<Markup> {
-    let taught = model.labels().count();
-    let own = Vec::from_iter(tally.cases.iter().filter(|case| case.truth < taught));
-    let rate = own.iter().filter(|case| !case.is_known).count() as f32 / own.len() as f32;
+fn often_unknown(Subject { tally, max_novelty, .. }: &Subject) -> Option<Markup> {
+    let rate = tally.own_unknown_rate.filter(|_| *max_novelty >= 1.0)?;
     (rate > OFTEN_UNKNOWN).then(|| {
         html! {
             b { (percent(rate)) " of the pictures of taught classes are unknown" }
@@ -137,10 +150,8 @@ fn often_unknown(Subject { tally, model, .. }: &Subject) -> Option<Markup> {
 }
 
 fn model_size(Subject { tally, trained, cost, model, .. }: &Subject) -> Option<Markup> {
-    let taught = model.labels().count();
-    let own = Vec::from_iter(tally.cases.iter().filter(|case| case.truth < taught));
-    let accuracy = own.iter().filter(|it| it.truth == it.guess).count() as f32 / own.len() as f32;
-    if is_detector(model) || own.len() < ENOUGH_PICTURES {
+    let accuracy = tally.own_accuracy?;
+    if is_detector(model) || tally.cases.len() < ENOUGH_PICTURES {
         return None;
     } else if accuracy < GOOD {
         let larger = html! {
@@ -160,10 +171,11 @@ fn model_size(Subject { tally, trained, cost, model, .. }: &Subject) -> Option<M
     let cheaper = trained.trade_off.iter().find(|tried| {
         3 * tried.cost.cycles < 2 * cost.cycles && tried.accuracy >= chosen.accuracy - AS_GOOD.0
     })?;
+    let limit = BudgetLimits::needed_by(&cheaper.cost).cycles?;
     Some(html! {
         b { "A model of " (millions(cheaper.cost.cycles)) " cycles did as well" }
         " in the trials. To save time and power, train with "
-        code { "--cycles " (cheaper.cost.cycles.div_ceil(10_000) * 10) "K" } "."
+        code { "--cycles " (limit.div_ceil(10_000) * 10) "K" } "."
     })
 }
 
@@ -174,7 +186,8 @@ fn next_step(Subject { trained, model, .. }: &Subject) -> Markup {
             code { "covarium export" } "."
         } @else if is_detector(model) {
             b { "Test it on bad examples." } " With one class, a model only says whether a frame is "
-            "known. Put good and bad pictures in two folders, and run " code { "covarium eval" } "."
+            "known. Put new good pictures in a folder named " @for label in model.labels() { bdi { (label) } }
+            " and bad ones in another, and run " code { "covarium eval" } "."
         } @else {
             b { "Test it on new pictures" } " from the device's own camera, taken on another day, "
             "with " code { "covarium eval" } "."

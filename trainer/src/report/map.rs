@@ -48,7 +48,7 @@ impl Map {
             right.sort_by(|&a, &b| distances[(a, *column)].total_cmp(&distances[(b, *column)]));
             let of_guess =
                 |dots: &[usize]| dots.iter().filter(|&&dot| class_of(dot) == case.guess).count();
-            of_guess(&right[..right.len().min(AMONG.1)]) >= AMONG.0.min(of_guess(&right))
+            of_guess(&right[..right.len().min(AMONG.1)]) >= of_guess(&right).clamp(1, AMONG.0)
         };
         let strays = (shown.len()..).zip(suspects).filter(is_stray).map(|(_, case)| case.picture);
         let (strays, places) =

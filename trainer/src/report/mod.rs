@@ -3,6 +3,7 @@
 
 mod advice;
 mod charts;
+mod copies;
 mod layout;
 mod map;
 mod page;
@@ -15,6 +16,7 @@ use covarium_core::{Camera, Model};
 
 use crate::cost::{Cost, usual_camera};
 use crate::{Attempt, Error, Evaluation, Folder, Progress, Trained, TrainingSet, output};
+use copies::Copies;
 use map::Map;
 use pictures::Pictures;
 use tally::Tally;
@@ -29,8 +31,10 @@ pub struct Report(String);
 /// All that a page shows.
 struct Subject<'a> {
     model: &'a Model<'a>,
-    /// `None` for an evaluation.
+    /// These two are `None` for an evaluation.
     trained: Option<&'a Trained>,
+    copies: Option<Copies>,
+    max_novelty: f32,
     folder: &'a Folder,
     camera: Camera,
     cost: Cost,
@@ -56,6 +60,8 @@ impl<'a> Subject<'a> {
         Ok(Self {
             model,
             trained: None,
+            copies: None,
+            max_novelty: 1.0,
             folder,
             camera,
             cost: Cost::new(model, &camera)?,
@@ -80,20 +86,25 @@ impl Report {
         });
         let _spinner = progress.spinner("Writing the report");
         let subject = Subject::new(&model, folder, &trained.attempts, camera, &frame)?;
-        Self::new(&Subject { trained: Some(trained), ..subject }, &frame)
+        Self::new(
+            &Subject { trained: Some(trained), copies: Some(Copies::new(set)), ..subject },
+            &frame,
+        )
     }
 
-    /// Of a model that was [evaluated](crate::evaluate) on `folder`.
+    /// Of a model that was [evaluated](crate::evaluate) on `folder`. Costs are for `camera`.
     pub fn of_evaluation(
         evaluation: &Evaluation,
         folder: &Folder,
         model: &Model,
+        camera: Option<Camera>,
         progress: &Progress,
     ) -> Result<Self, Error> {
         let frame =
             |picture: usize| folder.frame(&folder.pictures[picture].0, &model.header().view);
         let _spinner = progress.spinner("Writing the report");
-        Self::new(&Subject::new(model, folder, &evaluation.attempts, folder.raw, &frame)?, &frame)
+        let subject = Subject::new(model, folder, &evaluation.attempts, camera, &frame)?;
+        Self::new(&Subject { max_novelty: evaluation.max_novelty, ..subject }, &frame)
     }
 
     fn new(subject: &Subject, frame: &FrameOf) -> Result<Self, Error> {

@@ -12,6 +12,7 @@ use crate::evaluate::is_detector;
 /// Nothing is fetched, and nothing runs.
 const POLICY: &str = "default-src 'none'; img-src data:; style-src 'unsafe-inline'";
 const MOST_THUMBNAILS: usize = 42;
+const MOST_LISTED: usize = 2000;
 const MOST_MATRIX_CLASSES: usize = 24;
 const MOST_FRAMES: usize = 3;
 
@@ -31,7 +32,7 @@ pub fn page(subject: &Subject, pictures: &Pictures) -> Result<Markup, Error> {
             (headline(subject))
             section #advice {
                 h2 { "What to do next" }
-                ol { @for advice in advice(subject) { li { (advice) } } }
+                ol { @for advice in advice(subject, pictures) { li { (advice) } } }
             }
             .columns {
                 @if !tally.cases.is_empty() { (matrix(tally)) (classes(subject)) }
@@ -71,7 +72,7 @@ fn percent_or_dash(share: Option<f32>) -> String {
     share.map_or("–".into(), percent)
 }
 
-fn headline(Subject { tally, trained, cost, .. }: &Subject) -> Markup {
+fn headline(Subject { tally, trained, cost, camera, .. }: &Subject) -> Markup {
     let tested = tally.cases.len();
     html! {
         dl #headline {
@@ -83,8 +84,11 @@ fn headline(Subject { tally, trained, cost, .. }: &Subject) -> Markup {
                     @else { "right, on " (tested) " pictures" }
                 }
             }
+            @if let Some(cells) = trained.and_then(|trained| trained.cell_accuracy) {
+                div { dd { (percent(cells)) } dt { "of their cells" } }
+            }
             @if trained.is_none() { div { dd { (percent_or_dash(tally.unknown_rate())) } dt { "unknown" } } }
-            div { dd { (millions(cost.cycles)) } dt { "estimated cycles a frame" } }
+            div { dd { (millions(cost.cycles)) } dt { "estimated cycles a frame of " (camera.format().name()) ":" (camera.size()) } }
             div { dd { (kilobytes(cost.ram_bytes)) } dt { "RAM" } }
             div { dd { (kilobytes(cost.flash_bytes)) } dt { "flash" } }
         }
@@ -93,6 +97,7 @@ fn headline(Subject { tally, trained, cost, .. }: &Subject) -> Markup {
 
 fn matrix(tally: &Tally) -> Markup {
     let shown = tally.most_confused(MOST_MATRIX_CLASSES);
+    let is_partial = shown.len() < tally.classes().count();
     let shade = |truth: usize, guess: usize| {
         let share = tally.counts[truth][guess] as f32 / tally.pictures(truth).max(1) as f32;
         format!("--share:{:.2}", share.sqrt())
@@ -102,16 +107,20 @@ fn matrix(tally: &Tally) -> Markup {
             h2 { "Confusion matrix" }
             p {
                 "A row is the pictures of one class, and a column what the model took them for."
-                @if shown.len() < tally.classes().count() { " These are the " (shown.len()) " classes with most mistakes." }
+                @if is_partial { " These are the " (shown.len()) " classes of the worst confusions." }
             }
             table {
-                tr { td {} @for &guess in &shown { th scope="col" title=(tally.names[guess]) { span { (tally.names[guess]) } } } }
+                tr { td {} @for &guess in &shown { th scope="col" title=(tally.names[guess]) { span { (tally.names[guess]) } } } @if is_partial { th scope="col" { span { i { "others" } } } } }
                 @for &truth in &shown {
                     tr {
                         th scope="row" title=(tally.names[truth]) { (tally.names[truth]) }
                         @for &guess in &shown {
                             @let count = tally.counts[truth][guess];
                             td.right[truth == guess] style=(shade(truth, guess)) { @if count > 0 { (count) } }
+                        }
+                        @if is_partial {
+                            @let within: usize = shown.iter().map(|&guess| tally.counts[truth][guess]).sum();
+                            td style="--share:0" { (tally.pictures(truth) - within) }
                         }
                     }
                 }
@@ -145,7 +154,11 @@ fn classes(Subject { tally, .. }: &Subject) -> Markup {
 
 fn cost(Subject { tally, trained, cost, camera, .. }: &Subject) -> Markup {
     let tried = trained.map_or(&[][..], |trained| &trained.trade_off);
-    let mut rows = Vec::from_iter(tried.iter().map(|it| (&it.cost, it.accuracy, it.is_chosen)));
+    let mut rows = Vec::from_iter(
+        tried
+            .iter()
+            .map(|it| (if it.is_chosen { cost } else { &it.cost }, it.accuracy, it.is_chosen)),
+    );
     if rows.len() < 2 {
         rows = Vec::from_iter(tally.accuracy().map(|accuracy| (cost, accuracy, true)));
     }
@@ -157,8 +170,8 @@ fn cost(Subject { tally, trained, cost, camera, .. }: &Subject) -> Markup {
             p {
                 "On a Cortex-M4F with the camera " code { (camera.format().name()) ":" (camera.size()) }
                 ". RAM is a workspace of " (cost.workspace_bytes) " bytes and the stack. Flash is a model of "
-                (cost.model_bytes) " bytes and the library."
-                @if rows.len() > 1 { " Each size had a quick trial, which is good only for comparing them." }
+                (cost.model_bytes) " bytes and the library. For another camera, give " code { "--camera" } "."
+                @if rows.len() > 1 { " These accuracies are from quick trials, and good only for comparing sizes; the usual size stays unless another is clearly better." }
             }
             @if !rows.is_empty() {
                 (charts::accuracy_against_cycles(&points))
@@ -206,8 +219,8 @@ fn gallery(subject: &Subject, cases: &[Case], pictures: &Pictures) -> Result<Mar
         }
         @if shown.len() < cases.len() {
             details {
-                summary { (cases.len() - shown.len()) " more" }
-                ul { @for case in &cases[shown.len()..] { li { code { (pictures.name(case.picture)) } " " (guess(case)) } } }
+                summary { (cases.len() - shown.len()) " more" @if cases.len() - shown.len() > MOST_LISTED { ", of which these are the surest" } }
+                ul { @for case in cases[shown.len()..].iter().take(MOST_LISTED) { li { code { (pictures.name(case.picture)) } " " (guess(case)) } } }
             }
         }
     })
@@ -220,7 +233,7 @@ fn frames(Subject { folder, model, .. }: &Subject, pictures: &Pictures) -> Resul
         section #frames {
             h2 { "What the device sees" }
             p {
-                "A frame is cropped to its centre and shrunk to " (view.size) " pixels, in "
+                "A frame is cropped to its centre and scaled to " (view.size) " pixels, in "
                 (if view.colour { "colour" } else { "grey" }) ". If what tells the classes apart is "
                 "lost here, move the camera closer, or train with a larger " code { "--size" } "."
             }

@@ -1,10 +1,11 @@
 //! Counting what was taken for what.
 
 use std::cmp::Reverse;
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use covarium_core::Model;
 
+use crate::dataset::is_same_name;
 use crate::evaluate::is_detector;
 use crate::{Attempt, Folder};
 
@@ -14,6 +15,8 @@ const ANYTHING_ELSE: &str = "anything else";
 /// that class, within these bounds.
 const SUSPECT_QUANTILE: f32 = 0.25;
 const SUSPECT_CONFIDENCE: [f32; 2] = [0.8, 0.95];
+/// A model that is less accurate than this is no judge of labels.
+const RELIABLE: f32 = 0.75;
 
 /// An attempt, with the picture's own class. Classes are places in [`Tally::names`].
 #[derive(Clone, Copy)]
@@ -33,6 +36,9 @@ pub struct Tally<'a> {
     pub cases: Vec<Case>,
     /// By true class, then by guess.
     pub counts: Vec<Vec<usize>>,
+    /// Among the pictures of the classes that the model was taught.
+    pub own_accuracy: Option<f32>,
+    pub own_unknown_rate: Option<f32>,
     /// Wrong and yet sure: probably mislabelled. The surest come first.
     pub suspects: Vec<Case>,
     /// The other wrong guesses, the surest first.
@@ -44,7 +50,7 @@ impl<'a> Tally<'a> {
         let (mut names, detects) = (Vec::from_iter(model.labels()), is_detector(model));
         let taught = names.len();
         let mut place_of = |label: &'a str| {
-            names.iter().position(|name| *name == label).unwrap_or_else(|| {
+            names.iter().position(|name| is_same_name(name, label)).unwrap_or_else(|| {
                 names.push(label);
                 names.len() - 1
             })
@@ -70,13 +76,23 @@ impl<'a> Tally<'a> {
             sureness[case.guess].extend((case.truth == case.guess).then_some(case.confidence));
         }
 
+        let own = || cases.iter().filter(|case| case.truth < taught);
+        let own_share =
+            |is_so: fn(&&Case) -> bool| share(own().filter(is_so).count(), own().count());
+        let own_accuracy = own_share(|case| case.truth == case.guess);
+        let own_unknown_rate = own_share(|case| !case.is_known);
+        let is_reliable = own_accuracy >= Some(RELIABLE);
         let bars = Vec::from_iter(sureness.into_iter().map(suspect_bar));
         let mut wrong = Vec::from_iter(cases.iter().copied().filter(|it| it.truth != it.guess));
         wrong.sort_by(|a, b| b.confidence.total_cmp(&a.confidence));
         let (suspects, mistakes) = wrong.into_iter().partition(|case| {
-            !detects && case.is_known && case.truth < taught && case.confidence >= bars[case.guess]
+            is_reliable
+                && !detects
+                && case.is_known
+                && case.truth < taught
+                && case.confidence >= bars[case.guess]
         });
-        Self { names, places, cases, counts, suspects, mistakes }
+        Self { names, places, cases, counts, own_accuracy, own_unknown_rate, suspects, mistakes }
     }
 
     /// Makes plain mistakes of the suspects that are not among these pictures.
@@ -122,13 +138,24 @@ impl<'a> Tally<'a> {
         (0..self.names.len()).filter(|&class| self.pictures(class) + self.guesses(class) > 0)
     }
 
-    /// At most so many of those, in order: the ones in most mistakes.
+    /// Each pair of classes, and the mistakes between them either way, from the most down.
+    pub fn confusions(&self) -> Vec<([usize; 2], usize)> {
+        let mut pairs = HashMap::new();
+        for Case { truth, guess, .. } in self.mistakes.iter().chain(&self.suspects) {
+            *pairs.entry([*truth.min(guess), *truth.max(guess)]).or_insert(0) += 1;
+        }
+        let mut pairs = Vec::from_iter(pairs);
+        pairs.sort_by_key(|&(pair, count)| (Reverse(count), pair));
+        pairs
+    }
+
+    /// At most so many classes, in order, with those of the worst confusions among them.
     pub fn most_confused(&self, most: usize) -> Vec<usize> {
-        let mut classes = Vec::from_iter(self.classes());
-        classes.sort_by_cached_key(|&class| {
-            Reverse(self.pictures(class) + self.guesses(class) - 2 * self.counts[class][class])
-        });
-        classes.truncate(most);
+        let (confused, mut seen) =
+            (self.confusions().into_iter().flat_map(|(pair, _)| pair), HashSet::new());
+        let mut classes = Vec::from_iter(
+            confused.chain(self.classes()).filter(|&class| seen.insert(class)).take(most),
+        );
         classes.sort_unstable();
         classes
     }

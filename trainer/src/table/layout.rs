@@ -78,7 +78,7 @@ impl Layout {
             "found no numbers. The table needs a row for each item and a column for each measure",
         )?;
         if usual > MAX_COLUMNS {
-            return Err(format!("it has {usual} columns, and the limit is {MAX_COLUMNS}"));
+            return Err(format!("it has too many columns: the limit is {MAX_COLUMNS}"));
         }
         let mostly = |rows: &[&Cells], column: usize, holds: fn(&str) -> bool| {
             let filled = || {

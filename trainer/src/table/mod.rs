@@ -16,6 +16,7 @@ pub use number::Decimal;
 pub use saved::{check_destination, read_clustering, write_clustering};
 
 use crate::Error;
+use crate::limits::MAX_TEXT_BYTES;
 
 /// What a file cannot say of itself. A column is given by its heading or its number, from 1.
 #[derive(Clone, Debug, Default, clap::Args)]
@@ -85,11 +86,18 @@ impl Table {
         }
         Ok(Self { rows: Box::new(points), headings, ids: Some(ids), classes, notes })
     }
+
     /// Reads delimited text, or maps a NumPy array into memory. `labels` is the column of true
     /// classes.
     pub fn open(path: &Path, options: &TableOptions, labels: Option<&str>) -> Result<Self, Error> {
         let in_file = |cause| Error::Table { path: PathBuf::from(path), cause };
         if !npy::is_array(path) {
+            if path.metadata().is_ok_and(|file| file.len() > MAX_TEXT_BYTES) {
+                let most = MAX_TEXT_BYTES >> 30;
+                return Err(in_file(format!(
+                    "it is over {most} GB; save it as .npy, which may have any size"
+                )));
+            }
             return text::read(path, options, labels).map_err(in_file);
         } else if options.id.is_some() || !options.ignore.is_empty() || labels.is_some() {
             return Err(in_file(

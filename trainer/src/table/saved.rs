@@ -13,16 +13,14 @@ pub fn check_destination(path: &Path) -> Result<(), Error> {
 
 /// Writes atomically.
 pub fn write_clustering(path: &Path, clustering: &Clustering) -> Result<(), Error> {
-    check_destination(path).and_then(|()| output::write(path, &clustering.to_bytes()))
+    let bytes = clustering.to_bytes();
+    input::check_length(path, bytes.len() as u64)?;
+    check_destination(path).and_then(|()| output::write(path, &bytes))
 }
 
 /// Reads and checks one.
 pub fn read_clustering(path: &Path) -> Result<Clustering, Error> {
-    let bytes = if Clustering::is_saved(&input::signature(path)?) {
-        input::read(path)?
-    } else {
-        Vec::new()
-    };
+    let bytes = input::read_if(path, Clustering::is_saved)?;
     Clustering::from_bytes(&bytes)
         .map_err(|error| Error::Table { path: path.to_owned(), cause: error.to_string() })
 }

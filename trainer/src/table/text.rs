@@ -12,7 +12,7 @@ use rayon::prelude::*;
 use super::layout::{Cells, Layout, cell, filled_width};
 use super::number::{is_missing, is_number};
 use super::{Decimal, Table, TableOptions};
-use crate::limits::MAX_TEXT_VALUES;
+use crate::limits::{MAX_COLUMNS, MAX_TEXT_VALUES};
 
 /// In the order in which they are tried. A comma may be a decimal mark, and a space part of a name.
 const DELIMITERS: [u8; 5] = *b"\t;|, ";
@@ -73,11 +73,13 @@ fn cells(record: &ByteRecord, delimiter: u8) -> impl Iterator<Item = std::borrow
     kept.map(|cell| String::from_utf8_lossy(cell))
 }
 
-/// The first rows that are not blank.
+/// The first rows that are not blank, each cut just past the limit.
 fn sample(start: &[u8], delimiter: u8) -> Vec<Cells> {
     let rows =
         records(start, delimiter, line_end(start)).map_while(Result::ok).map(|(_, record)| {
-            Vec::from_iter(cells(&record, delimiter).map(|cell| cell.trim().to_owned()))
+            Vec::from_iter(
+                cells(&record, delimiter).take(MAX_COLUMNS + 1).map(|cell| cell.trim().to_owned()),
+            )
         });
     let mut taken = 0;
     let rows = rows.take(SAMPLE_ROWS).enumerate();

@@ -5,7 +5,10 @@ use std::path::Path;
 
 use covarium::Picture;
 use covarium_core::{Size, View};
-use image::{DynamicImage, GrayImage, ImageFormat};
+use image::codecs::png::PngEncoder;
+use image::metadata::Orientation;
+use image::{DynamicImage, GrayImage, ImageEncoder, ImageFormat};
+use serde_json::json;
 
 use crate::desk::{Desk, QUICK, SAMPLE};
 
@@ -35,37 +38,55 @@ fn clutter_and_odd_names_give_the_same_model() {
 fn class_names_stay_text() {
     let labels = ["<b>\"é 木", "=1\t2"];
     let desk = Desk::new(labels);
-    assert_eq!(
-        desk.json(&format!("train set -o model {QUICK}"))["labels"],
-        serde_json::json!(labels)
-    );
+    assert_eq!(desk.json(&format!("train set -o model {QUICK}"))["labels"], json!(labels));
     let line = desk.succeed("predict model set/=1\t2/0.png").0;
     assert_eq!(line.split('\t').collect::<Vec<_>>()[..2], ["set/=1\\t2/0.png", "=1\\t2"]);
 }
 
 #[test]
 fn a_picture_is_turned_as_its_exif_says() {
+    let (desk, view) = (Desk::new(["a", "b"]), View::whole(Size::new(20, 16), true));
+    let stored = image::open(format!("{FIXTURES}/plain.png")).unwrap();
+    let frame =
+        |name: &str| Picture::open(&desk.0.path().join(name)).unwrap().frame(&view).unwrap();
+    for orientation in 1..=8 {
+        let (mut upright, mut tagged) = (stored.clone(), Vec::new());
+        upright.apply_orientation(Orientation::from_exif(orientation).unwrap());
+        upright.save(desk.0.path().join("upright.png")).unwrap();
+        // A TIFF directory whose one entry is the orientation.
+        let exif =
+            [&b"MM\0*\0\0\0\x08\0\x01\x01\x12\0\x03\0\0\0\x01\0"[..], &[orientation], &[0; 6]];
+        let mut encoder = PngEncoder::new(&mut tagged);
+        encoder.set_exif_metadata(exif.concat()).unwrap();
+        stored.write_with_encoder(encoder).unwrap();
+        desk.write("tagged.png", &tagged);
+        assert!(frame("tagged.png") == frame("upright.png"), "{orientation}");
+    }
+}
+
+#[test]
+fn a_mac_s_spelling_of_an_accent_is_the_same_class() {
+    let (mac, other) = ("be\u{301}ton", "b\u{e9}ton");
+    let desk = Desk::new([mac, "b"]);
+    desk.write(&format!("set/{other}/9.png"), &desk.read(&format!("set/{mac}/0.png")));
+    assert_eq!(desk.json(&format!("train set -o model {QUICK}"))["labels"], json!(["b", mac]));
+    desk.write(&format!("later/{other}/0.png"), &desk.read(&format!("set/{mac}/1.png")));
+    assert_eq!(desk.json("eval model later")["accuracy"], 1.0);
+    let enrolled = desk.json(&format!("enrol model {other} later/{other}/0.png -o model"));
+    assert_eq!(enrolled["labels"], json!(["b", mac]));
+}
+
+#[test]
+fn what_would_be_misread_or_missed_is_refused() {
     let desk = Desk::new(["a", "b"]);
-    desk.succeed(&format!("train set -o model --features oriented {QUICK}"));
-    let (sideways, mut tagged) = (
-        image::imageops::rotate270(
-            &image::load_from_memory(&desk.read("set/a/0.png")).unwrap().into_luma8(),
-        ),
-        Vec::new(),
-    );
-    let mut encoder = image::codecs::png::PngEncoder::new(&mut tagged);
-    // A TIFF directory with one entry: orientation 6, a quarter turn clockwise.
-    image::ImageEncoder::set_exif_metadata(
-        &mut encoder,
-        b"MM\0*\0\0\0\x08\0\x01\x01\x12\0\x03\0\0\0\x01\0\x06\0\0\0\0\0\0".to_vec(),
-    )
-    .unwrap();
-    sideways.write_with_encoder(encoder).unwrap();
-    desk.write("tagged.png", &tagged);
-    assert_eq!(
-        desk.json("predict model tagged.png")["novelty"],
-        desk.json("predict model set/a/0.png")["novelty"]
-    );
+    let twelve_bits =
+        image::ImageBuffer::from_fn(96, 96, |x, y| image::Luma([(x * y % 4096) as u16]));
+    twelve_bits.save(desk.0.path().join("set/a/deep.png")).unwrap();
+    desk.assert_fails("train set -o model", "multiply 16");
+    desk.write("set/b/slide.czi", b"?");
+    desk.assert_fails("train set -o model", "slide.czi: this format");
+    desk.write("set/b/.9.jpg.icloud", b"?");
+    desk.assert_fails("train set -o model", "Download it");
 }
 
 #[test]

@@ -26,16 +26,19 @@ fn what_is_past_a_limit_is_refused_quickly_in_little_memory() {
     let desk = Desk::new(["a", "b"]);
     desk.succeed(&format!("train set -o model {QUICK}"));
     desk.write("wide.pgm", b"P5 16385 16000 255 ");
+    desk.write("row.csv", "1,".repeat(5_000_000).as_bytes());
+    desk.write("large.pgm", b"P5 16384 16384 255 ");
     desk.write("deep.ppm", b"P6 16384 16384 65535 ");
     desk.write("columns.csv", ("1,".repeat(MAX_COLUMNS) + "1\n").repeat(3).as_bytes());
     for (name, start) in [
         ("huge.jpg", &b"\xFF\xD8\xFF\xE0"[..]),
         ("huge.cova", &desk.read("model")),
         ("line.csv", b"1,2"),
+        ("long.csv", b"1,2\n"),
     ] {
         desk.write(name, start);
         let file = File::options().write(true).open(desk.0.path().join(name)).unwrap();
-        file.set_len(MAX_FILE_BYTES + 1).unwrap();
+        file.set_len(if name == "long.csv" { MAX_TEXT_BYTES } else { MAX_FILE_BYTES } + 1).unwrap();
     }
     for class in 0..=MAX_CLASSES {
         desk.write(&format!("many/{class}/0.pgm"), b"P5 16384 16384 255 ");
@@ -54,7 +57,10 @@ fn what_is_past_a_limit_is_refused_quickly_in_little_memory() {
         ("train set -o model --size 513x96", "from 8 to 512"),
         (&format!("enrol model {long} set/a/0.png -o model"), "255 bytes"),
         ("cluster columns.csv -k 2", "the limit is 100000"),
-        ("cluster line.csv -k 2", "line.csv"),
+        ("cluster line.csv -k 2", "line.csv: this is not text"),
+        ("cluster row.csv -k 2", "the limit is 100000"),
+        ("cluster long.csv -k 2", "over 8 GB"),
+        ("predict model large.pgm", "large.pgm: out of memory"),
         ("cluster columns.csv -k 10001", "from 1 to 10000"),
     ] {
         assert_refused(&desk, &format!("{CAPPED} covarium {typed}"), cause);
@@ -79,6 +85,7 @@ fn the_manual_states_the_limits_of_the_code() {
         ("Cells along", MAX_GRID_SIDE.to_string()),
         ("Enrolled classes", MAX_ENROLLED_CLASSES.to_string()),
         ("Columns", MAX_COLUMNS.to_string()),
+        ("The file of a text table", gigabytes(MAX_TEXT_BYTES)),
         ("Numbers in a text table", MAX_TEXT_VALUES.to_string()),
         ("Groups |", MAX_CLUSTERS.to_string()),
         ("`--samples`", MAX_SAMPLES.to_string()),
@@ -106,7 +113,7 @@ fn a_full_disk_leaves_the_old_model_and_nothing_else() {
 }
 
 #[test]
-fn an_interrupted_training_leaves_the_old_model_and_nothing_else() {
+fn an_interrupted_training_leaves_the_old_model() {
     let desk = Desk::new(["a", "b"]);
     desk.succeed(&format!("train set -o model {QUICK}"));
     let old = desk.read("model");
@@ -114,6 +121,11 @@ fn an_interrupted_training_leaves_the_old_model_and_nothing_else() {
         desk.shell("timeout --signal INT 0.2 covarium train set -o model --dim 256");
     assert!(status.code() == Some(124) && stderr.is_empty(), "{}", stderr.escape_ascii());
     assert!(desk.read("model") == old && fs::read_dir(&desk.0).unwrap().count() == 2);
+
+    // This signal comes in the middle of the writing.
+    let killed = desk
+        .shell(&format!("ulimit -c 0; ulimit -f 1; covarium train set -o model --seed 1 {QUICK}"));
+    assert!(!killed.status.success() && desk.read("model") == old);
 }
 
 #[test]

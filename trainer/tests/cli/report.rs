@@ -79,9 +79,20 @@ fn the_page_stands_alone_and_names_stay_text() {
 fn every_kind_of_model_gets_a_page() {
     let desk = Desk::new(["a", "b"]);
     desk.write("one/a/0.png", &desk.read("set/a/0.png"));
+    for (copy, original) in [
+        ("pair/a/0", "a/0"),
+        ("pair/a/1", "a/1"),
+        ("twins/a/0", "a/0"),
+        ("twins/b/0", "b/0"),
+        ("twins/b/9", "a/0"),
+    ] {
+        desk.write(&format!("{copy}.png"), &desk.read(&format!("set/{original}.png")));
+    }
     for (typed, said) in [
         ("set --grid 2x2", "100.0% right, on 8 pictures"),
         ("set --classifier airm-nn", "100.0% right, on 8 pictures"),
+        ("pair --classifier airm-nn", "no picture could be tested"),
+        ("twins", "The same picture has two labels: a/0.png and b/9.png"),
         ("one", "Test it on bad examples"),
     ] {
         desk.succeed(&format!("train {typed} -o model --report report.html {QUICK}"));
@@ -89,6 +100,11 @@ fn every_kind_of_model_gets_a_page() {
     }
     desk.succeed("eval model set --report report.html");
     assert!(words(&page(&desk)).contains("anything else 4 100.0%"));
+    desk.succeed("eval model set --report report.html --max-novelty 1000 --camera grey8:320x240");
+    let cycles = desk.json("inspect model --camera grey8:320x240")["cycles"].as_f64().unwrap();
+    for said in ["100.0% of the other pictures pass", &format!("{:.2} M estimated", cycles / 1e6)] {
+        assert!(words(&page(&desk)).contains(said), "{said}");
+    }
 }
 
 #[test]

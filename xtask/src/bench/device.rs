@@ -2,8 +2,9 @@
 
 use anyhow::{Context, Result, ensure};
 use covarium::cost::Cost;
+use covarium::parse::parse_camera;
 use covarium::research::Observations;
-use covarium::{Options, Preset, Trained, parse_camera};
+use covarium::{Options, Preset, Trained};
 use covarium_core::classifier::{Classifier, ClassifierKind, Gallery};
 use covarium_core::features::FeatureSet;
 use covarium_core::spd::Matrix;

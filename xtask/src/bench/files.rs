@@ -17,6 +17,8 @@ use super::{Data, heading};
 
 /// Decoders may round differently by this many levels on average.
 const SAME: f64 = 2.0;
+/// Or by this many, where a format leaves some pixels undefined.
+const ALIKE: f64 = 8.0;
 const PHOTOGRAPHS: usize = 500;
 /// EXIF that says to turn the picture a quarter, as a phone that is held upright does.
 const TURNED: &[u8] = b"MM\0*\0\0\0\x08\0\x01\x01\x12\0\x03\0\0\0\x01\0\x06\0\0\0\0\0\0";
@@ -32,12 +34,15 @@ pub fn formats(data: &Data) -> Result<()> {
     cmd!(shell, "{python}/python xtask/peer/formats.py {folder} {files...}").quiet().run()?;
 
     heading(&["File", "Beside Pillow"]);
-    let mut same = 0;
+    let (mut same, mut differing) = (0, Vec::new());
     for (number, path) in paths.iter().enumerate() {
         let name = path.file_name().unwrap_or_default().display();
         match difference(path, &folder.join(format!("{number}.ppm"))) {
             Ok(Some(..=SAME)) => same += 1,
-            Ok(Some(levels)) => println!("| {name} | Differs by {levels:.1} levels |"),
+            Ok(Some(levels)) => {
+                println!("| {name} | Differs by {levels:.1} levels |");
+                differing.extend((levels > ALIKE).then_some(path));
+            }
             Ok(None) => println!("| {name} | Read, though Pillow refuses it |"),
             Err(error) => println!(
                 "| {name} | Refused: {} |",
@@ -46,6 +51,7 @@ pub fn formats(data: &Data) -> Result<()> {
         }
     }
     println!("| The other {same} | The same |");
+    ensure!(differing.is_empty(), "these do not look as Pillow shows them: {differing:?}");
     Ok(())
 }
 

@@ -1,6 +1,7 @@
 //! Saying where: the cells of a grid, and small defects.
 
 use anyhow::{Context, Result};
+use covarium::research::{one_against_rest, only_class};
 use covarium::{Options, Preset, classify_frame};
 use covarium_core::{Model, Size};
 use rand::seq::IndexedRandom;
@@ -81,7 +82,7 @@ fn magnetic_tile(data: &Data) -> Result<()> {
         [("Whole frame", accurate(Options::default())), ("4x4 grid", accurate(with_grid()))]
     {
         let set =
-            data.load("magnetic-tile", &["train"], &options)?.one_against_rest(free, "defective");
+            one_against_rest(data.load("magnetic-tile", &["train"], &options)?, free, "defective");
         let mut areas = Vec::new();
         for seed in super::SEEDS {
             let trained = covarium::train(&set, &Options { seed, ..options.clone() }, &QUIET)?;
@@ -108,7 +109,7 @@ fn defect_sizes() -> Result<()> {
     let mut unknown = DEFECT_SIDES.map(|_| [Vec::new(), Vec::new()]);
     for normal in 0..train.labels.len() {
         let trained = covarium::train(
-            &train.only_class(normal),
+            &only_class(&train, normal),
             &Options { fixed_lighting: true, ..with_grid() },
             &QUIET,
         )?;

@@ -2,7 +2,8 @@
 
 use std::path::{Path, PathBuf, absolute};
 
-use covarium::{Error, Folder, Options, Report, parse_camera};
+use covarium::parse::parse_camera;
+use covarium::{Error, Folder, Options, Report};
 use covarium_core::Camera;
 
 use crate::PROGRESS;
@@ -45,7 +46,7 @@ impl ReportFile {
     /// Before any work is done. `model` is the command's other file.
     pub fn check(&self, model: &Path) -> Result<(), Error> {
         let Some(path) = &self.report else { return Ok(()) };
-        if absolute(path).ok() == absolute(model).ok() {
+        if path.as_os_str() == "-" || absolute(path).ok() == absolute(model).ok() {
             return Err(Error::Option(
                 "--report needs a file of its own, such as report.html".into(),
             ));

@@ -2,7 +2,8 @@
 
 use std::path::PathBuf;
 
-use covarium::{Error, Language, ModelFile, parse_camera};
+use covarium::parse::parse_camera;
+use covarium::{Error, Language, ModelFile};
 use covarium_core::Camera;
 use serde::Serialize;
 

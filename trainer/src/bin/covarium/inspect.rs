@@ -3,7 +3,8 @@
 use std::path::PathBuf;
 
 use covarium::cost::{Cost, Pace, Timing, usual_camera};
-use covarium::{Error, ModelFile, parse_camera, parse_clock};
+use covarium::parse::{parse_camera, parse_clock};
+use covarium::{Error, ModelFile};
 use covarium_core::{Camera, Model};
 use serde::Serialize;
 

@@ -2,7 +2,9 @@
 
 use std::path::PathBuf;
 
+use covarium::parse::parse_camera;
 use covarium::{CrossValidation, Error, Evaluation, ModelFile, Options, Report, TrainingSet};
+use covarium_core::Camera;
 
 use crate::PROGRESS;
 use crate::arguments::{Dumps, ReportFile, Threshold};
@@ -44,6 +46,9 @@ pub struct Eval {
     dir: PathBuf,
     #[command(flatten)]
     report: ReportFile,
+    /// The device's camera, for the report's costs [default: one of the model's size]
+    #[arg(long, value_name = "FORMAT:WxH", requires = "report", value_parser = parse_camera)]
+    camera: Option<Camera>,
     #[command(flatten)]
     dumps: Dumps,
     #[command(flatten)]
@@ -53,11 +58,13 @@ pub struct Eval {
 impl Eval {
     pub fn run(self, json: bool) -> Result<(), Error> {
         self.report.check(&self.model)?;
+        let camera = self.camera.or(self.dumps.raw);
         let file = ModelFile::read(&self.model)?;
         let (model, folder) = (file.model()?, self.dumps.open(&[self.dir], "test")?);
         let evaluation =
             covarium::evaluate(&model, &folder, self.threshold.max_novelty as f32, &PROGRESS)?;
-        self.report.write(|| Report::of_evaluation(&evaluation, &folder, &model, &PROGRESS))?;
+        self.report
+            .write(|| Report::of_evaluation(&evaluation, &folder, &model, camera, &PROGRESS))?;
         print(&evaluation, json)
     }
 }

@@ -2,7 +2,8 @@
 
 use std::path::PathBuf;
 
-use covarium::{Error, parse_size};
+use covarium::Error;
+use covarium::parse::parse_size;
 use covarium_core::Size;
 use serde::Serialize;
 

@@ -74,9 +74,10 @@ impl Train {
             set = TrainingSet::load(&folder, &options, &PROGRESS)?;
             covarium::train(&set, &options, &PROGRESS)?
         };
-        ModelFile::write(output, &trained.bytes)?;
         self.report
             .write(|| Report::of_training(&trained, &folder, &set, options.camera, &PROGRESS))?;
+        // Last, so that a failure leaves the old model.
+        ModelFile::write(output, &trained.bytes)?;
         let summary = Summary::new(&Model::load(&trained.bytes)?, options.camera, None)?;
         print(&Training::new(&trained, set.count(), summary), json)
     }

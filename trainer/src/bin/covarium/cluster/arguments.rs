@@ -3,8 +3,9 @@
 use std::path::PathBuf;
 
 use clap::builder::TypedValueParser;
+use covarium::parse::{named, parse_bytes, parse_camera};
 use covarium::table::TableOptions;
-use covarium::{Error, Preset, named, parse_bytes, parse_camera};
+use covarium::{Error, Preset};
 use covarium_cluster::{KernelChoice, MAX_CLUSTERS, Method, Options};
 use covarium_core::Camera;
 

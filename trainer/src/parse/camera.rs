@@ -3,7 +3,7 @@
 use covarium_core::pixels::Tone;
 use covarium_core::{Camera, Orientation, PixelFormat, Window};
 
-use crate::parse_size;
+use crate::parse::parse_size;
 
 const DETAILS: &str = "stride=BYTES, window=WxH+LEFT+TOP, turn=HOW, bits=N, black=LEVEL, gains=RED/GREEN/BLUE, encoded";
 /// A white-balance gain of 1.

@@ -1,0 +1,81 @@
+//! Running exported models on pictures, through the device's own pipeline.
+
+use std::path::Path;
+
+use covarium_core::{Camera, Model, Pipeline, PixelFormat, Prediction, workspace_size};
+
+use crate::dataset::Dump;
+use crate::{Error, Picture, Progress};
+
+/// What a model makes of a picture.
+#[derive(Clone, Debug)]
+pub struct Answer<'m> {
+    /// For the whole frame.
+    pub frame: Prediction<'m>,
+    /// For each cell of the model's grid, row after row. Without a grid there are none.
+    pub cells: Vec<Prediction<'m>>,
+    /// The frame as the model saw it.
+    pub pixels: Vec<u8>,
+}
+
+impl Answer<'_> {
+    /// See [`Prediction::with_max_novelty`].
+    pub fn with_max_novelty(self, max_novelty: f32) -> Self {
+        let cells = self.cells.into_iter().map(|cell| cell.with_max_novelty(max_novelty)).collect();
+        Self { frame: self.frame.with_max_novelty(max_novelty), cells, ..self }
+    }
+}
+
+/// Classifies the picture in a file or, given a camera, its dump, exactly as the device would. A
+/// note says so if it had to be enlarged.
+pub fn predict<'m>(
+    model: &Model<'m>,
+    path: &Path,
+    raw: Option<&Camera>,
+    progress: &Progress,
+) -> Result<Answer<'m>, Error> {
+    let (answer, enlarged) = classify_file(model, path, raw)?;
+    if enlarged {
+        progress.note(format_args!(
+            "enlarged {} to the model's {}",
+            path.display(),
+            model.header().view.size
+        ));
+    }
+    Ok(answer)
+}
+
+pub(crate) fn classify_file<'m>(
+    model: &Model<'m>,
+    path: &Path,
+    raw: Option<&Camera>,
+) -> Result<(Answer<'m>, bool), Error> {
+    if let Some(camera) = raw {
+        let dump = Dump::open(path, camera)?;
+        return Ok((
+            classify(model, camera, &dump.bytes, dump.frame(&model.header().view)?)?,
+            false,
+        ));
+    }
+    let (picture, view) = (Picture::open(path)?, model.header().view);
+    let enlarged = !picture.size().covers(view.size);
+    Ok((classify_frame(model, &picture.frame(&view)?)?, enlarged))
+}
+
+/// Classifies an upright grey or RGB frame of the model's size.
+pub fn classify_frame<'m>(model: &Model<'m>, frame: &[u8]) -> Result<Answer<'m>, Error> {
+    let view = model.header().view;
+    let format = if view.colour { PixelFormat::Rgb888 } else { PixelFormat::Grey8 };
+    classify(model, &Camera::new(format, view.size.width, view.size.height), frame, frame.to_vec())
+}
+
+fn classify<'m>(
+    model: &Model<'m>,
+    camera: &Camera,
+    frame: &[u8],
+    pixels: Vec<u8>,
+) -> Result<Answer<'m>, Error> {
+    let mut workspace = vec![0; workspace_size(model.header(), camera)?];
+    let mut pipeline = Pipeline::new(model, camera, &mut workspace)?;
+    Ok(Answer { frame: pipeline.classify(frame)?, cells: pipeline.cells().collect(), pixels })
+}
