@@ -1,4 +1,4 @@
-//! A frame with the answers for its cells drawn over it.
+//! A frame with its answers drawn over it, and what the report draws with too.
 
 use std::io::Cursor;
 use std::path::Path;

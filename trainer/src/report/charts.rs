@@ -7,7 +7,7 @@ use super::{Subject, millions, percent};
 use crate::drawing::class_colour;
 
 const WIDTH: f32 = 480.0;
-const MAP_HEIGHT: f32 = 360.0;
+const MAP_HEIGHT: f32 = 300.0;
 const MAP_MARGIN: f32 = 24.0;
 const PLOT_HEIGHT: f32 = 190.0;
 /// Room for the axes' numbers.

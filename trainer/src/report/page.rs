@@ -12,6 +12,7 @@ use crate::evaluate::is_detector;
 /// Nothing is fetched, and nothing runs.
 const POLICY: &str = "default-src 'none'; img-src data:; style-src 'unsafe-inline'";
 const MOST_THUMBNAILS: usize = 42;
+const THUMBNAILS_A_COLUMN: usize = 3;
 const MOST_LISTED: usize = 2000;
 const MOST_MATRIX_CLASSES: usize = 24;
 const MOST_FRAMES: usize = 3;
@@ -19,6 +20,8 @@ const MOST_FRAMES: usize = 3;
 pub fn page(subject: &Subject, pictures: &Pictures) -> Result<Markup, Error> {
     let Subject { tally, folder, trained, .. } = subject;
     let title = if trained.is_some() { "Training report" } else { "Evaluation report" };
+    let (suspects, fits_column) =
+        (suspects(subject, pictures)?, tally.suspects.len() <= THUMBNAILS_A_COLUMN);
     Ok(html! {
         head {
             meta charset="utf-8";
@@ -36,6 +39,7 @@ pub fn page(subject: &Subject, pictures: &Pictures) -> Result<Markup, Error> {
             }
             .columns {
                 @if !tally.cases.is_empty() { (matrix(tally)) (classes(subject)) }
+                @if fits_column { (suspects) }
                 (cost(subject))
                 section #map {
                     h2 { "Map of the pictures" }
@@ -46,13 +50,7 @@ pub fn page(subject: &Subject, pictures: &Pictures) -> Result<Markup, Error> {
                     (charts::map(subject, pictures))
                 }
             }
-            @if !tally.suspects.is_empty() {
-                section #suspects {
-                    h2 { "Probably mislabelled" }
-                    p { "The model is sure of another class for these, and they lie among that class's pictures on the map. Some may only look alike." }
-                    (gallery(subject, &tally.suspects, pictures)?)
-                }
-            }
+            @if !fits_column { (suspects) }
             @if !tally.mistakes.is_empty() {
                 section #mistakes {
                     h2 { @if tally.suspects.is_empty() { "Mistakes" } @else { "Other mistakes" } }
@@ -190,6 +188,21 @@ fn cost(Subject { tally, trained, cost, camera, .. }: &Subject) -> Markup {
             }
         }
     }
+}
+
+fn suspects(subject: &Subject, pictures: &Pictures) -> Result<Markup, Error> {
+    Ok(html! {
+        @if !subject.tally.suspects.is_empty() {
+            section #suspects {
+                h2 { "Probably mislabelled" }
+                p {
+                    "The model is sure of another class for these, and they lie among that class's "
+                    "pictures on the map. Some may only look alike."
+                }
+                (gallery(subject, &subject.tally.suspects, pictures)?)
+            }
+        }
+    })
 }
 
 /// A path that breaks between its folders.
