@@ -8,14 +8,7 @@ pub use crate::fit::pls::{Pls, Regression};
 pub use crate::stages::{Observations, embed, frame};
 pub use crate::validation::hold_out;
 
-/// The frames of one class, as a set of that class alone.
-pub fn only_class(set: &TrainingSet, class: usize) -> TrainingSet {
-    let mut own = set.filter(|index| set.examples[index].class == class);
-    own.examples.iter_mut().for_each(|example| example.class = 0);
-    TrainingSet { labels: vec![set.labels[class].clone()], ..own }
-}
-
-/// The same frames in two classes: this one, and all the others under the name `rest`.
+/// A set's frames in two classes: this one, and all the others under the name `rest`.
 pub fn one_against_rest(mut set: TrainingSet, class: usize, rest: &str) -> TrainingSet {
     set.examples.iter_mut().for_each(|example| example.class = usize::from(example.class != class));
     TrainingSet { labels: vec![set.labels[class].clone(), rest.to_owned()], ..set }

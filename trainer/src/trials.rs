@@ -11,6 +11,8 @@ use crate::{Error, Progress, Recipe, TrainingSet};
 
 /// Sampled pixels, over all frames, that a trial may take.
 const TRIAL_SAMPLES: usize = 1_500_000;
+/// A trial's time grows with the square of its classes, and this many tell settings apart as well.
+const MOST_CLASSES: usize = 24;
 const LEAST_FRAMES_PER_CLASS: usize = 20;
 const TRIAL_COPIES: usize = 2000;
 const TRIAL_CELLS: usize = 12_000;
@@ -36,6 +38,9 @@ struct Observed {
 impl Trials {
     /// Takes an even spread of each class, so that every capture has its share.
     pub fn new(set: &TrainingSet, recipe: &Recipe) -> Self {
+        let count = set.labels.len().min(MOST_CLASSES);
+        let set =
+            &set.of_classes(&Vec::from_iter((0..count).map(|at| at * set.labels.len() / count)));
         let samples = if recipe.view.features.has_boxes() { 0 } else { recipe.view.samples.area() };
         let quota =
             (TRIAL_SAMPLES / samples.max(1024) / set.labels.len()).max(LEAST_FRAMES_PER_CLASS);

@@ -4,7 +4,6 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use covarium::ModelFile;
 use covarium::cost::Cost;
 use covarium_core::{Camera, Model};
 use object::{Object, ObjectSection, ObjectSymbol, SymbolKind};
@@ -72,7 +71,7 @@ impl Build {
         let _lock = crate::lock(&self.folder())?;
         cargo.args(["--bin", program]).run()?;
         let built = self.folder().join(self.core.board().target).join("release").join(program);
-        Ok(ModelFile::write(to, &fs::read(built)?)?)
+        crate::replace(to, &fs::read(built)?)
     }
 
     /// Builds a program that is able to run `model` with `camera`, into the file `to`.

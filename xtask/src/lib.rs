@@ -29,6 +29,19 @@ pub(crate) fn lock(folder: &Path) -> anyhow::Result<File> {
     Ok(file)
 }
 
+/// Writes atomically, and only over a file of the same kind, as its first bytes show.
+pub(crate) fn replace(path: &Path, bytes: &[u8]) -> anyhow::Result<()> {
+    let old = fs::read(path).unwrap_or_default();
+    let is_alike = old.iter().zip(bytes).take(4).all(|(old, new)| old == new);
+    anyhow::ensure!(
+        is_alike,
+        "{} is another kind of file, and will not be overwritten",
+        path.display()
+    );
+    let unfinished = path.with_extension("unfinished");
+    Ok(fs::write(&unfinished, bytes).and_then(|()| fs::rename(&unfinished, path))?)
+}
+
 /// A shell that stands in a folder of the checkout.
 pub fn shell(folder: &str) -> anyhow::Result<xshell::Shell> {
     let shell = xshell::Shell::new()?;

@@ -150,6 +150,22 @@ fn choosing_settings_on_a_few_pictures_does_not_flatter_the_estimate() {
 }
 
 #[test]
+fn many_classes_are_told_apart() {
+    let scene = |class: usize, seed| {
+        let stripes = Scene::stripes(class % 3, 24, 24, seed);
+        let tint = [class / 3 % 4, 0, class / 12].map(|steps| 24 * steps as u8);
+        Scene::from_fn(24, 24, |x, y| std::array::from_fn(|at| stripes.at(x, y)[at] / 2 + tint[at]))
+    };
+    let folder = folder_of((0..40).map(|class| (0..4).map(|seed| scene(class, seed)).collect()));
+    let bytes = train(folder.path(), "--fixed-lighting --preset fast").unwrap().bytes;
+    let is_right = |&class: &usize| {
+        let camera = Camera::new(PixelFormat::Rgb888, 24, 24);
+        classify(&bytes, &camera, scene(class, 99).bytes()).best_guess().label == class.to_string()
+    };
+    assert!((0..40).filter(is_right).count() >= 38);
+}
+
+#[test]
 fn a_noisy_covered_lens_is_unknown() {
     let mut rng = rng(0);
     let dark = Scene::from_fn(44, 36, |_, _| [rng.random_range(4..20); 3]);

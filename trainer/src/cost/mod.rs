@@ -15,7 +15,7 @@ pub use dimensions::Dimensions;
 pub use pace::{Pace, Timing};
 
 /// Stack that loading a model and classifying take with these optional parts, rounded up.
-pub fn stack(parts: Parts) -> usize {
+fn stack(parts: Parts) -> usize {
     let of_part = |part| match part {
         Part::Gabor => 1300,
         Part::Grid | Part::Enrolment => 300,
@@ -25,7 +25,7 @@ pub fn stack(parts: Parts) -> usize {
 }
 
 /// Flash that the library takes with only these optional parts, rounded up.
-pub fn library_flash(parts: Parts) -> usize {
+fn library_flash(parts: Parts) -> usize {
     let of_part = |part| match part {
         Part::Fine | Part::LogCholesky => 0,
         Part::Colour => 750,
@@ -65,11 +65,11 @@ pub struct Cost {
     pub exhaustive_cycles: Option<u64>,
     /// Exactly what the pipeline must be given.
     pub workspace_bytes: usize,
-    /// The workspace and [`stack`].
+    /// The workspace and the stack.
     pub ram_bytes: usize,
     /// The model's file.
     pub model_bytes: usize,
-    /// The model and [`library_flash`].
+    /// The model and the library's code and tables.
     pub flash_bytes: usize,
     /// The Cargo features of `covarium-core` that must be on.
     pub cargo_features: Vec<&'static str>,

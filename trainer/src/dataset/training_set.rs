@@ -164,6 +164,16 @@ impl TrainingSet {
         Self { labels: self.labels.clone(), examples: examples.collect(), ..*self }
     }
 
+    /// The frames of some classes, as a set of those alone.
+    pub fn of_classes(&self, classes: &[usize]) -> Self {
+        let renumbered = |example: &Example| {
+            let class = classes.iter().position(|&class| class == example.class)?;
+            Some(Example { class, ..example.clone() })
+        };
+        let labels = classes.iter().map(|&class| self.labels[class].clone()).collect();
+        Self { labels, examples: self.examples.iter().filter_map(renumbered).collect(), ..*self }
+    }
+
     /// These frames, and after them `count` copies, spread evenly, which take no memory.
     pub(crate) fn with_copies(&self, recipe: &Recipe, count: usize, seed: u64) -> Self {
         let (mut set, mut rng) = (self.clone(), ChaCha8Rng::seed_from_u64(seed));

@@ -45,16 +45,20 @@ impl Discriminant {
         Self { weights, offsets }
     }
 
-    pub fn scores(&self, prediction: faer::RowRef<f32>) -> Vec<f32> {
-        let score = |(weights, offset): (faer::RowRef<f64>, &f64)| {
-            offset
-                + weights
-                    .iter()
-                    .zip(prediction.iter())
-                    .map(|(weight, &value)| weight * f64::from(value))
-                    .sum::<f64>()
+    /// For each of these rows of `predictions`, the score of every class.
+    pub fn scores(&self, predictions: MatRef<f32>, rows: &[usize]) -> Vec<Vec<f32>> {
+        let chosen = Mat::from_fn(predictions.ncols(), rows.len(), |class, row| {
+            f64::from(predictions[(rows[row], class)])
+        });
+        let scores = product(self.weights.as_ref(), chosen.as_ref());
+        let shifted = |scores: faer::ColRef<f64>| {
+            scores
+                .iter()
+                .zip(self.offsets.iter())
+                .map(|(score, offset)| (score + offset) as f32)
+                .collect()
         };
-        self.weights.row_iter().zip(self.offsets.iter()).map(|row| score(row) as f32).collect()
+        scores.col_iter().map(shifted).collect()
     }
 }
 

@@ -84,10 +84,9 @@ fn best_penalty(fits: &[Pls], folds: &Folds) -> Option<Outcome> {
         for (fold, regressions) in regressions.iter().enumerate() {
             let predictions = regressions[choice].predictions();
             let discriminant = Discriminant::fit(predictions.as_ref(), &folds.training(fold));
-            for row in folds.held_out(fold) {
-                let scores = discriminant.scores(predictions.row(row));
-                scored.push((folds.classes[row], scores));
-            }
+            let rows = Vec::from_iter(folds.held_out(fold));
+            let scores = discriminant.scores(predictions.as_ref(), &rows);
+            scored.extend(rows.iter().map(|&row| folds.classes[row]).zip(scores));
         }
         let held_out = summarise(&scored, folds.all_held_out(), folds)?;
         Some(Outcome { penalty: PENALTIES[choice], held_out, scored })

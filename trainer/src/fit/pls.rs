@@ -14,6 +14,9 @@ use super::product;
 const SLICE_VALUES: usize = 1 << 17;
 /// Each slice leaves a partial sum, so a large set gets larger slices.
 const MOST_SLICES: usize = 256;
+/// Past this many classes, a few steps of the power method stand in for an eigendecomposition.
+const EXACT_CLASSES: usize = 32;
+const POWER_STEPS: usize = 8;
 /// Fitting stops once what is left to explain is this share of the start, and mere rounding.
 const EXHAUSTED: f64 = 1e-10;
 
@@ -42,7 +45,7 @@ impl Pls {
     ) -> Vec<Self> {
         let mut fits: Vec<_> = weights
             .par_iter()
-            .map(|weights| Fitting::new(points, classes, class_count, weights))
+            .map(|weights| Fitting::new(points, classes, class_count, weights, components))
             .collect();
         for _ in 0..components {
             let rotations: Vec<_> = fits.par_iter().map(Fitting::next_rotation).collect();
@@ -152,6 +155,23 @@ fn times(matrix: MatRef<f64>, vector: &Col<f64>) -> Col<f64> {
     product(matrix, vector.as_mat()).col(0).to_owned()
 }
 
+/// The greatest eigenvalue of `cross^T cross`, and its vector. With many classes it is only
+/// approached, which orders the components a little differently and spans as much.
+fn leading(cross: MatRef<f64>) -> Option<(f64, Col<f64>)> {
+    if cross.ncols() <= EXACT_CLASSES {
+        let (values, vectors) = symmetric_eigen(product(cross.transpose(), cross).as_ref())?;
+        return Some((values[0], vectors.col(0).to_owned()));
+    }
+    let mut image = cross.col_iter().max_by(|a, b| a.norm_l2().total_cmp(&b.norm_l2()))?.to_owned();
+    let mut vector = Col::zeros(0);
+    for _ in 0..POWER_STEPS {
+        vector = times(cross.transpose(), &image);
+        vector /= vector.norm_l2().max(f64::MIN_POSITIVE);
+        image = times(cross, &vector);
+    }
+    Some((image.squared_norm_l2(), vector))
+}
+
 /// Every point's score along each rotation, and the weighted sum of the points times their scores.
 fn pass<T: Copy + Into<f32> + Sync>(
     points: &[Vec<T>],
@@ -200,6 +220,7 @@ impl Fitting {
         classes: &[usize],
         class_count: usize,
         weights: &[f32],
+        components: usize,
     ) -> Self {
         let width = points[0].len();
         let (mut cross, mut class_mean) =
@@ -213,15 +234,23 @@ impl Fitting {
         let point_mean = Col::from_fn(width, |row| cross.row(row).sum() / class_mean.sum());
         let negligible = EXHAUSTED * cross.squared_norm_l2();
         cross -= product(point_mean.as_mat(), class_mean.as_mat().transpose());
+        // Otherwise each new column would copy all the earlier ones.
+        let empty = |rows: usize| {
+            let mut matrix = Mat::zeros(rows, 0);
+            matrix.reserve(rows, components);
+            matrix
+        };
+        let mut scores = Mat::zeros(points.len(), 0);
+        scores.reserve(points.len(), components);
         let pls = Pls {
             point_mean,
             class_mean,
-            rotations: Mat::zeros(width, 0),
-            class_loadings: Mat::zeros(class_count, 0),
-            scores: Mat::zeros(points.len(), 0),
+            rotations: empty(width),
+            class_loadings: empty(class_count),
+            scores,
             variances: Vec::new(),
         };
-        Self { pls, point_loadings: Mat::zeros(width, 0), cross, negligible, is_exhausted: false }
+        Self { pls, point_loadings: empty(width), cross, negligible, is_exhausted: false }
     }
 
     /// The direction of greatest covariance, corrected to give scores uncorrelated with earlier
@@ -230,11 +259,9 @@ impl Fitting {
         if self.is_exhausted {
             return None;
         }
-        let (values, vectors) =
-            symmetric_eigen(product(self.cross.transpose(), self.cross.as_ref()).as_ref())?;
-        (values[0] > self.negligible).then(|| {
-            let direction =
-                times(self.cross.as_ref(), &vectors.col(0).to_owned()) / values[0].sqrt();
+        let (value, vector) = leading(self.cross.as_ref())?;
+        (value > self.negligible).then(|| {
+            let direction = times(self.cross.as_ref(), &vector) / value.sqrt();
             let overlaps = times(self.point_loadings.transpose(), &direction);
             direction - times(self.pls.rotations.as_ref(), &overlaps)
         })

@@ -1,7 +1,7 @@
 //! Saying where: the cells of a grid, and small defects.
 
 use anyhow::{Context, Result};
-use covarium::research::{one_against_rest, only_class};
+use covarium::research::one_against_rest;
 use covarium::{Options, Preset, classify_frame};
 use covarium_core::{Model, Size};
 use rand::seq::IndexedRandom;
@@ -109,7 +109,7 @@ fn defect_sizes() -> Result<()> {
     let mut unknown = DEFECT_SIDES.map(|_| [Vec::new(), Vec::new()]);
     for normal in 0..train.labels.len() {
         let trained = covarium::train(
-            &only_class(&train, normal),
+            &train.of_classes(&[normal]),
             &Options { fixed_lighting: true, ..with_grid() },
             &QUIET,
         )?;

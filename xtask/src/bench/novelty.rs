@@ -1,7 +1,6 @@
 //! What a model does not know, and learning it on the spot.
 
 use anyhow::Result;
-use covarium::research::only_class;
 use covarium::{Options, TrainingSet, classify_frame};
 use covarium_core::enrol::Enrolment;
 use covarium_core::normal::{LEAST_FRAMES, NormalLearner};
@@ -164,7 +163,7 @@ pub fn one_class(data: &Data) -> Result<()> {
     let (mut on_host, mut on_device, mut workspace) = (Vec::new(), Vec::new(), vec![0; 16 * 1024]);
     for (normal, seed) in (0..train.labels.len()).flat_map(|class| SEEDS.map(|seed| (class, seed)))
     {
-        let (own, mut rng) = (only_class(&train, normal), ChaCha8Rng::seed_from_u64(seed));
+        let (own, mut rng) = (train.of_classes(&[normal]), ChaCha8Rng::seed_from_u64(seed));
         let trained = covarium::train(&own, &Options { seed, ..Options::default() }, &QUIET)?;
         on_host.push(separation(&answers(&Model::load(&trained.bytes)?, &test)?, |class| {
             class != normal

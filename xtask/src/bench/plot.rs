@@ -3,7 +3,6 @@
 use std::path::Path;
 
 use anyhow::Result;
-use covarium::ModelFile;
 use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
 
@@ -66,5 +65,5 @@ pub fn draw(panels: &[Panel], path: &Path) -> Result<()> {
         }
         sheet.present()?;
     }
-    Ok(ModelFile::write(path, svg.as_bytes())?)
+    crate::replace(path, svg.as_bytes())
 }
