@@ -193,7 +193,7 @@ fn finish(dimensions: &Dimensions) -> (f64, f64) {
                 Embedding::LogCholesky => whitened,
             };
             let neighbours = if dimensions.header.view.has_grid() {
-                900.0 * classifier.classes as f64
+                5000.0 + 900.0 * classifier.classes as f64
             } else {
                 0.0
             };
