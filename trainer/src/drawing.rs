@@ -16,11 +16,12 @@ use crate::{Answer, Error, output};
 const SIDE: f32 = 720.0;
 /// By this a drawing is told from a user's own.
 const START: &str = "<!-- Drawn by Covarium -->";
+const KIND: output::Kind =
+    output::Kind { name: "a drawing", is_it: |start| start.starts_with(START.as_bytes()) };
 
 /// Writes an SVG file atomically. Each class has a colour of its own, and unknown cells are dark.
 /// Of files that are there already, only another drawing is replaced.
 pub fn draw(view: &View, answer: &Answer, path: &Path) -> Result<(), Error> {
-    output::check_replaces(path, "a drawing", |start| start.starts_with(START.as_bytes()))?;
     let scale = SIDE / f32::from(view.size.width.max(view.size.height));
     let [width, height] = [view.size.width, view.size.height].map(|side| f32::from(side) * scale);
     let (across, down) =
@@ -44,7 +45,7 @@ pub fn draw(view: &View, answer: &Answer, path: &Path) -> Result<(), Error> {
             }
         }
     };
-    output::write(path, format!("{START}\n{}\n", drawing.into_string()).as_bytes())
+    KIND.write(path, format!("{START}\n{}\n", drawing.into_string()).as_bytes())
 }
 
 /// The golden angle keeps neighbouring classes' hues apart, and lightness those that come round.

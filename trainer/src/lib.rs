@@ -22,6 +22,7 @@ mod enrol;
 mod error;
 mod evaluate;
 mod export;
+pub mod figures;
 mod fit;
 mod input;
 pub mod limits;

@@ -10,6 +10,11 @@ use crate::dataset::is_same_name;
 use crate::output;
 use crate::{Error, input};
 
+const KIND: output::Kind = output::Kind {
+    name: "a model",
+    is_it: |start| !matches!(Header::parse(start), Err(ModelError::NotAModel)),
+};
+
 /// The bytes of a model's file.
 #[derive(Clone, Debug)]
 pub struct ModelFile {
@@ -47,9 +52,7 @@ impl ModelFile {
 
     /// Finds out now, before any training, whether [`write`](Self::write) would be refused.
     pub fn check_destination(path: &Path) -> Result<(), Error> {
-        output::check_replaces(path, "a model", |start| {
-            !matches!(Header::parse(start), Err(ModelError::NotAModel))
-        })
+        KIND.check_destination(path)
     }
 
     /// Refuses to let a new model replace one with enrolled classes, whose pictures may be long
@@ -77,7 +80,7 @@ impl ModelFile {
     /// Writes atomically. Of files that are there already, only another model is replaced.
     pub fn write(path: &Path, bytes: &[u8]) -> Result<(), Error> {
         input::check_length(path, bytes.len() as u64)?;
-        Self::check_destination(path).and_then(|()| output::write(path, bytes))
+        KIND.write(path, bytes)
     }
 }
 

@@ -18,18 +18,32 @@ pub fn write(path: &Path, bytes: &[u8]) -> Result<(), Error> {
     file.persist(path).map(drop).map_err(|failure| Error::io(path)(failure.error))
 }
 
-/// Finds out now whether [`write`] would fail, or replace a file that is not of this kind, as told
-/// by its [`signature`].
-pub fn check_replaces(
-    path: &Path,
-    kind: &'static str,
-    is_of_kind: impl Fn(&[u8]) -> bool,
-) -> Result<(), Error> {
-    let start = if path.is_file() { signature(path)? } else { Vec::new() };
-    if !start.is_empty() && !is_of_kind(&start) {
-        return Err(Error::WouldOverwrite { path: path.to_owned(), kind });
+/// A kind of file that Covarium writes. It replaces only its own kind, or an empty file.
+pub struct Kind {
+    /// Such as "a model".
+    pub name: &'static str,
+    /// Tells one by its [`signature`].
+    pub is_it: fn(&[u8]) -> bool,
+}
+
+impl Kind {
+    /// Finds out now, before any work, whether [`write`](Self::write) would be refused.
+    pub fn check_destination(&self, path: &Path) -> Result<(), Error> {
+        self.check_replaces(path).and_then(|()| temporary_beside(path).map(drop))
     }
-    temporary_beside(path).map(drop)
+
+    pub fn write(&self, path: &Path, bytes: &[u8]) -> Result<(), Error> {
+        self.check_replaces(path).and_then(|()| write(path, bytes))
+    }
+
+    fn check_replaces(&self, path: &Path) -> Result<(), Error> {
+        let start = if path.is_file() { signature(path)? } else { Vec::new() };
+        if start.is_empty() || (self.is_it)(&start) {
+            Ok(())
+        } else {
+            Err(Error::WouldOverwrite { path: path.to_owned(), kind: self.name })
+        }
+    }
 }
 
 fn temporary_beside(path: &Path) -> Result<NamedTempFile, Error> {

@@ -35,9 +35,9 @@ pub(super) fn groups(folder: &Folder, frames: &[Vec<u8>], progress: &Progress) -
         (index.saturating_sub(BURST_REACH)..index).filter(is_alike).map(move |other| (index, other))
     });
     let mut pairs: Vec<_> = in_bursts.collect();
-    let (mut first_of_capture, mut latest_alike) = (HashMap::new(), HashMap::new());
-    for (index, (path, _)) in folder.pictures.iter().enumerate() {
-        match latest_alike.insert(&frames[index], index) {
+    let (mut first_of_capture, twins) = (HashMap::new(), twins(frames.iter().map(Vec::as_slice)));
+    for (index, ((path, _), twin)) in folder.pictures.iter().zip(twins).enumerate() {
+        match twin {
             Some(twin) if class(twin) == class(index) => pairs.push((index, twin)),
             Some(twin) => progress.note(format_args!(
                 "{} and {} are the same picture under two labels",
@@ -54,6 +54,14 @@ pub(super) fn groups(folder: &Folder, frames: &[Vec<u8>], progress: &Progress) -
         }
     }
     join(frames.len(), pairs)
+}
+
+/// For each frame, the latest earlier one that it is an exact copy of.
+pub(crate) fn twins<'a>(
+    frames: impl Iterator<Item = &'a [u8]>,
+) -> impl Iterator<Item = Option<usize>> {
+    let mut latest = HashMap::new();
+    frames.enumerate().map(move |(index, frame)| latest.insert(frame, index))
 }
 
 fn squared_difference(a: &[u8], b: &[u8]) -> i64 {

@@ -17,6 +17,7 @@ pub use dump::Dump;
 pub use files::is_picture;
 pub use folder::Folder;
 pub(crate) use folder::{check_count, is_same_name};
+pub(crate) use groups::twins;
 pub use picture::Picture;
 pub(crate) use picture::image_of;
 pub(crate) use training_set::FLAT_CONTRAST;

@@ -14,6 +14,10 @@ use crate::{Error, ModelFile, output};
 /// Every export starts with this, by which it is told from a file that someone wrote.
 const FIRST_LINE: &str =
     "/* Written by `covarium export`. Exporting again replaces this file. */\n";
+const KIND: output::Kind = output::Kind {
+    name: "an export",
+    is_it: |start| start.starts_with(FIRST_LINE.trim_end().as_bytes()),
+};
 
 /// The language of an export.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
@@ -73,10 +77,7 @@ impl<'m> Export<'m> {
 
     /// Writes it atomically. Of files that are there already, only another export is replaced.
     pub fn write(&self, path: &Path, language: Language, name: &str) -> Result<(), Error> {
-        output::check_replaces(path, "an export", |start| {
-            start.starts_with(FIRST_LINE.trim_end().as_bytes())
-        })?;
-        output::write(path, self.source(language, name).as_bytes())
+        KIND.write(path, self.source(language, name).as_bytes())
     }
 
     /// The model's bytes as the inside of an array, which is the same in both languages.

@@ -2,10 +2,11 @@
 
 use maud::{Markup, html};
 
+use super::Subject;
 use super::pictures::Pictures;
-use super::{Subject, millions, percent};
 use crate::BudgetLimits;
 use crate::evaluate::is_detector;
+use crate::figures::{millions, percent};
 
 /// Two classes are confused from this many mistakes between them, if those are this share of their
 /// pictures.
@@ -154,17 +155,18 @@ fn model_size(Subject { tally, trained, cost, model, .. }: &Subject) -> Option<M
     if is_detector(model) || tally.cases.len() < ENOUGH_PICTURES {
         return None;
     } else if accuracy < GOOD {
-        let larger = html! {
-            b { "Try a larger model" } " with " code { "--preset accurate" }
-            ", if the device can spare 10 M cycles and 48 KB of RAM. "
+        let (may_grow, is_poor) = (cost.cycles < LARGE_CYCLES, accuracy < POOR);
+        let advice = html! {
+            @if may_grow {
+                b { "Try a larger model" } " with " code { "--preset accurate" }
+                ", if the device can spare 10 M cycles and 48 KB of RAM. "
+            }
+            @if is_poor {
+                b { "Do the classes differ in shape" } ", and not in texture or colour? Then a "
+                "convolutional network will do better than Covarium."
+            }
         };
-        let network = html! {
-            b { "Do the classes differ in shape" } ", and not in texture or colour? Then a "
-            "convolutional network will do better than Covarium."
-        };
-        let wanted = [(cost.cycles < LARGE_CYCLES, larger), (accuracy < POOR, network)];
-        let wanted = Vec::from_iter(wanted.into_iter().filter(|(is_wanted, _)| *is_wanted));
-        return (!wanted.is_empty()).then(|| html! { @for (_, words) in wanted { (words) } });
+        return (may_grow || is_poor).then_some(advice);
     }
     let trained = trained.filter(|trained| trained.tested >= AS_GOOD.1)?;
     let chosen = trained.trade_off.iter().find(|tried| tried.is_chosen)?;

@@ -2,9 +2,10 @@
 
 use maud::{Markup, html};
 
+use super::Subject;
 use super::pictures::Pictures;
-use super::{Subject, millions, percent};
 use crate::drawing::class_colour;
+use crate::figures::{millions, percent};
 
 const WIDTH: f32 = 480.0;
 const MAP_HEIGHT: f32 = 300.0;

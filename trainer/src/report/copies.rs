@@ -1,8 +1,7 @@
 //! Pictures that a training set has more than once.
 
-use std::collections::HashMap;
-
 use crate::TrainingSet;
+use crate::dataset::twins;
 
 pub struct Copies {
     /// For each class, its pictures without their exact copies.
@@ -13,13 +12,12 @@ pub struct Copies {
 
 impl Copies {
     pub fn new(set: &TrainingSet) -> Self {
-        let (mut latest, mut copies) =
-            (HashMap::new(), Self { distinct: vec![0; set.labels.len()], twins: Vec::new() });
-        for (picture, (frame, class)) in set.frames().enumerate() {
-            let earlier = latest.insert(frame, (picture, class));
-            if earlier.is_none_or(|(_, other)| other != class) {
-                copies.distinct[class] += 1;
-                copies.twins.extend(earlier.map(|(twin, _)| [twin, picture]));
+        let mut copies = Self { distinct: vec![0; set.labels.len()], twins: Vec::new() };
+        let class = |picture: usize| set.examples[picture].class;
+        for (picture, twin) in twins(set.frames().map(|(frame, _)| frame)).enumerate() {
+            if twin.is_none_or(|twin| class(twin) != class(picture)) {
+                copies.distinct[class(picture)] += 1;
+                copies.twins.extend(twin.map(|twin| [twin, picture]));
             }
         }
         copies

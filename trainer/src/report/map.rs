@@ -42,9 +42,9 @@ impl Map {
 
         let (wrong, class_of) =
             (tally.wrong(), |dot: usize| tally.places[folder.pictures[shown[dot]].1]);
+        let right = Vec::from_iter((0..shown.len()).filter(|&dot| !wrong.contains(&shown[dot])));
         let is_stray = |(column, case): &(usize, &Case)| {
-            let mut right =
-                Vec::from_iter((0..shown.len()).filter(|&dot| !wrong.contains(&shown[dot])));
+            let mut right = right.clone();
             right.sort_by(|&a, &b| distances[(a, *column)].total_cmp(&distances[(b, *column)]));
             let of_guess =
                 |dots: &[usize]| dots.iter().filter(|&&dot| class_of(dot) == case.guess).count();

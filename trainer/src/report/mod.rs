@@ -23,6 +23,8 @@ use tally::Tally;
 
 /// How every report starts, by which it is told from a user's own page.
 const START: &str = r#"<!DOCTYPE html><html lang="en" data-generator="Covarium">"#;
+const KIND: output::Kind =
+    output::Kind { name: "a report", is_it: |start| start.starts_with(START.as_bytes()) };
 
 /// The page that `--report` writes.
 #[derive(Clone, Debug)]
@@ -114,19 +116,11 @@ impl Report {
 
     /// Finds out now, before any work, whether [`write`](Self::write) would be refused.
     pub fn check_destination(path: &Path) -> Result<(), Error> {
-        output::check_replaces(path, "a report", |start| start.starts_with(START.as_bytes()))
+        KIND.check_destination(path)
     }
 
     /// Writes atomically. Of files that are there already, only another report is replaced.
     pub fn write(&self, path: &Path) -> Result<(), Error> {
-        Self::check_destination(path).and_then(|()| output::write(path, self.0.as_bytes()))
+        KIND.write(path, self.0.as_bytes())
     }
-}
-
-fn percent(share: f32) -> String {
-    format!("{:.1}%", 100.0 * share)
-}
-
-fn millions(cycles: u64) -> String {
-    format!("{:.2} M", cycles as f64 / 1e6)
 }

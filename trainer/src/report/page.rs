@@ -5,9 +5,10 @@ use maud::{Markup, PreEscaped, html};
 use super::advice::advice;
 use super::pictures::Pictures;
 use super::tally::{Case, Tally};
-use super::{Subject, charts, millions, percent};
+use super::{Subject, charts};
 use crate::Error;
 use crate::evaluate::is_detector;
+use crate::figures::{millions, percent};
 
 /// Nothing is fetched, and nothing runs.
 const POLICY: &str = "default-src 'none'; img-src data:; style-src 'unsafe-inline'";

@@ -6,16 +6,18 @@ use covarium_cluster::Clustering;
 
 use crate::{Error, input, output};
 
+const KIND: output::Kind = output::Kind { name: "a clustering", is_it: Clustering::is_saved };
+
 /// Refuses to replace a file that is not a saved clustering.
 pub fn check_destination(path: &Path) -> Result<(), Error> {
-    output::check_replaces(path, "a clustering", Clustering::is_saved)
+    KIND.check_destination(path)
 }
 
 /// Writes atomically.
 pub fn write_clustering(path: &Path, clustering: &Clustering) -> Result<(), Error> {
     let bytes = clustering.to_bytes();
     input::check_length(path, bytes.len() as u64)?;
-    check_destination(path).and_then(|()| output::write(path, &bytes))
+    KIND.write(path, &bytes)
 }
 
 /// Reads and checks one.

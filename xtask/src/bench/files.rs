@@ -100,9 +100,8 @@ pub fn photographs(data: &Data) -> Result<()> {
     pictures.par_iter().try_for_each(|(path, _)| image::open(path).map(drop))?;
     let decoding = start.elapsed().as_secs_f64();
     heading(&["Threads", "Decoding alone", "`covarium train`", "Most memory"]);
-    let model = scratch.path().join("model.cova");
+    let (command, model) = (super::command()?, scratch.path().join("model.cova"));
     for threads in [rayon::current_num_threads(), 64] {
-        let command = super::command()?;
         let (seconds, bytes) = measure(
             cmd!(shell, "{command} train {folder} -o {model}")
                 .env("RAYON_NUM_THREADS", threads.to_string()),

@@ -3,13 +3,14 @@
 use std::path::PathBuf;
 
 use covarium::cost::{Cost, Pace, Timing, usual_camera};
+use covarium::figures::millions;
 use covarium::parse::{parse_camera, parse_clock};
 use covarium::{Error, ModelFile};
 use covarium_core::{Camera, Model};
 use serde::Serialize;
 
 use crate::arguments::within;
-use crate::printing::{Printed, millions, print, printable};
+use crate::printing::{Printed, print, printable};
 
 #[derive(clap::Args)]
 #[command(after_help = "\

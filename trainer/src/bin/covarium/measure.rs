@@ -2,13 +2,14 @@
 
 use std::path::PathBuf;
 
+use covarium::figures::percent;
 use covarium::parse::parse_camera;
 use covarium::{CrossValidation, Error, Evaluation, ModelFile, Options, Report, TrainingSet};
 use covarium_core::Camera;
 
 use crate::PROGRESS;
 use crate::arguments::{Dumps, ReportFile, Threshold};
-use crate::printing::{Printed, percent, print, printable};
+use crate::printing::{Printed, print, printable};
 
 #[derive(clap::Args)]
 #[command(after_help = "\

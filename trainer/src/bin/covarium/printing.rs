@@ -23,10 +23,6 @@ pub fn on_stdout(cause: io::Error) -> Error {
     Error::Io { path: "standard output".into(), cause }
 }
 
-pub fn percent(share: impl Into<f64>) -> String {
-    format!("{:.1}%", 100.0 * share.into())
-}
-
 /// A name that cannot break a line, add a column or command the terminal.
 pub fn printable(name: &str) -> String {
     name.chars()
@@ -38,8 +34,4 @@ pub fn printable(name: &str) -> String {
             }
         })
         .collect()
-}
-
-pub fn millions(cycles: u64) -> String {
-    format!("{:.2} M", cycles as f64 / 1e6)
 }

@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use covarium::figures::{millions, percent};
 use covarium::{Alternative, Error, ModelFile, Options, Report, Trained, TrainingSet};
 use covarium_core::Model;
 use serde::Serialize;
@@ -9,7 +10,7 @@ use serde::Serialize;
 use crate::PROGRESS;
 use crate::arguments::{Dumps, ReportFile};
 use crate::inspect::Summary;
-use crate::printing::{Printed, millions, percent, print};
+use crate::printing::{Printed, print};
 
 #[derive(clap::Args)]
 #[command(after_help = "\

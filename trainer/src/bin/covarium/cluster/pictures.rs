@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use covarium::captures::{Captures, check_copy_destination};
+use covarium::figures::percent;
 use covarium::table::{numbered, read_classes};
 use covarium::{Error, ModelFile};
 use covarium_cluster::{Method, Options};
@@ -12,7 +13,6 @@ use super::arguments::Count;
 use super::results::{Items, Summary};
 use super::{Cluster, Sorted};
 use crate::PROGRESS;
-use crate::printing::percent;
 
 pub fn sort(command: &Cluster, mut options: Options) -> Result<Sorted, Error> {
     let Cluster { inputs, table, dumps, .. } = command;

@@ -3,11 +3,12 @@
 use std::io::{self, BufWriter, Write};
 
 use covarium::Error;
+use covarium::figures::percent;
 use covarium_cluster::{Fit, accuracy, normalised_mutual_information};
 use serde::Serialize;
 
 use crate::PROGRESS;
-use crate::printing::{Printed, on_stdout, percent, printable};
+use crate::printing::{Printed, on_stdout, printable};
 
 /// More distinct labels than this are ids, or a measure.
 const MOST_CLASSES: u32 = 500;
