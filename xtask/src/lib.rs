@@ -42,9 +42,10 @@ pub(crate) fn replace(path: &Path, bytes: &[u8]) -> anyhow::Result<()> {
     Ok(fs::write(&unfinished, bytes).and_then(|()| fs::rename(&unfinished, path))?)
 }
 
-/// A shell that stands in a folder of the checkout.
+/// A shell that stands in a folder of the checkout, and finds the programs that set-up unpacked.
 pub fn shell(folder: &str) -> anyhow::Result<xshell::Shell> {
     let shell = xshell::Shell::new()?;
     shell.change_dir(root().join(folder));
+    shell.set_var("PATH", setup::search_path());
     Ok(shell)
 }
