@@ -16,8 +16,8 @@ use crate::{Answer, Error, output};
 const SIDE: f32 = 720.0;
 /// By this a drawing is told from a user's own.
 const START: &str = "<!-- Drawn by Covarium -->";
-const KIND: output::Kind =
-    output::Kind { name: "a drawing", is_it: |start| start.starts_with(START.as_bytes()) };
+const KIND: output::FileKind =
+    output::FileKind { name: "a drawing", recognises: |start| start.starts_with(START.as_bytes()) };
 
 /// Writes an SVG file atomically. Each class has a colour of its own, and unknown cells are dark.
 /// Of files that are there already, only another drawing is replaced.

@@ -1,27 +1,26 @@
 //! Enrolling classes into a model's file, with the code that a device enrols with.
 
 use std::collections::HashSet;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
+use covarium_core::Model;
 use covarium_core::enrol::{EnrolError, Enrolment, buffer_size};
 use covarium_core::limits::MAX_LABEL_BYTES;
 use covarium_core::model::Body;
-use covarium_core::{Camera, Model};
 
 use crate::dataset::is_same_name;
 use crate::model_file::to_bytes;
-use crate::{Answer, Error, Progress, predict};
+use crate::{Answer, Error, Progress, Source, predict};
 
 /// With fewer pictures than this, a new class is seldom recognised.
 const FEW_PICTURES: usize = 3;
 
 /// The model with these pictures as examples of `label`: a new class, or one that it has. Space
-/// around the label is dropped. Given a camera, the files are its dumps.
+/// around the label is dropped.
 pub fn enrol(
     model: &Model,
     label: &str,
-    pictures: &[PathBuf],
-    raw: Option<&Camera>,
+    pictures: &[Source],
     progress: &Progress,
 ) -> Result<Vec<u8>, Error> {
     let (label, mut seen) = (as_spelt_in(model, label), HashSet::new());
@@ -29,15 +28,12 @@ pub fn enrol(
     if is_new {
         check_new_label(model, label)?;
     }
-    let answers = pictures.iter().map(|path| Ok((path, predict(model, path, raw, progress)?)));
+    let answers = pictures.iter().map(|source| Ok((source, predict(model, source, progress)?)));
     let mut answers: Vec<(_, Answer)> = answers.collect::<Result<_, Error>>()?;
-    answers.retain(|(path, answer)| {
+    answers.retain(|(source, answer)| {
         let is_first = seen.insert(answer.pixels.clone());
         if !is_first {
-            progress.note(format_args!(
-                "{} repeats an earlier picture, and is left out",
-                path.display()
-            ));
+            progress.note(format_args!("{} repeats an earlier picture, and is left out", source));
         }
         is_first
     });
@@ -53,11 +49,13 @@ pub fn enrol(
         progress.note(format_args!("the model took most of these for {rival:?}, so {label:?} may now take over some of that class"));
     }
     edit(model, answers.len(), |enrolment| {
-        answers.iter().try_for_each(|(path, answer)| match enrolment.learn(label, &answer.frame) {
-            Err(cause @ EnrolError::FlatFrame) => {
-                Err(Error::Example { path: path.to_path_buf(), cause })
+        answers.iter().try_for_each(|(source, answer)| {
+            match enrolment.learn(label, &answer.frame) {
+                Err(cause @ EnrolError::FlatFrame) => {
+                    Err(Error::Example { path: source.to_string().into(), cause })
+                }
+                learnt => Ok(learnt?),
             }
-            learnt => Ok(learnt?),
         })
     })
 }

@@ -8,8 +8,8 @@ use covarium_core::enrol::EnrolError;
 use covarium_core::limits::{MAX_CAMERA_SIDE, MAX_CLASSES, MAX_LABEL_BYTES};
 use covarium_core::{FrameError, ModelError, SetupError, Size};
 
-use crate::BudgetLimits;
 use crate::limits::{MAX_FILE_BYTES, MAX_FRAMES_BYTES, MAX_PICTURES};
+use crate::{BudgetLimits, DumpError};
 
 /// Why a command could not be carried out.
 #[derive(Debug, thiserror::Error)]
@@ -63,13 +63,29 @@ pub enum Error {
     #[error("{path}: this file is not {kind} that Covarium wrote, and will not be overwritten")]
     WouldOverwrite { path: PathBuf, kind: &'static str },
     #[error("{path}: cannot be read as a sensor's frame: {cause}")]
-    Dump { path: PathBuf, cause: String },
+    Dump { path: PathBuf, cause: DumpError },
+    #[error("{path}: not a regular file; name the file to write")]
+    NotAFile { path: PathBuf },
+    #[error("{path}: the file is read-only, and will not be replaced")]
+    ReadOnly { path: PathBuf },
+    #[error(
+        "{path} was changed by another program during this work, so nothing was written. Run the command again"
+    )]
+    ChangedMeanwhile { path: PathBuf },
+    #[error("cannot copy {path}: {cause}")]
+    Copy { path: PathBuf, cause: io::Error },
+    #[error(
+        "{path}: its 16-bit levels reach only {peak}, so it would look black. Give --bits 10 or --bits 12, as the camera has, or --bits 16 if the picture is that dark"
+    )]
+    UnknownDepth { path: PathBuf, peak: u16 },
+    #[error("{path}: its levels reach {peak}, which is more than {bits} bits can hold")]
+    DepthExceeded { path: PathBuf, peak: u16, bits: u8 },
     #[error("{path}: {cause}")]
     Table { path: PathBuf, cause: String },
     #[error("{path}: {cause}")]
     Example { path: PathBuf, cause: EnrolError },
     #[error(
-        "{path} holds the enrolled classes {labels:?}, which would be lost. Write to another file, or start from that one; `train` does so with --keep-descriptor"
+        "{path} holds enrolled frames of {labels:?}, which would be lost. Write to another file, or start from that one; `train` does so with --keep-descriptor"
     )]
     WouldLoseEnrolled { path: PathBuf, labels: Vec<String> },
     #[error("{0}")]

@@ -4,7 +4,7 @@ use covarium_core::{Guess, Model, Prediction};
 use serde::Serialize;
 
 use crate::dataset::is_same_name;
-use crate::predict::classify_file;
+use crate::predict::classify_source;
 use crate::{Error, Folder, Progress};
 
 /// What a model made of a picture that it was not trained on.
@@ -122,8 +122,8 @@ pub fn evaluate(
             "the model has no class {foreign:?}, so those pictures count as {verdict}"
         ));
     }
-    let answers = progress.map("Classifying", &folder.pictures, |(path, _)| {
-        classify_file(model, path, folder.raw.as_ref())
+    let answers = progress.map("Classifying", &folder.pictures, |(source, _)| {
+        classify_source(model, source)
             .map(|(answer, enlarged)| (answer.frame.with_max_novelty(max_novelty), enlarged))
     })?;
     let enlarged = answers.iter().filter(|(_, enlarged)| *enlarged).count();

@@ -43,3 +43,10 @@ pub fn signature(path: &Path) -> Result<Vec<u8>, Error> {
         .map_err(Error::io(path))?;
     Ok(start)
 }
+
+/// The first `len` bytes of a file that is within the limit.
+pub fn read_start(path: &Path, len: usize) -> Result<Vec<u8>, Error> {
+    let mut start = Vec::new();
+    open(path)?.take(len as u64).read_to_end(&mut start).map_err(Error::io(path))?;
+    Ok(start)
+}

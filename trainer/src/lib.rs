@@ -46,14 +46,15 @@ mod trials;
 mod validation;
 
 pub use budget::BudgetLimits;
-pub use dataset::{Folder, Picture, TrainingSet, is_picture};
+pub use dataset::{Decoding, DumpError, Folder, Picture, Source, TrainingSet, is_picture};
 pub use drawing::draw;
 pub use enrol::{enrol, forget};
 pub use error::Error;
 pub use evaluate::{Attempt, ClassScore, Evaluation, evaluate};
 pub use export::{Export, Language};
-pub use model_file::ModelFile;
+pub use model_file::{ModelFile, ModelOutput};
 pub use options::{Embedding, Landmarks, NystromKernel, Options, Preset, Scale};
+pub use output::FileKind;
 pub use peek::{Peek, peek};
 pub use predict::{Answer, classify_frame, predict};
 pub use progress::Progress;

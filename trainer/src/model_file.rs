@@ -10,9 +10,9 @@ use crate::dataset::is_same_name;
 use crate::output;
 use crate::{Error, input};
 
-const KIND: output::Kind = output::Kind {
+const KIND: output::FileKind = output::FileKind {
     name: "a model",
-    is_it: |start| !matches!(Header::parse(start), Err(ModelError::NotAModel)),
+    recognises: |start| !matches!(Header::parse(start), Err(ModelError::NotAModel)),
 };
 
 /// The bytes of a model's file.
@@ -49,38 +49,54 @@ impl ModelFile {
         Model::load(&self.bytes)
             .map_err(|cause| Error::ModelFile { path: self.path.clone(), cause })
     }
+}
 
-    /// Finds out now, before any training, whether [`write`](Self::write) would be refused.
-    pub fn check_destination(path: &Path) -> Result<(), Error> {
-        KIND.check_destination(path)
+/// The file that a new model will be written to.
+///
+/// Open it before reading the model that the new one is made from. Then a change that another
+/// program makes to the file in between is an error, and is not lost.
+#[derive(Clone, Debug)]
+pub struct ModelOutput {
+    path: PathBuf,
+    held_before: Vec<u8>,
+}
+
+impl ModelOutput {
+    /// Finds out now, before any work, whether the file can be written. Of files that are there
+    /// already, only a model is replaced.
+    pub fn open(path: &Path) -> Result<Self, Error> {
+        KIND.check_destination(path)?;
+        let held_before = if path.exists() { input::read(path)? } else { Vec::new() };
+        // Such a model may hold enrolled classes that this program cannot see.
+        if let Err(cause @ ModelError::NewerVersion { .. }) = Header::parse(&held_before) {
+            return Err(Error::ModelFile { path: path.to_owned(), cause });
+        }
+        Ok(Self { path: path.to_owned(), held_before })
     }
 
-    /// Refuses to let a new model replace one with enrolled classes, whose pictures may be long
-    /// gone. Those that are carried over from `source`, and the one that is `changed`, are not
-    /// lost.
-    pub fn check_nothing_is_lost(
-        path: &Path,
-        source: Option<&Model>,
-        changed: Option<&str>,
-    ) -> Result<(), Error> {
-        let old = path.is_file().then(|| Self::read(path).ok()).flatten();
-        let Some(old) = old.as_ref().and_then(|old| old.model().ok()) else { return Ok(()) };
+    /// Refuses to replace enrolled frames, whose pictures may be long gone, unless one of `models`
+    /// holds them too.
+    pub fn check_enrolled_frames_are_in(&self, models: &[&Model]) -> Result<(), Error> {
+        let Ok(old) = Model::load(&self.held_before) else { return Ok(()) };
+        let same_descriptor =
+            models.iter().filter(|model| model.fingerprint() == old.fingerprint());
+        let kept =
+            Vec::from_iter(same_descriptor.flat_map(|model| model.body().enrolled.classes()));
         let is_lost = |class: &EnrolledClass| {
-            let mut carried = source.iter().flat_map(|source| source.body().enrolled.classes());
-            !changed.is_some_and(|label| is_same_name(label, class.label))
-                && !carried.any(|own| (own.label, own.frames) == (class.label, class.frames))
+            let namesakes = || kept.iter().filter(|kept| is_same_name(kept.label, class.label));
+            !class.frames.iter().all(|frame| namesakes().any(|kept| kept.frames.contains(frame)))
         };
         let lost = old.body().enrolled.classes().filter(is_lost);
         match Vec::from_iter(lost.map(|class| class.label.to_owned())) {
             labels if labels.is_empty() => Ok(()),
-            labels => Err(Error::WouldLoseEnrolled { path: path.to_owned(), labels }),
+            labels => Err(Error::WouldLoseEnrolled { path: self.path.clone(), labels }),
         }
     }
 
-    /// Writes atomically. Of files that are there already, only another model is replaced.
-    pub fn write(path: &Path, bytes: &[u8]) -> Result<(), Error> {
-        input::check_length(path, bytes.len() as u64)?;
-        KIND.write(path, bytes)
+    /// Writes the model atomically, unless the file has changed since it was opened.
+    pub fn write(&self, bytes: &[u8]) -> Result<(), Error> {
+        input::check_length(&self.path, bytes.len() as u64)?;
+        KIND.write_if_unchanged(&self.path, &self.held_before, bytes)
     }
 }
 

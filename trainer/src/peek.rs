@@ -9,7 +9,7 @@ use image::imageops::{self, FilterType};
 use rayon::prelude::*;
 use serde::Serialize;
 
-use crate::dataset::{dump, image_of};
+use crate::dataset::{DumpError, dump, image_of};
 use crate::sheet::{Sheet, Tile};
 use crate::{Error, input, stages};
 
@@ -36,10 +36,10 @@ pub fn peek(dump: &Path, size: Size, sheet: &Path) -> Result<Peek, Error> {
         )));
     }
     let bytes = input::read(dump)?;
-    let advice = dump::advice(&bytes, size, &PixelFormat::ALL);
+    dump::check_contents(dump, &bytes)?;
+    let advice = dump::advice(bytes.len(), size, &PixelFormat::ALL);
     if bytes.len() < size.area() / 4 {
-        let cause = format!("{} bytes are far too few for {size}. {advice}", bytes.len());
-        return Err(Error::Dump { path: dump.to_owned(), cause });
+        return Err(DumpError::FarTooShort { len: bytes.len(), size, advice }.in_file(dump));
     }
 
     let tiles = PixelFormat::ALL.par_iter().map(|&format| {

@@ -1,11 +1,8 @@
 //! Running exported models on pictures, through the device's own pipeline.
 
-use std::path::Path;
-
 use covarium_core::{Camera, Model, Pipeline, PixelFormat, Prediction, workspace_size};
 
-use crate::dataset::Dump;
-use crate::{Error, Picture, Progress};
+use crate::{Error, Progress, Source};
 
 /// What a model makes of a picture.
 #[derive(Clone, Debug)]
@@ -26,40 +23,32 @@ impl Answer<'_> {
     }
 }
 
-/// Classifies the picture in a file or, given a camera, its dump, exactly as the device would. A
-/// note says so if it had to be enlarged.
+/// Classifies a picture or a dump's frame exactly as the device would. A note says so if the
+/// picture had to be enlarged.
 pub fn predict<'m>(
     model: &Model<'m>,
-    path: &Path,
-    raw: Option<&Camera>,
+    source: &Source,
     progress: &Progress,
 ) -> Result<Answer<'m>, Error> {
-    let (answer, enlarged) = classify_file(model, path, raw)?;
-    if enlarged {
-        progress.note(format_args!(
-            "enlarged {} to the model's {}",
-            path.display(),
-            model.header().view.size
-        ));
+    let (answer, is_enlarged) = classify_source(model, source)?;
+    if is_enlarged {
+        progress
+            .note(format_args!("enlarged {source} to the model's {}", model.header().view.size));
     }
     Ok(answer)
 }
 
-pub(crate) fn classify_file<'m>(
+/// The answer, and whether the picture had to be enlarged.
+pub(crate) fn classify_source<'m>(
     model: &Model<'m>,
-    path: &Path,
-    raw: Option<&Camera>,
+    source: &Source,
 ) -> Result<(Answer<'m>, bool), Error> {
-    if let Some(camera) = raw {
-        let dump = Dump::open(path, camera)?;
-        return Ok((
-            classify(model, camera, &dump.bytes, dump.frame(&model.header().view)?)?,
-            false,
-        ));
-    }
-    let (picture, view) = (Picture::open(path)?, model.header().view);
-    let enlarged = !picture.size().covers(view.size);
-    Ok((classify_frame(model, &picture.frame(&view)?)?, enlarged))
+    let read = source.read(&model.header().view)?;
+    let answer = match &read.dump {
+        Some((camera, bytes)) => classify(model, camera, bytes, read.pixels)?,
+        None => classify_frame(model, &read.pixels)?,
+    };
+    Ok((answer, read.is_enlarged))
 }
 
 /// Classifies an upright grey or RGB frame of the model's size.

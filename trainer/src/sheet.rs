@@ -1,8 +1,6 @@
 //! Labelled tiles on one PNG picture.
 
 use std::convert::Infallible;
-use std::fs::File;
-use std::io::BufReader;
 use std::path::Path;
 
 use embedded_graphics::mono_font::{MonoTextStyle, iso_8859_1::FONT_7X14};
@@ -11,12 +9,20 @@ use embedded_graphics::prelude::*;
 use embedded_graphics::text::{Baseline, Text};
 use image::{Rgb, RgbImage, imageops};
 
-use crate::{Error, output};
+use crate::{Error, input, output};
 
 const GAP: u32 = 8;
 const PAPER: Rgb<u8> = Rgb([32; 3]);
 /// The text by which a sheet is told from a user's picture, which must never be replaced.
 const MARK: (&str, &str) = ("Software", "Covarium sheet");
+const KIND: output::FileKind = output::FileKind {
+    name: "a sheet",
+    // The text chunk comes straight after the PNG's header.
+    recognises: |start| {
+        let chunk = format!("tEXt{}\0{}", MARK.0, MARK.1);
+        start.windows(chunk.len()).any(|bytes| bytes == chunk.as_bytes())
+    },
+};
 
 /// A picture, and the lines under it.
 pub struct Tile {
@@ -68,10 +74,7 @@ impl Sheet {
 
     /// Writes atomically. Of files that are there already, only another sheet is replaced.
     pub fn write(&self, path: &Path) -> Result<(), Error> {
-        if path.exists() && !is_sheet(path) {
-            return Err(Error::WouldOverwrite { path: path.to_owned(), kind: "a sheet" });
-        }
-        output::write(path, &self.encode().map_err(|error| Error::io(path)(error.into()))?)
+        KIND.write(path, &self.encode().map_err(|error| Error::io(path)(error.into()))?)
     }
 
     fn encode(&self) -> Result<Vec<u8>, png::EncodingError> {
@@ -87,16 +90,7 @@ impl Sheet {
 
 /// Whether a file was written by [`Sheet::write`].
 pub fn is_sheet(path: &Path) -> bool {
-    let reader = File::open(path)
-        .ok()
-        .and_then(|file| png::Decoder::new(BufReader::new(file)).read_info().ok());
-    reader.is_some_and(|reader| {
-        reader
-            .info()
-            .uncompressed_latin1_text
-            .iter()
-            .any(|chunk| (&*chunk.keyword, &*chunk.text) == MARK)
-    })
+    input::signature(path).is_ok_and(|start| (KIND.recognises)(&start))
 }
 
 impl OriginDimensions for Sheet {

@@ -1,7 +1,7 @@
 //! From the sample pictures to an emulated Cortex-M4's answers.
 
 use anyhow::{Result, ensure};
-use covarium::{Folder, ModelFile, Options, Progress, TrainingSet};
+use covarium::{Folder, ModelOutput, Options, Progress, TrainingSet};
 use covarium_core::classifier::ClassifierKind;
 
 use crate::cores::Core;
@@ -26,7 +26,7 @@ pub fn run() -> Result<()> {
         )?;
         let path = format!("target/sample-{}.cova", classifier.name());
         crate::shell("")?.create_dir("target")?;
-        ModelFile::write(&crate::root().join(&path), &trained.bytes)?;
+        ModelOutput::open(&crate::root().join(&path))?.write(&trained.bytes)?;
         println!("\n{path}: trained on {} pictures, {} bytes", set.count(), trained.bytes.len());
 
         let frames = Frames::capture(
@@ -40,7 +40,10 @@ pub fn run() -> Result<()> {
         for ((path, _), answer) in shown.iter().zip(answers.lines()) {
             // The pictures are no video, so the steadied label means nothing here.
             let answer = answer.split(", steadily").next().unwrap_or(answer);
-            println!("{:17} {answer}", path.file_name().unwrap_or_default().to_string_lossy());
+            println!(
+                "{:17} {answer}",
+                path.path().file_name().unwrap_or_default().to_string_lossy()
+            );
         }
         let measurement = emulator::measure(&Core::M4.into(), &trained.bytes, &frames, 0, true)?;
         println!("\n{measurement}");

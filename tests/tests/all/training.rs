@@ -186,8 +186,7 @@ fn the_trainer_reaches_each_limit_and_refuses_to_pass_it() {
         let trained = train(folder.path(), &format!("{pinned} {option}{limit}")).unwrap();
         let prediction = covarium::predict(
             &Model::load(&trained.bytes).unwrap(),
-            &folder.path().join("2/0.png"),
-            None,
+            &covarium::Source::picture(folder.path().join("2/0.png")),
             &Progress::hidden(),
         )
         .unwrap();

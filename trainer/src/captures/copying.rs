@@ -14,11 +14,14 @@ pub fn check_copy_destination(
     inputs: &[PathBuf],
     other_outputs: &[&Path],
 ) -> Result<(), Error> {
-    let parent = output::folder_of(folder).canonicalize().map_err(Error::io(folder))?;
+    let target = output::follow_links(folder).map_err(Error::io(folder))?;
+    let parent = output::folder_of(&target).canonicalize().map_err(Error::io(folder))?;
     let fault = if folder.exists()
         && !fs::read_dir(folder).is_ok_and(|mut entries| entries.next().is_none())
     {
         "it is there already and is not an empty folder"
+    } else if folder.metadata().is_ok_and(|folder| folder.permissions().readonly()) {
+        "it is read-only"
     } else if inputs
         .iter()
         .filter_map(|input| input.canonicalize().ok())
@@ -42,10 +45,14 @@ impl Captures {
     /// Makes `folder/group-N/`, as `train` takes it, whole or not at all. Sub-folders are kept, so
     /// that each still counts as one capture.
     pub fn copy(&self, groups: &[u32], folder: &Path, progress: &Progress) -> Result<(), Error> {
+        let folder = &output::follow_links(folder).map_err(Error::io(folder))?;
         // Not hidden, as an interruption leaves it behind.
         let staging =
             tempfile::TempDir::with_prefix_in("unfinished-copy-", output::folder_of(folder))
                 .map_err(Error::io(folder))?;
+        let old = folder.metadata().ok();
+        let copy_access = |path| old.iter().try_for_each(|old| output::copy_access(old, path));
+        copy_access(staging.path()).map_err(Error::io(folder))?;
         let (whole, mut taken, mut copies) =
             (staging.path().join("groups"), HashSet::new(), Vec::new());
         for (name, members) in members(groups) {
@@ -59,20 +66,14 @@ impl Captures {
                 copies.extend(
                     places
                         .find(|place| taken.insert(place.to_string_lossy().to_lowercase()))
-                        .map(|place| (&self.paths[index], place)),
+                        .map(|place| (&self.sources[index], place)),
                 );
             }
         }
         progress.map("Copying", &copies, |(source, place)| {
-            fs::create_dir_all(output::folder_of(place))
-                .and_then(|()| fs::copy(source, place))
-                .map_err(|cause| {
-                    Error::io(folder)(std::io::Error::other(format!(
-                        "cannot copy {}: {cause}",
-                        source.display()
-                    )))
-                })
+            fs::create_dir_all(output::folder_of(place)).map_err(Error::io(folder))?;
+            source.copy_to(place)
         })?;
-        fs::rename(whole, folder).map_err(Error::io(folder))
+        copy_access(&whole).and_then(|()| fs::rename(&whole, folder)).map_err(Error::io(folder))
     }
 }

@@ -8,18 +8,21 @@ mod sheets;
 use std::path::{Path, PathBuf};
 
 use covarium_cluster::Points;
-use covarium_core::{Camera, Model};
+use covarium_core::Model;
 
 pub use copying::check_copy_destination;
 
 use crate::dataset::check_count;
-use crate::{Error, Folder, Options, Progress, Trained, TrainingSet, classify_frame};
+use crate::dataset::listing::sources_in;
+use crate::{
+    Decoding, Error, Folder, Options, Progress, Source, Trained, TrainingSet, classify_frame,
+};
 
 /// Pictures to be sorted.
 #[derive(Clone, Debug)]
 pub struct Captures {
-    /// Each picture's file.
-    pub paths: Vec<PathBuf>,
+    /// Where each picture comes from.
+    pub sources: Vec<Source>,
     /// Its place in a copy: its path under the folder that it was found in.
     places: Vec<PathBuf>,
     set: TrainingSet,
@@ -34,21 +37,21 @@ impl Captures {
     /// dumps. Near copies share a point, unless that would leave fewer than `least_points`.
     pub fn open(
         inputs: &[PathBuf],
-        raw: Option<Camera>,
+        decoding: Decoding,
         options: &Options,
         least_points: usize,
         progress: &Progress,
     ) -> Result<Self, Error> {
         let (mut folder, mut places) =
-            (Folder { raw, labels: vec![String::new()], ..Folder::default() }, Vec::new());
+            (Folder { decoding, labels: vec![String::new()], ..Folder::default() }, Vec::new());
         let mut seen = std::collections::HashSet::new();
         for (index, input) in inputs.iter().enumerate() {
-            let (paths, base) = if input.is_dir() {
-                (folder.frames_in(input)?, &**input)
+            let (sources, base) = if input.is_dir() {
+                (sources_in(input, &decoding, &mut folder.notes)?, &**input)
             } else {
-                (vec![input.clone()], input.parent().unwrap_or(input))
+                (decoding.sources(input)?, input.parent().unwrap_or(input))
             };
-            if paths.is_empty() {
+            if sources.is_empty() {
                 return Err(Error::NoPictures { path: input.clone() });
             }
             // Several folders may hold the same names.
@@ -57,9 +60,15 @@ impl Captures {
             } else {
                 PathBuf::new()
             };
-            for path in paths.into_iter().filter(|path| seen.insert(path.clone())) {
-                places.push(own.join(path.strip_prefix(base).unwrap_or(&path)));
-                folder.pictures.push((path, 0));
+            let is_new = |source: &Source| seen.insert((source.path().to_owned(), source.number()));
+            for source in sources.into_iter().filter(is_new) {
+                let file = own.join(source.path().strip_prefix(base).unwrap_or(source.path()));
+                // The frames of one dump go into one sub-folder, so that they stay one capture.
+                places.push(match source.number() {
+                    Some(number) => file.join(format!("{number:06}.bin")),
+                    None => file,
+                });
+                folder.pictures.push((source, 0));
                 folder.captures.push(None);
             }
         }
@@ -81,7 +90,7 @@ impl Captures {
             ));
         }
         Ok(Self {
-            paths: folder.pictures.into_iter().map(|(path, _)| path).collect(),
+            sources: folder.pictures.into_iter().map(|(source, _)| source).collect(),
             places,
             points: describe::points(
                 &set.filter(|index| first_of[index] == index),
@@ -110,14 +119,16 @@ impl Captures {
 
     /// The name of each picture's own folder, if they are not all the same.
     pub fn folder_names(&self) -> Option<Vec<String>> {
-        let name = |path: &PathBuf| {
-            path.parent()
+        let name = |source: &Source| {
+            source
+                .path()
+                .parent()
                 .and_then(Path::file_name)
                 .unwrap_or_default()
                 .to_string_lossy()
                 .into_owned()
         };
-        Some(Vec::from_iter(self.paths.iter().map(name)))
+        Some(Vec::from_iter(self.sources.iter().map(name)))
             .filter(|names| names.iter().any(|name| *name != names[0]))
     }
 

@@ -72,14 +72,16 @@ impl Captures {
     fn tile(&self, index: usize) -> Tile {
         let image = image_of(self.set.examples[index].frame.to_vec(), self.set.size).into_rgb8();
         let scaled = |side: u32| (side * TILE_SIDE / image.width().max(image.height())).max(1);
+        let source = &self.sources[index];
         // Names of captures differ at their ends.
         let name = Vec::from_iter(
-            self.paths[index]
-                .file_stem()
-                .unwrap_or_default()
-                .to_string_lossy()
-                .replace(char::is_control, " ")
-                .chars(),
+            format!(
+                "{}{}",
+                source.path().file_stem().unwrap_or_default().display(),
+                source.suffix()
+            )
+            .replace(char::is_control, " ")
+            .chars(),
         );
         Tile {
             image: imageops::resize(

@@ -1,74 +1,170 @@
-//! A frame as a sensor delivered it, saved to a file.
+//! Dumps: frames as a sensor delivered them, saved to a file.
 
+use std::io::{Read, Seek, SeekFrom};
+use std::ops::Range;
 use std::path::Path;
+use std::sync::Arc;
 
-use covarium_core::{Camera, PixelFormat, Size, View};
+use covarium_core::{Camera, FrameError, PixelFormat, Size};
 
-use super::upright;
+use super::folder::check_count;
+use super::formats::picture_format;
+use super::text::is_text;
 use crate::{Error, input};
 
 /// Rows with more padding than this are more likely another format's.
-const MOST_PADDING: usize = 64;
+const MAX_PADDING: usize = 64;
+/// This much of a file's start shows whether it is text.
+pub(super) const SNIFFED_BYTES: usize = 1 << 16;
 
-/// The bytes of exactly one frame of a camera.
+/// Why a file is not a camera's dump.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "the messages say it")]
+pub enum DumpError {
+    #[error(
+        "it is text, not a sensor's bytes. Keep only the frame's own lines, and convert them: hexadecimal with `xxd -r -p`, a C array with `grep -o '0x..' | xxd -r -p`, base64 with `base64 -d`"
+    )]
+    Text,
+    #[error("it is a {format} picture")]
+    Picture { format: &'static str },
+    #[error("{cause}. {advice}")]
+    Length { cause: FrameError, advice: String },
+    #[error(
+        "its length fits {frames} frames of {format}, but also one frame of {}",
+        .other_formats.join(", ")
+    )]
+    Ambiguous { frames: usize, format: &'static str, other_formats: Vec<&'static str> },
+    #[error("{len} bytes are far too few for {size}. {advice}")]
+    FarTooShort { len: usize, size: Size, advice: String },
+}
+
+impl DumpError {
+    pub(crate) fn in_file(self, path: &Path) -> Error {
+        Error::Dump { path: path.to_owned(), cause: self }
+    }
+}
+
+/// One frame of a dump.
 #[derive(Clone, Debug)]
-pub struct Dump {
-    pub(crate) camera: Camera,
-    pub(crate) bytes: Vec<u8>,
+pub(super) enum StoredFrame {
+    /// Its place in a regular file.
+    InFile(Range<usize>),
+    /// Its bytes, as a pipe can be read only once.
+    Piped(Arc<[u8]>),
 }
 
-impl Dump {
-    /// Reads a file that must hold one frame. Its last row may lack its padding.
-    pub fn open(path: &Path, camera: &Camera) -> Result<Self, Error> {
-        let bytes = input::read(path)?;
-        let Err(cause) = camera.check_frame(bytes.len()) else {
-            return Ok(Self { camera: *camera, bytes });
+impl StoredFrame {
+    pub fn read(&self, path: &Path) -> Result<Vec<u8>, Error> {
+        let place = match self {
+            Self::InFile(place) => place,
+            Self::Piped(bytes) => return Ok(bytes.to_vec()),
         };
-        let advice = advice(&bytes, camera.size(), &[camera.format()]);
-        Err(Error::Dump { path: path.to_owned(), cause: format!("{cause}. {advice}") })
-    }
-
-    /// The size of its window, once upright.
-    pub(crate) fn upright_size(camera: &Camera) -> Size {
-        camera.orientation().turn(Size::new(camera.window().width, camera.window().height))
-    }
-
-    /// The upright frame that a device with this camera gives a model with this view.
-    pub fn frame(&self, view: &View) -> Result<Vec<u8>, Error> {
-        upright::frame(view, &self.camera, &self.bytes)
+        let mut file = input::open(path)?;
+        let mut bytes = vec![0; place.len()];
+        file.seek(SeekFrom::Start(place.start as u64)).map_err(Error::io(path))?;
+        file.read_exact(&mut bytes).map_err(Error::io(path))?;
+        Ok(bytes)
     }
 }
 
-/// What bytes that are not the expected frame in one of `formats` may be.
-pub(crate) fn advice(bytes: &[u8], size: Size, formats: &[PixelFormat]) -> String {
-    let (len, height) = (bytes.len(), usize::from(size.height));
-    let row_bytes = |format| Camera::new(format, size.width, 1).row_bytes();
-    let fitting = PixelFormat::ALL.into_iter().filter(|&format| row_bytes(format) * height == len);
-    let fitting = Vec::from_iter(fitting.map(PixelFormat::name));
-    let is_hex = |byte: &u8| byte.is_ascii_hexdigit() || b"xX, \t\r\n".contains(byte);
+/// The frames of a dump, which is judged first by its contents and then by its length.
+///
+/// `is_multi_frame` settles a length that fits both several of the camera's frames and one frame
+/// of another format.
+pub(super) fn find_frames(
+    path: &Path,
+    camera: &Camera,
+    is_multi_frame: bool,
+) -> Result<Vec<StoredFrame>, Error> {
+    let metadata = path.metadata().map_err(Error::io(path))?;
+    if metadata.is_file() {
+        check_contents(path, &input::read_start(path, SNIFFED_BYTES)?)?;
+        let places = frame_places(path, metadata.len() as usize, camera, is_multi_frame)?;
+        Ok(places.map(StoredFrame::InFile).collect())
+    } else {
+        let bytes = input::read(path)?;
+        check_contents(path, &bytes)?;
+        let places = frame_places(path, bytes.len(), camera, is_multi_frame)?;
+        Ok(places.map(|place| StoredFrame::Piped(bytes[place].into())).collect())
+    }
+}
 
-    if bytes.is_empty() {
+/// Refuses a file that starts as text or a picture does, whatever its name and length.
+pub(crate) fn check_contents(path: &Path, start: &[u8]) -> Result<(), Error> {
+    let start = &start[..start.len().min(SNIFFED_BYTES)];
+    match picture_format(path, start) {
+        Some(format) => Err(DumpError::Picture { format }.in_file(path)),
+        None if is_text(start) => Err(DumpError::Text.in_file(path)),
+        None => Ok(()),
+    }
+}
+
+fn frame_places(
+    path: &Path,
+    len: usize,
+    camera: &Camera,
+    is_multi_frame: bool,
+) -> Result<impl Iterator<Item = Range<usize>> + use<>, Error> {
+    let frame_len = match camera.check_frame(len) {
+        Ok(()) => len,
+        Err(cause) => frame_len_within(len, camera).ok_or_else(|| {
+            let advice = advice(len, camera.size(), &[camera.format()]);
+            DumpError::Length { cause, advice }.in_file(path)
+        })?,
+    };
+    let frames = len.div_ceil(frame_len);
+    let other_formats = formats_with_length(len, camera.size());
+    if frames > 1 && !is_multi_frame && !other_formats.is_empty() {
+        let format = camera.format().name();
+        return Err(DumpError::Ambiguous { frames, format, other_formats }.in_file(path));
+    }
+    check_count(frames)?;
+    Ok((0..len).step_by(frame_len).map(move |start| start..len.min(start + frame_len)))
+}
+
+/// The distance between frames, if `len` bytes are whole frames. The padding of a frame's last row
+/// may be missing from the last frame, or from all.
+fn frame_len_within(len: usize, camera: &Camera) -> Option<usize> {
+    let padded = camera.stride().saturating_mul(camera.size().height.into());
+    let trimmed = padded - (camera.stride() - camera.row_bytes());
+    if len == 0 {
+        None
+    } else if len.is_multiple_of(padded) || len % padded == trimmed {
+        Some(padded)
+    } else {
+        len.is_multiple_of(trimmed).then_some(trimmed)
+    }
+}
+
+/// The size of a camera's window, once upright.
+pub(crate) fn upright_size(camera: &Camera) -> Size {
+    camera.orientation().turn(Size::new(camera.window().width, camera.window().height))
+}
+
+fn frame_len(format: PixelFormat, size: Size) -> usize {
+    Camera::new(format, size.width, 1).row_bytes() * usize::from(size.height)
+}
+
+fn formats_with_length(len: usize, size: Size) -> Vec<&'static str> {
+    let fitting = PixelFormat::ALL.into_iter().filter(|&format| frame_len(format, size) == len);
+    fitting.map(PixelFormat::name).collect()
+}
+
+/// What a file of `len` bytes may be, if it is not one frame in one of `formats`.
+pub(crate) fn advice(len: usize, size: Size, formats: &[PixelFormat]) -> String {
+    let fitting = formats_with_length(len, size);
+    let stride = formats.iter().find_map(|&format| padded_stride(format, size, len));
+    let divisor =
+        formats.iter().map(|&format| frame_len(format, size)).rfind(|&it| len.is_multiple_of(it));
+    if len == 0 {
         "The file is empty".into()
-    } else if let Ok(format) = image::guess_format(bytes)
-        && fitting.is_empty()
-    {
-        format!(
-            "It looks like a {} picture, which is read without --raw",
-            format.extensions_str()[0]
-        )
-    } else if bytes.iter().all(is_hex) {
-        "It looks like hexadecimal text; `xxd -r -p` turns that into bytes".into()
     } else if !fitting.is_empty() {
         format!("At {size}, that length suits {}; or it is not one whole frame", fitting.join(", "))
-    } else if let Some(stride) = formats.iter().find_map(|&format| padded_stride(format, size, len))
-    {
+    } else if let Some(stride) = stride {
         format!("If its rows are padded, add `,stride={stride}`")
-    } else if let Some(frame) = formats
-        .iter()
-        .map(|&format| row_bytes(format) * height)
-        .rfind(|&frame| len.is_multiple_of(frame))
-    {
-        format!("It may hold several frames; `split -b {frame}` would part them")
+    } else if divisor.is_some() {
+        "It may hold several frames, of which the first is drawn".into()
     } else {
         "It may have been cut short or added to on its way from the device, or the size is wrong"
             .into()
@@ -77,8 +173,10 @@ pub(crate) fn advice(bytes: &[u8], size: Size, formats: &[PixelFormat]) -> Strin
 
 /// The stride at which a frame has `len` bytes, if that is a row and a little padding.
 pub(crate) fn padded_stride(format: PixelFormat, size: Size, len: usize) -> Option<usize> {
-    let (row, height) = (Camera::new(format, size.width, 1).row_bytes(), usize::from(size.height));
-    let most = MOST_PADDING.min(usize::from(size.width / 4));
-    Some(len / height)
-        .filter(|stride| len.is_multiple_of(height) && (row..=row + most).contains(stride))
+    let row_bytes = Camera::new(format, size.width, 1).row_bytes();
+    let height = usize::from(size.height);
+    let max_padding = MAX_PADDING.min(usize::from(size.width / 4));
+    let stride = len / height;
+    (len.is_multiple_of(height) && (row_bytes..=row_bytes + max_padding).contains(&stride))
+        .then_some(stride)
 }

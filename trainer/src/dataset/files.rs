@@ -2,10 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use image::ImageReader;
 use walkdir::WalkDir;
 
-use super::formats::is_heif;
+use super::formats::{has_picture_header, is_heif};
 use crate::Error;
 
 pub const PICTURES: [&str; 15] = [
@@ -22,11 +21,11 @@ pub const UNSUPPORTED: [&str; 18] = [
 const HIDDEN: [&str; 4] = ["$RECYCLE.BIN", "@eaDir", "System Volume Information", "__MACOSX"];
 /// What dumps are often called. With a camera given, they may have any other name too.
 pub const DUMPS: [&str; 7] = ["bin", "dump", "gray", "raw", "rgb", "rgb565", "yuv"];
-/// What lies beside dumps and is not one.
-const NOTES: [&str; 15] = [
-    "cova", "csv", "db", "html", "ini", "json", "log", "md", "py", "sh", "toml", "txt", "xml",
-    "yaml", "yml",
-];
+/// What notes beside dumps are called. Such a file is a dump only if it holds whole frames.
+pub const NOTES: [&str; 13] =
+    ["csv", "html", "ini", "json", "log", "md", "py", "sh", "toml", "txt", "xml", "yaml", "yml"];
+/// Binary files that lie beside dumps, and whose length could fit a frame by chance.
+const NEVER_DUMPS: [&str; 3] = ["cova", "covc", "db"];
 
 /// What operating systems and editors keep out of sight.
 pub fn is_hidden(path: &Path) -> bool {
@@ -69,21 +68,16 @@ pub fn walk(root: &Path, depth: usize) -> Result<Vec<PathBuf>, Error> {
 
 /// Whether a file is a picture, by its name or, failing that, by its contents.
 pub fn is_picture(path: &Path) -> bool {
-    let is_readable = || {
-        ImageReader::open(path)
-            .and_then(ImageReader::with_guessed_format)
-            .is_ok_and(|reader| reader.into_dimensions().is_ok())
-    };
     !is_hidden(path)
         && path.is_file()
-        && (has_extension(path, &PICTURES) || is_unsupported(path) || is_readable())
+        && (has_extension(path, &PICTURES) || is_unsupported(path) || has_picture_header(path))
 }
 
-pub fn is_dump(path: &Path) -> bool {
+/// Whether a file's contents are worth examining, when dumps are looked for.
+pub fn may_be_dump(path: &Path) -> bool {
     !is_hidden(path)
         && path.is_file()
-        && !has_extension(path, &PICTURES)
-        && !has_extension(path, &NOTES)
+        && !has_extension(path, &NEVER_DUMPS)
         && !path.file_name().is_some_and(|name| name.eq_ignore_ascii_case("readme"))
 }
 

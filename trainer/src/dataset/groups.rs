@@ -36,13 +36,12 @@ pub(super) fn groups(folder: &Folder, frames: &[Vec<u8>], progress: &Progress) -
     });
     let mut pairs: Vec<_> = in_bursts.collect();
     let (mut first_of_capture, twins) = (HashMap::new(), twins(frames.iter().map(Vec::as_slice)));
-    for (index, ((path, _), twin)) in folder.pictures.iter().zip(twins).enumerate() {
+    for (index, ((source, _), twin)) in folder.pictures.iter().zip(twins).enumerate() {
         match twin {
             Some(twin) if class(twin) == class(index) => pairs.push((index, twin)),
             Some(twin) => progress.note(format_args!(
                 "{} and {} are the same picture under two labels",
-                folder.pictures[twin].0.display(),
-                path.display()
+                folder.pictures[twin].0, source
             )),
             None => {}
         }

@@ -12,7 +12,11 @@ use image::{
 };
 
 use super::allowance::Share;
-use super::formats::{is_heif, on_white, reaches_its_end, tiff_pixels, unscaled_peak};
+use super::dump::{DumpError, SNIFFED_BYTES};
+use super::formats::{
+    StrictJpeg, apply_depth, decode_jpeg_strictly, is_heif, on_white, tiff_pixels,
+};
+use super::text::is_text;
 use super::upright::{self, turn_of};
 use crate::limits::MAX_FILE_BYTES;
 use crate::{Error, input};
@@ -25,6 +29,7 @@ pub struct Picture {
     size: Size,
     /// What decoding it takes at most.
     memory: u64,
+    bits: Option<u8>,
 }
 
 impl Picture {
@@ -42,7 +47,12 @@ impl Picture {
         let conversion = if decoder.color_type().has_alpha() { 7 * size.area() as u64 } else { 0 };
         let file = path.metadata().map_err(Error::io(path))?.len();
         let memory = file + decoder.total_bytes() + decoder.total_bytes().max(conversion);
-        Ok(Self { path: path.to_owned(), size, memory })
+        Ok(Self { path: path.to_owned(), size, memory, bits: None })
+    }
+
+    /// Says how many bits the values use, if it is a 16-bit picture.
+    pub(crate) fn with_bits(self, bits: Option<u8>) -> Self {
+        Self { bits, ..self }
     }
 
     /// Columns and rows, once upright.
@@ -70,23 +80,21 @@ impl Picture {
 
     /// Opaque 8-bit grey or RGB pixels, as they are stored.
     fn decode(&self) -> Result<(DynamicImage, Orientation), Error> {
-        let (path, bytes) = (&self.path, input::read(&self.path)?);
-        if image::guess_format(&bytes).is_ok_and(|format| format == ImageFormat::Jpeg)
-            && !reaches_its_end(&bytes)
-        {
-            return Err(Error::Picture {
-                path: path.clone(),
-                cause: "the file is cut short".into(),
-            });
-        }
+        let path = &self.path;
+        let bytes = input::read(path)?;
         let (decoder, orientation) = decoder(path, Cursor::new(&bytes))?;
-        let image = DynamicImage::from_decoder(decoder).map_err(unreadable(path))?;
-        if let Some(level) = unscaled_peak(&image) {
-            let cause = format!(
-                "its 16-bit levels reach only {level}, so it looks black. If it holds 12 bits, scale it with `magick mogrify -evaluate multiply 16`; for 10 bits, by 64"
-            );
-            return Err(Error::Picture { path: path.clone(), cause });
+        if image::guess_format(&bytes).is_ok_and(|format| format == ImageFormat::Jpeg) {
+            match decode_jpeg_strictly(&bytes, decoder.color_type().has_color()) {
+                StrictJpeg::Decoded(image) => return Ok((image, orientation)),
+                StrictJpeg::CutShort => {
+                    let cause = "the file is cut short".into();
+                    return Err(Error::Picture { path: path.clone(), cause });
+                }
+                StrictJpeg::Irregular => {}
+            }
         }
+        let mut image = DynamicImage::from_decoder(decoder).map_err(unreadable(path))?;
+        apply_depth(&mut image, self.bits, path)?;
         let opaque = match image.color() {
             colour if colour.has_alpha() => on_white(image, &bytes).into(),
             colour if colour.has_color() => image.into_rgb8().into(),
@@ -142,6 +150,9 @@ fn decoder<'a>(
     if !reader.format().is_some_and(|format| format.reading_enabled()) {
         if is_heif(path) {
             return Err(Error::Heif { path: path.to_owned() });
+        }
+        if is_text(&input::read_start(path, SNIFFED_BYTES)?) {
+            return Err(DumpError::Text.in_file(path));
         }
         let cause =
             "it is empty, damaged or of another format. For a sensor's dump, add --raw FORMAT:WxH"

@@ -12,7 +12,7 @@ use rand_chacha::ChaCha8Rng;
 
 use super::groups::groups;
 use super::variation::Variation;
-use super::{Dump, Folder};
+use super::{Folder, dump};
 use crate::limits::MAX_FRAMES_BYTES;
 use crate::{Error, Options, Progress, Recipe};
 
@@ -81,27 +81,31 @@ impl TrainingSet {
         colour: Option<bool>,
         progress: &Progress,
     ) -> Result<Self, Error> {
-        let sizes = progress
-            .map("Measuring pictures", &folder.pictures, |(path, _)| folder.measure(path))?;
+        let sizes =
+            progress.map("Measuring pictures", &folder.pictures, |(source, _)| source.size())?;
         let size = options.size.unwrap_or_else(|| usual_size(&sizes, options.camera));
         let may_have_colour = !options.grey
-            && options.camera.iter().chain(&folder.raw).all(|camera| camera.format().has_colour());
+            && options
+                .camera
+                .iter()
+                .chain(&folder.decoding.raw)
+                .all(|camera| camera.format().has_colour());
         let channels = if colour.unwrap_or(may_have_colour) { 3 } else { 1 };
         if sizes.len() as u64 * channels * size.area() as u64 > MAX_FRAMES_BYTES {
             return Err(Error::FramesTooLarge { pictures: sizes.len(), size });
         }
-        if let Some(camera) = &folder.raw {
+        if let Some(camera) = &folder.decoding.raw {
             // The device would not enlarge them either.
             Framer::new(&View::whole(size, false), camera)?;
         }
         let small: Vec<_> =
             folder.pictures.iter().zip(&sizes).filter(|(_, own)| !own.covers(size)).collect();
-        if let Some(((path, _), _)) = small.first() {
+        if let Some(((source, _), _)) = small.first() {
             progress.note(format_args!(
                 "enlarged {} of {} pictures to the model's {size}, such as {}",
                 small.len(),
                 sizes.len(),
-                path.display()
+                source
             ));
         }
 
@@ -232,7 +236,7 @@ fn usual_size(sizes: &[Size], camera: Option<Camera>) -> Size {
     let usual = heights[heights.len() / 2].min((DEFAULT_AREA / aspect).sqrt());
     heights.retain(|&height| height >= usual / 2.0);
     let of_camera = |Size { width, height }| f32::from(height).min(f32::from(width) / aspect);
-    let most = camera.map_or(usual, |camera| usual.min(of_camera(Dump::upright_size(&camera))));
+    let most = camera.map_or(usual, |camera| usual.min(of_camera(dump::upright_size(&camera))));
     let height = heights[heights.len() / 10].min(most);
     let side = |length: f32| ((length + 0.01) as u16).clamp(MIN_SIDE, MAX_SIDE);
     Size::new(side(height * aspect), side(height))
@@ -244,8 +248,8 @@ fn read_as(
     colour: bool,
     progress: &Progress,
 ) -> Result<Vec<Vec<u8>>, Error> {
-    progress.map("Reading pictures", &folder.pictures, |(path, _)| {
-        folder.frame(path, &View::whole(size, colour))
+    progress.map("Reading pictures", &folder.pictures, |(source, _)| {
+        source.frame(&View::whole(size, colour))
     })
 }
 
@@ -290,11 +294,11 @@ fn note_flat_frames(folder: &Folder, set: &TrainingSet, progress: &Progress) {
     };
     let flat: Vec<_> =
         folder.pictures.iter().zip(set.frames()).filter(|(_, (frame, _))| is_flat(frame)).collect();
-    if let Some(((path, _), _)) = flat.first() {
+    if let Some(((source, _), _)) = flat.first() {
         progress.note(format_args!(
             "flat pictures: {}, such as {}. A covered lens may pass for their class",
             flat.len(),
-            path.display()
+            source
         ));
     }
 }

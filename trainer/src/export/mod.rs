@@ -14,9 +14,9 @@ use crate::{Error, ModelFile, output};
 /// Every export starts with this, by which it is told from a file that someone wrote.
 const FIRST_LINE: &str =
     "/* Written by `covarium export`. Exporting again replaces this file. */\n";
-const KIND: output::Kind = output::Kind {
+const KIND: output::FileKind = output::FileKind {
     name: "an export",
-    is_it: |start| start.starts_with(FIRST_LINE.trim_end().as_bytes()),
+    recognises: |start| start.starts_with(FIRST_LINE.trim_end().as_bytes()),
 };
 
 /// The language of an export.

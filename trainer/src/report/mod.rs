@@ -23,8 +23,8 @@ use tally::Tally;
 
 /// How every report starts, by which it is told from a user's own page.
 const START: &str = r#"<!DOCTYPE html><html lang="en" data-generator="Covarium">"#;
-const KIND: output::Kind =
-    output::Kind { name: "a report", is_it: |start| start.starts_with(START.as_bytes()) };
+const KIND: output::FileKind =
+    output::FileKind { name: "a report", recognises: |start| start.starts_with(START.as_bytes()) };
 
 /// The page that `--report` writes.
 #[derive(Clone, Debug)]
@@ -102,8 +102,7 @@ impl Report {
         camera: Option<Camera>,
         progress: &Progress,
     ) -> Result<Self, Error> {
-        let frame =
-            |picture: usize| folder.frame(&folder.pictures[picture].0, &model.header().view);
+        let frame = |picture: usize| folder.pictures[picture].0.frame(&model.header().view);
         let _spinner = progress.spinner("Writing the report");
         let subject = Subject::new(model, folder, &evaluation.attempts, camera, &frame)?;
         Self::new(&Subject { max_novelty: evaluation.max_novelty, ..subject }, &frame)

@@ -7,9 +7,9 @@ use covarium_core::{Size, View};
 use rayon::prelude::*;
 
 use super::{FrameOf, Subject};
-use crate::Error;
 use crate::dataset::image_of;
 use crate::drawing::data_url;
+use crate::{Error, Source};
 
 /// The longer side of a thumbnail at most, in pixels.
 const THUMBNAIL: u32 = 128;
@@ -23,19 +23,20 @@ pub struct Pictures<'a> {
 
 impl<'a> Pictures<'a> {
     pub fn new(subject: &'a Subject<'a>, frame: &'a FrameOf<'a>) -> Self {
-        let paths = || subject.folder.pictures.iter().map(|(path, _)| path);
+        let paths = || subject.folder.pictures.iter().map(|(source, _)| source.path());
         let mut above = paths().take(1).flat_map(|first| first.ancestors().skip(1));
         let root = above.find(|root| paths().all(|path| path.starts_with(root)));
         Self { subject, frame, root: root.unwrap_or(Path::new("")) }
     }
 
-    fn path(&self, picture: usize) -> &Path {
+    fn source(&self, picture: usize) -> &Source {
         &self.subject.folder.pictures[picture].0
     }
 
     pub fn name(&self, picture: usize) -> String {
-        let path = self.path(picture);
-        path.strip_prefix(self.root).unwrap_or(path).display().to_string()
+        let source = self.source(picture);
+        let path = source.path();
+        format!("{}{}", path.strip_prefix(self.root).unwrap_or(path).display(), source.suffix())
     }
 
     /// The frames that the model sees, as URLs. Large ones are shrunk.
@@ -51,14 +52,15 @@ impl<'a> Pictures<'a> {
 
     /// A picture's own size, the whole of it in small, and the model's frame of it.
     pub fn before_and_after(&self, picture: usize) -> Result<(Size, [String; 2]), Error> {
-        let (folder, path) = (self.subject.folder, self.path(picture));
-        let size = folder.measure(path)?;
+        let source = self.source(picture);
+        let size = source.size()?;
         let scale = (2.0 * THUMBNAIL as f32 / f32::from(size.width.max(size.height))).min(1.0);
         let side = |side: u16| ((f32::from(side) * scale) as u16).max(MIN_SIDE);
         let small = Size::new(side(size.width), side(size.height));
-        let colour = folder.raw.is_none_or(|camera| camera.format().has_colour());
+        let colour =
+            self.subject.folder.decoding.raw.is_none_or(|camera| camera.format().has_colour());
         let images = [
-            image_of(folder.frame(path, &View::whole(small, colour))?, small),
+            image_of(source.frame(&View::whole(small, colour))?, small),
             image_of((self.frame)(picture)?, self.subject.model.header().view.size),
         ];
         Ok((size, images.map(|image| data_url(&image))))

@@ -6,7 +6,8 @@ use covarium_cluster::Clustering;
 
 use crate::{Error, input, output};
 
-const KIND: output::Kind = output::Kind { name: "a clustering", is_it: Clustering::is_saved };
+const KIND: output::FileKind =
+    output::FileKind { name: "a clustering", recognises: Clustering::is_saved };
 
 /// Refuses to replace a file that is not a saved clustering.
 pub fn check_destination(path: &Path) -> Result<(), Error> {

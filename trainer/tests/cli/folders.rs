@@ -40,7 +40,7 @@ fn class_names_stay_text() {
     let desk = Desk::new(labels);
     assert_eq!(desk.json(&format!("train set -o model {QUICK}"))["labels"], json!(labels));
     let line = desk.succeed("predict model set/=1\t2/0.png").0;
-    assert_eq!(line.split('\t').collect::<Vec<_>>()[..2], ["set/=1\\t2/0.png", "=1\\t2"]);
+    assert_eq!(line.split('\t').collect::<Vec<_>>()[..2], ["set/=1\\t2/0.png", "'=1\\t2"]);
 }
 
 #[test]
@@ -82,7 +82,7 @@ fn what_would_be_misread_or_missed_is_refused() {
     let twelve_bits =
         image::ImageBuffer::from_fn(96, 96, |x, y| image::Luma([(x * y % 4096) as u16]));
     twelve_bits.save(desk.0.path().join("set/a/deep.png")).unwrap();
-    desk.assert_fails("train set -o model", "multiply 16");
+    desk.assert_fails("train set -o model", "--bits 12");
     desk.write("set/b/slide.czi", b"?");
     desk.assert_fails("train set -o model", "slide.czi: this format");
     desk.write("set/b/.9.jpg.icloud", b"?");

@@ -2,9 +2,11 @@
 
 mod clustering;
 mod desk;
+mod dumps;
 mod folders;
 mod limits;
 mod manual;
+mod replacing;
 mod report;
 mod sensors;
 

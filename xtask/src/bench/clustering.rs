@@ -199,12 +199,15 @@ pub fn captures(data: &Data) -> Result<()> {
     heading(&["Set", "Pictures", "Accuracy", "NMI", "Seconds"]);
     for set in ["neu", "eurosat", "cifar10", "kth-tips", "virus"] {
         let (folder, start) = (data.folder(set, &["train", "test"])?, Instant::now());
-        let (paths, classes): (Vec<_>, Vec<_>) =
-            folder.pictures.iter().map(|(path, class)| (path.clone(), *class as u32)).unzip();
+        let (paths, classes): (Vec<_>, Vec<_>) = folder
+            .pictures
+            .iter()
+            .map(|(source, class)| (source.path().to_owned(), *class as u32))
+            .unzip();
         let sort = |seed| -> Result<_> {
             let captures = Captures::open(
                 &paths,
-                None,
+                covarium::Decoding::default(),
                 &covarium::Options { seed, ..Default::default() },
                 2,
                 &QUIET,

@@ -87,8 +87,8 @@ fn magnetic_tile(data: &Data) -> Result<()> {
         for seed in super::SEEDS {
             let trained = covarium::train(&set, &Options { seed, ..options.clone() }, &QUIET)?;
             let (model, mut scored) = (Model::load(&trained.bytes)?, Vec::new());
-            for (path, class) in &test.pictures {
-                let answer = covarium::predict(&model, path, None, &QUIET)?.frame;
+            for (source, class) in &test.pictures {
+                let answer = covarium::predict(&model, source, &QUIET)?.frame;
                 let defective =
                     answer.guesses().find(|guess| guess.label == "defective").unwrap_or_default();
                 scored.push((defective.confidence, *class != free));

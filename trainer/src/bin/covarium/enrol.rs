@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use covarium::{Error, ModelFile};
+use covarium::{Error, ModelFile, ModelOutput};
 use covarium_core::Model;
 
 use crate::PROGRESS;
@@ -31,8 +31,11 @@ pub struct Enrol {
 
 impl Enrol {
     pub fn run(&self, json: bool) -> Result<(), Error> {
-        rewrite(&self.model, &self.label, &self.output, json, |model| {
-            covarium::enrol(model, &self.label, &self.images, self.dumps.raw.as_ref(), &PROGRESS)
+        let decoding = self.dumps.decoding()?;
+        rewrite(&self.model, &self.output, json, |model| {
+            let files = self.images.iter().map(|path| decoding.sources(path));
+            let sources = files.collect::<Result<Vec<_>, _>>()?.concat();
+            covarium::enrol(model, &self.label, &sources, &PROGRESS)
         })
     }
 }
@@ -53,24 +56,23 @@ pub struct Forget {
 
 impl Forget {
     pub fn run(&self, json: bool) -> Result<(), Error> {
-        rewrite(&self.model, &self.label, &self.output, json, |model| {
-            covarium::forget(model, &self.label)
-        })
+        rewrite(&self.model, &self.output, json, |model| covarium::forget(model, &self.label))
     }
 }
 
 fn rewrite(
     input: &Path,
-    label: &str,
     output: &Path,
     json: bool,
     change: impl FnOnce(&Model) -> Result<Vec<u8>, Error>,
 ) -> Result<(), Error> {
-    ModelFile::check_destination(output)?;
+    let output = ModelOutput::open(output)?;
     let file = ModelFile::read(input)?;
     let model = file.model()?;
-    ModelFile::check_nothing_is_lost(output, Some(&model), Some(label.trim()))?;
     let bytes = change(&model)?;
-    ModelFile::write(output, &bytes)?;
-    print(&Summary::new(&Model::load(&bytes)?, None, None)?, json)
+    let changed = Model::load(&bytes)?;
+    // Frames that only `model` holds were dropped on purpose, or are still in its own file.
+    output.check_enrolled_frames_are_in(&[&model, &changed])?;
+    output.write(&bytes)?;
+    print(&Summary::new(&changed, None, None)?, json)
 }

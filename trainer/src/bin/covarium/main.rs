@@ -15,7 +15,7 @@ use std::io::{self, Write};
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
-use covarium::{Error, Progress};
+use covarium::{DumpError, Error, Progress};
 
 const PROGRESS: Progress = Progress::on_stderr();
 
@@ -83,9 +83,20 @@ fn main() -> ExitCode {
 }
 
 fn fail(error: &Error) -> ExitCode {
-    let _nowhere_to_say_so = writeln!(io::stderr(), "error: {error}");
+    let advice = match error {
+        Error::Dump { cause: DumpError::Ambiguous { .. }, .. } => {
+            ". If it holds several frames, add --multi-frame; if one, name its format in --raw"
+        }
+        Error::Dump { cause: DumpError::Picture { .. }, .. } => ", which is read without --raw",
+        _ => "",
+    };
+    let _nowhere_to_say_so = writeln!(io::stderr(), "error: {error}{advice}");
     // As clap does for wrong usage.
-    if matches!(error, Error::Option(_)) { ExitCode::from(2) } else { ExitCode::FAILURE }
+    if matches!(error, Error::Option(_) | Error::NotAFile { .. }) {
+        ExitCode::from(2)
+    } else {
+        ExitCode::FAILURE
+    }
 }
 
 fn run(command: Command, json: bool) -> Result<ExitCode, Error> {

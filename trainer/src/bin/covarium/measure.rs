@@ -30,7 +30,7 @@ pub struct Cv {
 
 impl Cv {
     pub fn run(self, json: bool) -> Result<(), Error> {
-        let options = self.dumps.camera_in(self.options);
+        let options = self.dumps.camera_in(self.options)?;
         let set = TrainingSet::load(&self.dumps.open(&self.dirs, "train")?, &options, &PROGRESS)?;
         print(&covarium::cross_validate(&set, &options, self.folds, &PROGRESS)?, json)
     }
@@ -59,7 +59,7 @@ pub struct Eval {
 impl Eval {
     pub fn run(self, json: bool) -> Result<(), Error> {
         self.report.check(&self.model)?;
-        let camera = self.camera.or(self.dumps.raw);
+        let camera = self.camera.or(self.dumps.decoding()?.raw);
         let file = ModelFile::read(&self.model)?;
         let (model, folder) = (file.model()?, self.dumps.open(&[self.dir], "test")?);
         let evaluation =

@@ -5,13 +5,13 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use covarium::{Answer, Error, ModelFile};
+use covarium::{Answer, Error, ModelFile, Source};
 use covarium_core::{Model, Prediction, Smoother};
 use rayon::prelude::*;
 use serde::Serialize;
 
 use crate::arguments::{Dumps, Threshold};
-use crate::printing::{Printed, print, printable};
+use crate::printing::{Printed, as_field, print};
 use crate::{PROGRESS, fail};
 
 #[derive(clap::Args)]
@@ -50,12 +50,20 @@ impl Predict {
         let file = ModelFile::read(&self.model)?;
         let (model, mut code) = (file.model()?, ExitCode::SUCCESS);
         let (mut smoother, mut drawn) = (Smoother::new(), HashSet::new());
-        for batch in self.images.chunks(256) {
+        let decoding = self.dumps.decoding()?;
+        let mut sources = Vec::new();
+        for path in &self.images {
+            match decoding.sources(path) {
+                Ok(frames) => sources.extend(frames),
+                Err(error) => code = fail(&error),
+            }
+        }
+        for batch in sources.chunks(256) {
             let answers: Vec<_> = batch
                 .par_iter()
-                .map(|path| covarium::predict(&model, path, self.dumps.raw.as_ref(), &PROGRESS))
+                .map(|source| covarium::predict(&model, source, &PROGRESS))
                 .collect();
-            for (path, answer) in batch.iter().zip(answers) {
+            for (source, answer) in batch.iter().zip(answers) {
                 let answer = match answer {
                     Ok(answer) => answer.with_max_novelty(self.threshold.max_novelty as f32),
                     Err(error) => {
@@ -67,11 +75,13 @@ impl Predict {
                 let drawing = self
                     .draw
                     .as_ref()
-                    .map(|folder| draw(&model, &answer, path, folder, &mut drawn));
+                    .map(|folder| draw(&model, &answer, source, folder, &mut drawn));
                 let rows = answer.cells.chunks(model.header().view.cells.width.into());
                 let line = Line {
-                    path: path.to_string_lossy(),
-                    frame: Verdict::new(&answer.frame),
+                    path: source.path().to_string_lossy(),
+                    frame: source.number(),
+                    name: source.to_string(),
+                    verdict: Verdict::new(&answer.frame),
                     steady,
                     cells: rows.map(|row| row.iter().map(Verdict::new).collect()).collect(),
                     drawing: drawing.transpose()?,
@@ -87,11 +97,12 @@ impl Predict {
 fn draw(
     model: &Model,
     answer: &Answer,
-    picture: &Path,
+    source: &Source,
     folder: &Path,
     drawn: &mut HashSet<String>,
 ) -> Result<String, Error> {
-    let stem = picture.file_name().unwrap_or_default().to_string_lossy();
+    let mut stem = source.path().file_name().unwrap_or_default().to_string_lossy().into_owned();
+    stem.extend(source.number().map(|number| format!("-frame-{number}")));
     let mut names =
         (1..).map(
             |count| if count == 1 { format!("{stem}.svg") } else { format!("{stem}-{count}.svg") },
@@ -127,8 +138,13 @@ impl<'m> Verdict<'m> {
 #[derive(Serialize)]
 struct Line<'a> {
     path: Cow<'a, str>,
+    /// Its number in a dump of several frames.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    frame: Option<usize>,
+    #[serde(skip)]
+    name: String,
     #[serde(flatten)]
-    frame: Verdict<'a>,
+    verdict: Verdict<'a>,
     /// With `--smooth`, the steady label or else null.
     #[serde(skip_serializing_if = "Option::is_none")]
     steady: Option<Option<&'a str>>,
@@ -140,10 +156,10 @@ struct Line<'a> {
 
 impl Printed for Line<'_> {
     fn text(&self) -> String {
-        let Verdict { label, confidence, known, novelty } = self.frame;
+        let Verdict { label, confidence, known, novelty } = self.verdict;
         let (path, label, known) =
-            (printable(&self.path), printable(label), if known { "known" } else { "unknown" });
-        let name = |label: Option<&str>| printable(label.unwrap_or("?"));
+            (as_field(&self.name), as_field(label), if known { "known" } else { "unknown" });
+        let name = |label: Option<&str>| as_field(label.unwrap_or("?"));
         let mut text = format!("{path}\t{label}\t{confidence:.3}\t{known}\t{novelty:.2}");
         text.extend(self.steady.map(|steady| format!("\t{}", name(steady))));
         if !self.cells.is_empty() {

@@ -35,3 +35,11 @@ pub fn printable(name: &str) -> String {
         })
         .collect()
 }
+
+/// A name as a field of a line. Such lines are often saved and opened in a spreadsheet, which must
+/// not take the name for a formula.
+pub fn as_field(name: &str) -> String {
+    let is_formula =
+        name.trim_start().starts_with(['=', '+', '-', '@', '"']) && name.parse::<f64>().is_err();
+    if is_formula { format!("'{}", printable(name)) } else { printable(name) }
+}

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use covarium::figures::{millions, percent};
-use covarium::{Alternative, Error, ModelFile, Options, Report, Trained, TrainingSet};
+use covarium::{Alternative, Error, ModelFile, ModelOutput, Options, Report, Trained, TrainingSet};
 use covarium_core::Model;
 use serde::Serialize;
 
@@ -59,12 +59,12 @@ const SETTLED_BY_DESCRIPTOR: [&str; 20] = [
 
 impl Train {
     pub fn run(self, json: bool) -> Result<(), Error> {
-        let (output, options) = (&self.output, self.dumps.camera_in(self.options));
-        ModelFile::check_destination(output)?;
-        self.report.check(output)?;
+        let options = self.dumps.camera_in(self.options)?;
+        let output = ModelOutput::open(&self.output)?;
+        self.report.check(&self.output)?;
         let kept = self.keep_descriptor.as_deref().map(ModelFile::read).transpose()?;
         let old = kept.as_ref().map(ModelFile::model).transpose()?;
-        ModelFile::check_nothing_is_lost(output, old.as_ref(), None)?;
+        output.check_enrolled_frames_are_in(old.as_ref().as_slice())?;
 
         let folder = self.dumps.open(&[self.dir], "train")?;
         let set;
@@ -78,7 +78,7 @@ impl Train {
         self.report
             .write(|| Report::of_training(&trained, &folder, &set, options.camera, &PROGRESS))?;
         // Last, so that a failure leaves the old model.
-        ModelFile::write(output, &trained.bytes)?;
+        output.write(&trained.bytes)?;
         let summary = Summary::new(&Model::load(&trained.bytes)?, options.camera, None)?;
         print(&Training::new(&trained, set.count(), summary), json)
     }

@@ -5,7 +5,7 @@ use std::path::Path;
 use covarium::captures::{Captures, check_copy_destination};
 use covarium::figures::percent;
 use covarium::table::{numbered, read_classes};
-use covarium::{Error, ModelFile};
+use covarium::{Error, ModelOutput};
 use covarium_cluster::{Method, Options};
 use covarium_core::limits::MAX_CLASSES;
 
@@ -38,20 +38,18 @@ pub fn sort(command: &Cluster, mut options: Options) -> Result<Sorted, Error> {
     let sheets = command.sheets.as_deref().unwrap_or(Path::new("contact-sheets"));
     let others = Vec::from_iter(command.model.as_deref().into_iter().chain([sheets]));
     command.copy.iter().try_for_each(|folder| check_copy_destination(folder, inputs, &others))?;
-    if let Some(path) = &command.model {
-        ModelFile::check_destination(path)
-            .and_then(|()| ModelFile::check_nothing_is_lost(path, None, None))?;
-    }
+    let model_output = command.model.as_deref().map(ModelOutput::open).transpose()?;
+    model_output.iter().try_for_each(|output| output.check_enrolled_frames_are_in(&[]))?;
 
     let training = dumps.camera_in(covarium::Options {
         preset: command.preset,
         camera: command.camera,
         seed: command.seed,
         ..Default::default()
-    });
-    let captures = Captures::open(inputs, dumps.raw, &training, least, &PROGRESS)?;
+    })?;
+    let captures = Captures::open(inputs, dumps.decoding()?, &training, least, &PROGRESS)?;
     let classes = match &command.labels {
-        Some(file) => Some((read_classes(Path::new(file), captures.paths.len())?, "the labels")),
+        Some(file) => Some((read_classes(Path::new(file), captures.sources.len())?, "the labels")),
         None => captures.folder_names().map(|names| (numbered(names), "their folders' names")),
     };
     if options.kernel.is_none() && options.sigma.is_none() && options.samples.is_none() {
@@ -62,8 +60,13 @@ pub fn sort(command: &Cluster, mut options: Options) -> Result<Sorted, Error> {
     let mut summary = Summary::new(&groups, fit.clustering.count(), Some(&fit));
     classes.into_iter().for_each(|(classes, truth)| summary.compare(&groups, &classes, truth));
 
-    captures.write_sheets(&groups, sheets)?;
-    summary.written.push(format!("Sheets     {}", sheets.display()));
+    match captures.write_sheets(&groups, sheets) {
+        Ok(_) => summary.written.push(format!("Sheets     {}", sheets.display())),
+        // Nobody asked for the sheets, so the groups must not be lost for them.
+        Err(error) if command.sheets.is_none() => PROGRESS
+            .note(format_args!("the contact sheets were not written: {error}. Give --sheets DIR")),
+        Err(error) => return Err(error),
+    }
     if let Some(folder) = &command.copy {
         captures.copy(&groups, folder, &PROGRESS)?;
         summary.written.push(format!(
@@ -71,9 +74,9 @@ pub fn sort(command: &Cluster, mut options: Options) -> Result<Sorted, Error> {
             folder.display()
         ));
     }
-    if let Some(path) = &command.model {
+    if let Some((path, output)) = command.model.as_ref().zip(model_output) {
         let (trained, agreement) = captures.train(&groups, &training, &PROGRESS)?;
-        ModelFile::write(path, &trained.bytes)?;
+        output.write(&trained.bytes)?;
         summary.model_agreement = Some(agreement);
         summary.written.push(format!(
             "Model      {}, which puts {} of these in the same group",
@@ -81,6 +84,6 @@ pub fn sort(command: &Cluster, mut options: Options) -> Result<Sorted, Error> {
             percent(agreement)
         ));
     }
-    let names = captures.paths.iter().map(|path| path.to_string_lossy().into_owned());
+    let names = captures.sources.iter().map(ToString::to_string);
     Ok((Items { names: Some(names.collect()), groups }, summary))
 }
