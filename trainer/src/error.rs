@@ -81,7 +81,7 @@ pub enum Error {
     #[error("{path}: its levels reach {peak}, which is more than {bits} bits can hold")]
     DepthExceeded { path: PathBuf, peak: u16, bits: u8 },
     #[error("{path}: {cause}")]
-    Table { path: PathBuf, cause: String },
+    Table { path: PathBuf, cause: crate::table::TableError },
     #[error("{path}: {cause}")]
     Example { path: PathBuf, cause: EnrolError },
     #[error(

@@ -9,6 +9,7 @@ mod manual;
 mod replacing;
 mod report;
 mod sensors;
+mod tables;
 
 use std::fs;
 use std::path::Path;

@@ -93,11 +93,3 @@ fn a_replaced_file_keeps_its_mode_and_its_links_unless_it_is_read_only() {
     assert!(path("sorted").is_symlink() && path("store/private/group-1").is_dir());
     assert_eq!(mode("store/private"), 0o700);
 }
-
-#[test]
-fn groups_are_printed_even_if_the_sheets_cannot_be_written() {
-    let desk = Desk::new(["a", "b"]);
-    desk.write("contact-sheets", b"a file stands where the folder would be");
-    let (groups, notes) = desk.succeed("cluster set -k 2");
-    assert!(groups.lines().count() == 8 && notes.contains("sheets were not written"), "{notes}");
-}

@@ -88,6 +88,7 @@ fn fail(error: &Error) -> ExitCode {
             ". If it holds several frames, add --multi-frame; if one, name its format in --raw"
         }
         Error::Dump { cause: DumpError::Picture { .. }, .. } => ", which is read without --raw",
+        Error::Table { cause, .. } => cluster::advice(cause),
         _ => "",
     };
     let _nowhere_to_say_so = writeln!(io::stderr(), "error: {error}{advice}");

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::builder::TypedValueParser;
 use covarium::parse::{named, parse_bytes, parse_camera};
-use covarium::table::TableOptions;
+use covarium::table::{Decimal, FirstRow, Origin, TableOptions, Treatment};
 use covarium::{Error, Preset};
 use covarium_cluster::{KernelChoice, MAX_CLUSTERS, Method, Options};
 use covarium_core::Camera;
@@ -26,7 +26,8 @@ pub struct Cluster {
     /// The number of groups, or `auto` for a suggestion
     #[arg(short, long = "clusters", required_unless_present = "load", value_parser = parse_count)]
     pub k: Option<Count>,
-    /// The true classes, to report accuracy and NMI: a table's column, or a file with a line a row
+    /// The true classes, to report accuracy and NMI: a table's column, or a file with a line for
+    /// each item, joined by name if it has names
     /// [default: a column headed label or class, or the pictures' folders]
     #[arg(long, value_name = "COLUMN|FILE")]
     pub labels: Option<String>,
@@ -40,7 +41,7 @@ pub struct Cluster {
     /// Where to write a contact sheet for each group [default: contact-sheets]
     #[arg(long, help_heading = PICTURES, value_name = "DIR")]
     pub sheets: Option<PathBuf>,
-    /// Copy the pictures into this new folder, a sub-folder a group, ready to be renamed and
+    /// Copy the pictures into this new folder, with a sub-folder for each group, ready to be renamed and
     /// trained on
     #[arg(long, help_heading = PICTURES, value_name = "DIR")]
     pub copy: Option<PathBuf>,
@@ -57,8 +58,8 @@ pub struct Cluster {
     pub dumps: Dumps,
 
     #[command(flatten)]
-    pub table: TableOptions,
-    /// Divide each column by its deviation, as columns in different units need
+    pub table: TableArguments,
+    /// Divide each column by its standard deviation, as columns in different units need
     #[arg(long, alias = "standardize")]
     pub standardise: bool,
     /// Save the clustering, to assign other rows later
@@ -72,6 +73,60 @@ pub struct Cluster {
     pub tuning: Tuning,
 }
 
+#[derive(clap::Args)]
+#[command(next_help_heading = "Tables")]
+pub struct TableArguments {
+    /// The column that names the rows, by heading or by number from 1 [default: one headed id or
+    /// the like, or the first of text]
+    #[arg(long, value_name = "COLUMN")]
+    pub id: Option<String>,
+    /// Columns to leave out
+    #[arg(long, value_name = "COLUMN", value_delimiter = ',')]
+    pub ignore: Vec<String>,
+    /// Columns to cluster on, though they look like names or classes
+    #[arg(long, value_name = "COLUMN", value_delimiter = ',')]
+    pub measure: Vec<String>,
+    /// The decimal mark, where the numbers leave it open: point for 1,234.5 and comma for 1.234,5
+    #[arg(long, value_name = "MARK", value_parser = named(DECIMALS, |(name, _)| name).map(|(_, mark)| mark))]
+    pub decimal: Option<Decimal>,
+    /// The first row with numbers is the columns' headings, such as years or wavelengths
+    #[arg(long)]
+    pub numeric_headings: bool,
+    /// The first row with numbers is data, though it looks like headings
+    #[arg(long, conflicts_with = "numeric_headings")]
+    pub no_headings: bool,
+    /// What to do with rows that are named like a total or a mean
+    #[arg(long, value_name = "ACTION", value_parser = treatment())]
+    pub totals: Option<Treatment>,
+    /// What to do with rows that start with # and hold numbers
+    #[arg(long, value_name = "ACTION", value_parser = treatment())]
+    pub comments: Option<Treatment>,
+}
+
+const DECIMALS: [(&str, Decimal); 2] = [("point", Decimal::Point), ("comma", Decimal::Comma)];
+const TREATMENTS: [(&str, Treatment); 2] = [("keep", Treatment::Keep), ("skip", Treatment::Skip)];
+
+fn treatment() -> impl TypedValueParser<Value = Treatment> {
+    named(TREATMENTS, |(name, _)| name).map(|(_, treatment)| treatment)
+}
+
+impl TableArguments {
+    pub fn options(&self, origin: Origin) -> TableOptions {
+        let as_headings = self.numeric_headings.then_some(FirstRow::Headings);
+        TableOptions {
+            id: self.id.clone(),
+            ignore: self.ignore.clone(),
+            measures: self.measure.clone(),
+            decimal: self.decimal,
+            first_row: as_headings.or(self.no_headings.then_some(FirstRow::Data)),
+            totals: self.totals,
+            comments: self.comments,
+            origin,
+        }
+    }
+}
+
+/// The number of groups that is asked for.
 #[derive(Clone, Copy)]
 pub enum Count {
     Auto,
@@ -134,7 +189,7 @@ const KERNELS: [(&str, KernelChoice); 5] = [
 ];
 
 impl Cluster {
-    /// The library's options, checked, but for any weights.
+    /// The clustering library's options, checked. Any weights are left empty, to be read later.
     pub fn options(&self) -> Result<Options, Error> {
         let Tuning {
             method,

@@ -1,5 +1,6 @@
 //! The `cluster` command.
 
+mod advice;
 mod arguments;
 mod pictures;
 mod results;
@@ -10,6 +11,7 @@ use std::path::Path;
 use covarium::Error;
 use covarium_cluster::{Fit, Options, Rows};
 
+pub use advice::advice;
 pub use arguments::Cluster;
 use arguments::Count;
 use results::Summary;
@@ -66,7 +68,7 @@ impl Cluster {
         Ok(fit)
     }
 
-    /// Refuses the first of some options that is given.
+    /// Fails if any of the options is given, and names the first such.
     fn refuse(options: &[(&str, bool)], reason: &str) -> Result<(), Error> {
         options
             .iter()

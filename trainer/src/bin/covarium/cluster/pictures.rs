@@ -4,7 +4,7 @@ use std::path::Path;
 
 use covarium::captures::{Captures, check_copy_destination};
 use covarium::figures::percent;
-use covarium::table::{numbered, read_classes};
+use covarium::table::{Labels, numbered};
 use covarium::{Error, ModelOutput};
 use covarium_cluster::{Method, Options};
 use covarium_core::limits::MAX_CLASSES;
@@ -25,6 +25,10 @@ pub fn sort(command: &Cluster, mut options: Options) -> Result<Sorted, Error> {
         ("ignore", !table.ignore.is_empty()),
         ("decimal", table.decimal.is_some()),
         ("numeric-headings", table.numeric_headings),
+        ("measure", !table.measure.is_empty()),
+        ("no-headings", table.no_headings),
+        ("totals", table.totals.is_some()),
+        ("comments", table.comments.is_some()),
         ("weights", options.weights.is_some()),
         ("kernel chi-square or intersection", options.is_for_histograms()),
     ];
@@ -48,8 +52,13 @@ pub fn sort(command: &Cluster, mut options: Options) -> Result<Sorted, Error> {
         ..Default::default()
     })?;
     let captures = Captures::open(inputs, dumps.decoding()?, &training, least, &PROGRESS)?;
+    let names = Vec::from_iter(captures.sources.iter().map(ToString::to_string));
     let classes = match &command.labels {
-        Some(file) => Some((read_classes(Path::new(file), captures.sources.len())?, "the labels")),
+        Some(file) => {
+            let labels = Labels::read(Path::new(file), names.len(), Some(&names))?;
+            labels.note.iter().for_each(|note| PROGRESS.note(note));
+            Some((labels.classes, "the labels"))
+        }
         None => captures.folder_names().map(|names| (numbered(names), "their folders' names")),
     };
     if options.kernel.is_none() && options.sigma.is_none() && options.samples.is_none() {
@@ -84,6 +93,5 @@ pub fn sort(command: &Cluster, mut options: Options) -> Result<Sorted, Error> {
             percent(agreement)
         ));
     }
-    let names = captures.sources.iter().map(ToString::to_string);
-    Ok((Items { names: Some(names.collect()), groups }, summary))
+    Ok((Items { names: Some(names), groups }, summary))
 }

@@ -8,7 +8,7 @@ use covarium_cluster::{Fit, accuracy, normalised_mutual_information};
 use serde::Serialize;
 
 use crate::PROGRESS;
-use crate::printing::{Printed, on_stdout, printable};
+use crate::printing::{Printed, as_field, on_stdout, printable};
 
 /// More distinct labels than this are ids, or a measure.
 const MOST_CLASSES: u32 = 500;
@@ -28,7 +28,7 @@ impl Items {
         ) {
             (None, false) => writeln!(output, "{index}\t{group}"),
             (None, true) => writeln!(output, r#"{{"item":{index},"cluster":{group}}}"#),
-            (Some(name), false) => writeln!(output, "{}\t{group}", as_text(name)),
+            (Some(name), false) => writeln!(output, "{}\t{group}", as_field(name)),
             (Some(name), true) => writeln!(
                 output,
                 r#"{{"item":{},"cluster":{group}}}"#,
@@ -42,14 +42,6 @@ impl Items {
             .and_then(|()| output.flush())
             .map_err(on_stdout)
     }
-}
-
-/// These lines are often saved and opened in a spreadsheet, which must not take a name for a
-/// formula.
-fn as_text(name: &str) -> String {
-    let is_formula =
-        name.trim_start().starts_with(['=', '+', '-', '@', '"']) && name.parse::<f64>().is_err();
-    if is_formula { format!("'{}", printable(name)) } else { printable(name) }
 }
 
 #[derive(Default, Serialize)]
@@ -66,9 +58,10 @@ pub struct Summary {
     /// The share of the pictures that the model puts in their own group.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub model_agreement: Option<f64>,
-    /// What the true classes are, and what was written.
+    /// Where the true classes come from, such as "the labels".
     #[serde(skip)]
     truth: &'static str,
+    /// A line about each file or folder that was written.
     #[serde(skip)]
     pub written: Vec<String>,
 }
@@ -77,26 +70,29 @@ impl Summary {
     pub fn new(groups: &[u32], count: usize, fit: Option<&Fit>) -> Self {
         let mut sizes = vec![0; count];
         groups.iter().for_each(|&group| sizes[group as usize] += 1);
-        let (method, sigma, objective) = (
-            fit.map(|fit| fit.method.name()),
-            fit.and_then(|fit| fit.sigma),
-            fit.map(|fit| fit.objective),
-        );
-        Self { items: groups.len(), sizes, method, sigma, objective, ..Self::default() }
+        Self {
+            items: groups.len(),
+            sizes,
+            method: fit.map(|fit| fit.method.name()),
+            sigma: fit.and_then(|fit| fit.sigma),
+            objective: fit.map(|fit| fit.objective),
+            ..Self::default()
+        }
     }
 
+    /// Scores the groups against the true classes.
     pub fn compare(&mut self, groups: &[u32], classes: &[u32], truth: &'static str) {
         if classes.iter().chain(groups).any(|&number| number >= MOST_CLASSES) {
             return PROGRESS.note(format_args!(
                 "with over {MOST_CLASSES} labels or groups, no accuracy is given"
             ));
         }
-        (self.accuracy, self.nmi) =
-            (Some(accuracy(groups, classes)), Some(normalised_mutual_information(groups, classes)));
+        self.accuracy = Some(accuracy(groups, classes));
+        self.nmi = Some(normalised_mutual_information(groups, classes));
         self.truth = truth;
     }
 
-    /// On standard error, beside the items' lines.
+    /// Prints the summary on standard error, which leaves standard output to the items.
     pub fn tell(&self) {
         let _nowhere_to_say_so = writeln!(io::stderr(), "{}", self.text());
     }

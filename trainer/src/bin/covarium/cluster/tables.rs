@@ -2,92 +2,170 @@
 
 use std::path::Path;
 
-use covarium::table::{Table, read_classes, read_clustering, write_clustering};
-use covarium::{Error, table};
-use covarium_cluster::{Options, Points, deviations};
+use covarium::Error;
+use covarium::table::{self, Labels, Origin, Standardised, Table, TableError, TableOptions};
+use covarium_cluster::{KernelChoice, Options, Points, Rows, deviations};
 
+use super::Sorted;
+use super::arguments::Cluster;
 use super::results::{Items, Summary};
-use super::{Cluster, Sorted};
 use crate::PROGRESS;
 
-/// A column with more of all the variance than this decides the groups by itself.
-const RULING_SHARE: f32 = 0.95;
+/// Columns decide the groups by themselves if each has this many times the variance of all the
+/// other columns together.
+const DOMINANCE: f32 = 19.0;
+/// The most dominant columns that a note names.
+const MOST_NAMED_COLUMNS: usize = 4;
 
-pub fn sort(command: &Cluster, mut options: Options) -> Result<Sorted, Error> {
+pub fn sort(command: &Cluster, options: Options) -> Result<Sorted, Error> {
     let for_pictures = [("sheets", command.sheets.is_some()), ("copy", command.copy.is_some())];
     Cluster::refuse(&for_pictures, "is for pictures")?;
     Cluster::refuse(
         &[("model", command.model.is_some())],
         "is for pictures; for a table, --save the clustering",
     )?;
-    command.save.iter().try_for_each(|path| table::check_destination(path))?;
-    let saved = command.load.as_deref().map(read_clustering).transpose()?;
-
-    let label_file = command.labels.as_deref().map(Path::new).filter(|path| path.is_file());
-    let Table { rows, headings, ids, classes, notes } = Table::open_all(
-        &command.inputs,
-        &command.table,
-        command.labels.as_deref().filter(|_| label_file.is_none()),
-    )?;
-    notes.iter().for_each(|note| PROGRESS.note(note));
-    let classes = label_file
-        .map(|path| read_classes(path, rows.count()))
-        .transpose()?
-        .or(classes.map(table::numbered));
-    if let Some(path) = &command.tuning.weights {
-        options.weights =
-            Some(Points::all_of(&*Table::open(path, &Default::default(), None)?.rows).values);
+    match &command.load {
+        Some(path) => assign(command, path),
+        None => fit(command, options),
     }
-
-    let in_table = |error| {
-        if let covarium_cluster::Error::Option(fault) = error {
-            return Error::Option(fault.into());
-        }
-        let cause = match error {
-            covarium_cluster::Error::NotFinite { .. }
-            | covarium_cluster::Error::Negative { .. } => {
-                format!("{error} (rows and columns of numbers count from 0)")
-            }
-            error => error.to_string(),
-        };
-        Error::Table { path: command.inputs[0].clone(), cause }
-    };
-    let (groups, mut summary) = if let Some(clustering) = saved {
-        if let Some((fitted, given)) =
-            clustering.columns.iter().zip(&headings).find(|(fitted, given)| fitted != given)
-        {
-            let cause =
-                format!("it has a column {given:?} where the clustering was fitted to {fitted:?}");
-            return Err(Error::Table { path: command.inputs[0].clone(), cause });
-        }
-        let groups = clustering.assign(&*rows).map_err(in_table)?;
-        let summary = Summary::new(&groups, clustering.count(), None);
-        (groups, summary)
-    } else {
-        let mut fit = command.fit(&*rows, &options).map_err(in_table)?;
-        if !options.standardises {
-            note_ruling_column(&deviations(&*rows), &headings);
-        }
-        let mut summary = Summary::new(&fit.labels, fit.clustering.count(), Some(&fit));
-        if let Some(path) = &command.save {
-            fit.clustering.columns = headings;
-            write_clustering(path, &fit.clustering)?;
-            summary.written.push(format!("Saved      {}", path.display()));
-        }
-        (fit.labels, summary)
-    };
-    classes.into_iter().for_each(|classes| summary.compare(&groups, &classes, "the labels"));
-    Ok((Items { names: ids, groups }, summary))
 }
 
-fn note_ruling_column(deviations: &[f32], headings: &[String]) {
-    let total: f32 = deviations.iter().map(|deviation| deviation * deviation).sum();
-    let ruling =
-        deviations.iter().position(|deviation| deviation * deviation > RULING_SHARE * total);
-    if let Some(column) = ruling.filter(|_| deviations.len() > 1) {
-        let name = headings
-            .get(column)
-            .map_or(format!("measure {}", column + 1), |heading| format!("{heading:?}"));
-        PROGRESS.note(format_args!("{name} varies so much more than the rest that it alone decides. If its unit differs, add --standardise; if it is an id or a time, --ignore it"));
+/// Finds groups among the rows, and saves the clustering if that is asked for.
+fn fit(command: &Cluster, mut options: Options) -> Result<Sorted, Error> {
+    command.save.iter().try_for_each(|path| table::check_destination(path))?;
+    // Every other kernel changes when the origin moves.
+    let uses_only_distances = matches!(options.kernel, None | Some(KernelChoice::Gaussian));
+    let input =
+        Input::read(command, if uses_only_distances { Origin::NearData } else { Origin::Zero })?;
+    let Table { rows, origin, headings, .. } = &input.table;
+    if let Some(path) = &command.tuning.weights {
+        let weights = Table::open(path, &TableOptions::default(), None)?;
+        weights.notes.iter().for_each(|it| PROGRESS.note(format_args!("{}: {it}", path.display())));
+        options.weights = Some(Points::all_of(&*weights.rows).values);
+    }
+
+    let has_origin = origin.iter().any(|&origin| origin != 0.0);
+    let standardised = (has_origin && command.standardise).then(|| Standardised::new(&**rows));
+    options.standardises &= standardised.is_none();
+    let points = standardised.as_ref().map_or(&**rows, |rows| rows as &dyn Rows);
+    let mut fit = command.fit(points, &options).map_err(|error| in_table(command, error))?;
+    if !command.standardise {
+        note_dominant_columns(&deviations(&**rows), headings);
+    }
+
+    let mut summary = Summary::new(&fit.labels, fit.clustering.count(), Some(&fit));
+    if let Some(path) = &command.save {
+        // The saved clustering takes true values, so it must first do to them what was done here.
+        if has_origin {
+            let factors = standardised.map_or(vec![1.0; origin.len()], |rows| rows.factors);
+            let scaling = origin.iter().copied().zip(factors).collect();
+            fit.clustering = table::replace_scaling(&fit.clustering, scaling)
+                .map_err(|error| error.in_file(path))?;
+        }
+        fit.clustering.columns.clone_from(headings);
+        table::write_clustering(path, &fit.clustering)?;
+        summary.written.push(format!("Saved      {}", path.display()));
+    }
+    Ok(input.sorted(fit.labels, summary))
+}
+
+/// Puts the rows into the groups of the clustering that is saved at `path`.
+fn assign(command: &Cluster, path: &Path) -> Result<Sorted, Error> {
+    let mut clustering = table::read_clustering(path)?;
+    // The reader subtracts the origin in the clustering's place, before any digits are lost.
+    let (origin, factors): (Vec<_>, Vec<_>) = table::scaling_of(&clustering).into_iter().unzip();
+    if !origin.is_empty() {
+        let scaling = factors.into_iter().map(|factor| (0.0, factor)).collect();
+        clustering = table::replace_scaling(&clustering, scaling).map_err(|it| it.in_file(path))?;
+    }
+    let input = Input::read(command, Origin::Given(origin))?;
+    table::check_headings(&clustering, &input.table.headings)
+        .map_err(|error| error.in_file(&command.inputs[0]))?;
+    let groups = clustering.assign(&*input.table.rows).map_err(|error| in_table(command, error))?;
+    let summary = Summary::new(&groups, clustering.count(), None);
+    Ok(input.sorted(groups, summary))
+}
+
+/// The command's tables as one, and the rows' true classes if those are known.
+struct Input {
+    table: Table,
+    classes: Option<Vec<u32>>,
+}
+
+impl Input {
+    fn read(command: &Cluster, origin: Origin) -> Result<Self, Error> {
+        let label_file = command.labels.as_deref().map(Path::new).filter(|path| path.is_file());
+        let label_column = command.labels.as_deref().filter(|_| label_file.is_none());
+        let options = command.table.options(origin);
+        let mut table = Table::open_all(&command.inputs, &options, label_column)?;
+        table.notes.iter().for_each(|note| PROGRESS.note(note));
+        let mut classes = table.classes.take().map(table::numbered);
+        if let Some(path) = label_file {
+            let labels = Labels::read(path, table.rows.count(), table.ids.as_deref())?;
+            labels.note.iter().for_each(|note| PROGRESS.note(note));
+            classes = Some(labels.classes);
+        }
+        Ok(Self { table, classes })
+    }
+
+    fn sorted(self, groups: Vec<u32>, mut summary: Summary) -> Sorted {
+        if let Some(classes) = self.classes {
+            summary.compare(&groups, &classes, "the labels");
+        }
+        (Items { names: self.table.ids, groups }, summary)
+    }
+}
+
+/// Blames the first table for an error of clustering, unless an option is at fault.
+fn in_table(command: &Cluster, error: covarium_cluster::Error) -> Error {
+    match error {
+        covarium_cluster::Error::Option(fault) => Error::Option(fault.into()),
+        error => TableError::from(error).in_file(&command.inputs[0]),
+    }
+}
+
+fn note_dominant_columns(deviations: &[f32], headings: &[String]) {
+    let dominant = dominant_columns(deviations);
+    let name = |&column: &usize| match headings.get(column) {
+        Some(heading) => format!("{heading:?}"),
+        None => format!("measure {}", column + 1),
+    };
+    let mut names = Vec::from_iter(dominant.iter().take(MOST_NAMED_COLUMNS).map(name));
+    if dominant.len() > names.len() {
+        names.push(format!("{} more", dominant.len() - names.len()));
+    }
+    if !names.is_empty() {
+        PROGRESS.note(format_args!(
+            "the groups depend almost only on {}, as the other columns vary far less. If the units differ, add --standardise; --ignore any id or time",
+            names.join(", ")
+        ));
+    }
+}
+
+/// The fewest columns that drown all the others, largest first. Constant columns do not count.
+fn dominant_columns(deviations: &[f32]) -> Vec<usize> {
+    let variance = |column: usize| deviations[column].powi(2);
+    let mut ascending = Vec::from_iter((0..deviations.len()).filter(|&it| variance(it) > 0.0));
+    ascending.sort_by(|&a, &b| variance(a).total_cmp(&variance(b)));
+    let mut variance_below = 0.0;
+    let mut first_dominant = ascending.len();
+    for (place, &column) in ascending.iter().enumerate() {
+        if place > 0 && variance(column) > DOMINANCE * variance_below {
+            first_dominant = place;
+        }
+        variance_below += variance(column);
+    }
+    ascending.drain(first_dominant..).rev().collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn any_number_of_columns_can_dominate() {
+        assert_eq!(dominant_columns(&[1.0, 900.0, 2.0]), [1]);
+        assert_eq!(dominant_columns(&[800.0, 1.0, 900.0, 2.0]), [2, 0]);
+        assert!(dominant_columns(&[3.0, 1.0, 2.0, 0.0]).is_empty());
     }
 }
