@@ -1,4 +1,4 @@
-//! Keeping enrolled classes in flash, through C's driver.
+//! Keeping enrolled classes in flash, through the C program's driver.
 
 use core::ffi::c_void;
 
@@ -11,17 +11,43 @@ use crate::handle::with_state;
 use crate::status::Error;
 use crate::{Classifier, Status, pointer};
 
-/// Every read and write of flash is of this many bytes, at an offset that is a multiple of it.
+/// covarium_flash_save(), _restore() and _erase() read and write this many bytes at a time, at an
+/// offset that is a multiple of it.
 pub const COVARIUM_FLASH_UNIT: usize = 256;
 
-pub(crate) const REGION: &str = "the flash region must be an even number of pages, and each half a multiple of 256 bytes, 512 or more";
+/// The same for covarium_flash512_save(), _restore() and _erase().
+pub const COVARIUM_FLASH512_UNIT: usize = 512;
 
-/// A region of NOR flash that is set aside for enrolled classes. Its halves are written in turn, so
-/// that a power cut leaves the old classes or the new. Each holds COVARIUM_FLASH_UNIT bytes less
-/// than its size.
+pub(crate) const REGION: &str = "each half of the flash region must be whole pages, and two or more whole units of 256 bytes (512 for covarium_flash512_)";
+
+/// A region of NOR flash that is set aside for enrolled classes. A save rewrites its two halves one
+/// after the other, so a power cut leaves the old classes or the new. Each half must be whole pages
+/// and two or more whole units, and the classes may take one unit less than a half.
 ///
 /// Offsets count from the region's start. Each callback returns 0 if it went well, and must not
-/// call this library.
+/// call this library. The callbacks must also keep to this:
+///
+/// - `write` and `erase` return 0 only when the work is done. A power cut may leave anything in the
+///   unit being written or the page being erased, and changes nothing else. The library writes a
+///   unit once between erases.
+/// - `read` gives what was written, or an error. Where nothing whole was written, because the flash
+///   is erased or torn, it may give any bytes or an error. A failed read is tried three times in all.
+/// - `read` always returns. If the chip raises a fault on such a read, as the STM32L4, H7 and U5 and
+///   the LPC55 do, the callback must catch or avoid the fault.
+///
+/// Three cases cannot be told apart by reading:
+///
+/// - A store that has never held a finished save or erase, and has a half that does not read, looks
+///   like a full store whose reads are failing. Both give COVARIUM_ERROR_FLASH until they are erased.
+///   That is the state of a new LPC55, and of a chip with error correction (ECC) whose first save was
+///   cut, so on these chips erase the store once when the device is made.
+/// - The format also allows a store whose saves wrote one half each. There, a torn half looks like a
+///   newer half whose reads are failing, and both give that error. One finished save ends this state.
+/// - A save or erase that was cut between its two halves leaves one new half and one old. While the
+///   new half does not read, it looks torn, and the old half counts.
+///
+/// A `read` that can tell erased or torn flash from other failures, by the chip's ECC flag or blank
+/// check, avoids the first two cases if it gives zeros for such flash and returns 0.
 #[repr(C)]
 #[derive(Clone, Copy)]
 pub struct Flash {
@@ -29,7 +55,7 @@ pub struct Flash {
     pub context: *mut c_void,
     /// The region's size: an even number of pages.
     pub region_bytes: u32,
-    /// What the chip erases at a time.
+    /// The bytes that the chip erases at a time.
     pub page_bytes: u32,
     /// Reads into `data`, which is aligned to 8 bytes.
     pub read: Option<
@@ -53,39 +79,93 @@ pub struct Flash {
     pub erase: Option<unsafe extern "C" fn(context: *mut c_void, offset: u32, bytes: u32) -> i32>,
 }
 
-/// Stores the enrolled classes. Stored ones that covarium_flash_restore() has not read, or cannot,
-/// are an error and are not overwritten: only covarium_flash_erase() removes those.
+/// Stores the enrolled classes, which erases every page of the region once. A power cut or a failed
+/// callback leaves the old classes or the new.
+///
+/// Stored classes that covarium_flash_restore() has not read, or cannot read, are an error and are
+/// not overwritten: only covarium_flash_erase() removes those.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn covarium_flash_save(
     classifier: *mut Classifier,
     flash: *const Flash,
 ) -> Status {
     // SAFETY: C vouches for the pointers.
-    unsafe { with_state(classifier, |state| Ok(store(flash)?.save(state.enrolment()?)?)) }
+    unsafe { save::<COVARIUM_FLASH_UNIT>(classifier, flash) }
 }
 
-/// Replaces the enrolled classes with those that were stored last, or with none if none ever were.
+/// Replaces the enrolled classes with those that were stored last, or with none if nothing is
+/// stored. The flash is only read. COVARIUM_ERROR_FLASH never means that the store is empty.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn covarium_flash_restore(
     classifier: *mut Classifier,
     flash: *const Flash,
 ) -> Status {
     // SAFETY: C vouches for the pointers.
-    unsafe { with_state(classifier, |state| Ok(store(flash)?.restore(state.renumber()?)?)) }
+    unsafe { restore::<COVARIUM_FLASH_UNIT>(classifier, flash) }
 }
 
-/// Removes all that is stored, whatever it is. The classes in the enrolment's buffer stay.
+/// Removes all that is stored, whatever it is, and even if no read succeeds. The classes in the
+/// enrolment's buffer stay.
+///
+/// A power cut leaves all of the stored classes or none. If the store could not be read, a cut may
+/// also leave an earlier save or a store that gives an error: erase it again.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn covarium_flash_erase(
     classifier: *mut Classifier,
     flash: *const Flash,
 ) -> Status {
     // SAFETY: C vouches for the pointers.
-    unsafe { with_state(classifier, |_| Ok(store(flash)?.erase()?)) }
+    unsafe { erase::<COVARIUM_FLASH_UNIT>(classifier, flash) }
+}
+
+/// covarium_flash_save() for a chip that writes 512 bytes at a time, such as the LPC55. A store that
+/// was written with one size of unit gives COVARIUM_ERROR_ARGUMENT with the other, until it is erased.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn covarium_flash512_save(
+    classifier: *mut Classifier,
+    flash: *const Flash,
+) -> Status {
+    // SAFETY: C vouches for the pointers.
+    unsafe { save::<COVARIUM_FLASH512_UNIT>(classifier, flash) }
+}
+
+/// covarium_flash_restore() for a chip that writes 512 bytes at a time.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn covarium_flash512_restore(
+    classifier: *mut Classifier,
+    flash: *const Flash,
+) -> Status {
+    // SAFETY: C vouches for the pointers.
+    unsafe { restore::<COVARIUM_FLASH512_UNIT>(classifier, flash) }
+}
+
+/// covarium_flash_erase() for a chip that writes 512 bytes at a time.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn covarium_flash512_erase(
+    classifier: *mut Classifier,
+    flash: *const Flash,
+) -> Status {
+    // SAFETY: C vouches for the pointers.
+    unsafe { erase::<COVARIUM_FLASH512_UNIT>(classifier, flash) }
+}
+
+unsafe fn save<const UNIT: usize>(classifier: *mut Classifier, flash: *const Flash) -> Status {
+    // SAFETY: the caller vouches for the pointers.
+    unsafe { with_state(classifier, |state| Ok(store::<UNIT>(flash)?.save(state.enrolment()?)?)) }
+}
+
+unsafe fn restore<const UNIT: usize>(classifier: *mut Classifier, flash: *const Flash) -> Status {
+    // SAFETY: the caller vouches for the pointers.
+    unsafe { with_state(classifier, |state| Ok(store::<UNIT>(flash)?.restore(state.renumber()?)?)) }
+}
+
+unsafe fn erase<const UNIT: usize>(classifier: *mut Classifier, flash: *const Flash) -> Status {
+    // SAFETY: the caller vouches for the pointers.
+    unsafe { with_state(classifier, |_| Ok(store::<UNIT>(flash)?.erase()?)) }
 }
 
 /// The caller vouches for the pointer, and that the callbacks are as [`Flash`] describes them.
-unsafe fn store(flash: *const Flash) -> Result<FlashStore<Driver>, Error> {
+unsafe fn store<const UNIT: usize>(flash: *const Flash) -> Result<FlashStore<Driver<UNIT>>, Error> {
     // SAFETY: as above.
     let Flash { context, region_bytes, page_bytes, read, write, erase } =
         *unsafe { pointer::input(flash) }?;
@@ -101,8 +181,8 @@ unsafe fn store(flash: *const Flash) -> Result<FlashStore<Driver>, Error> {
     )?)
 }
 
-/// A checked [`Flash`].
-struct Driver {
+/// A checked [`Flash`], which is read and written `UNIT` bytes at a time.
+struct Driver<const UNIT: usize> {
     context: *mut c_void,
     region_bytes: u32,
     page_bytes: u32,
@@ -111,7 +191,7 @@ struct Driver {
     erase: unsafe extern "C" fn(*mut c_void, u32, u32) -> i32,
 }
 
-/// What a callback that failed returned.
+/// The return value of a callback that failed.
 #[derive(Debug)]
 pub(crate) struct Code(pub i32);
 
@@ -125,12 +205,12 @@ impl NorFlashError for Code {
     }
 }
 
-impl ErrorType for Driver {
+impl<const UNIT: usize> ErrorType for Driver<UNIT> {
     type Error = Code;
 }
 
-impl ReadNorFlash for Driver {
-    const READ_SIZE: usize = COVARIUM_FLASH_UNIT;
+impl<const UNIT: usize> ReadNorFlash for Driver<UNIT> {
+    const READ_SIZE: usize = UNIT;
 
     fn read(&mut self, offset: u32, bytes: &mut [u8]) -> Result<(), Code> {
         // SAFETY: the callback writes no more than it is told to.
@@ -144,10 +224,10 @@ impl ReadNorFlash for Driver {
     }
 }
 
-impl NorFlash for Driver {
-    const WRITE_SIZE: usize = COVARIUM_FLASH_UNIT;
+impl<const UNIT: usize> NorFlash for Driver<UNIT> {
+    const WRITE_SIZE: usize = UNIT;
     /// The store erases whole halves, and those have been checked against the real page.
-    const ERASE_SIZE: usize = COVARIUM_FLASH_UNIT;
+    const ERASE_SIZE: usize = UNIT;
 
     fn erase(&mut self, mut from: u32, to: u32) -> Result<(), Code> {
         while from < to {

@@ -8,10 +8,10 @@ use covarium_core::{FrameError, ModelError, SetupError};
 
 use crate::{Classifier, handle, pointer};
 
-/// How a call went. covarium_status_message() says what each means.
+/// The result of a call. covarium_status_message() says what each code means.
 #[repr(u32)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[allow(missing_docs, reason = "the messages say it")]
+#[allow(missing_docs, reason = "each code's message describes it")]
 pub enum Status {
     COVARIUM_OK = 0,
     COVARIUM_ERROR_NULL = 1,
@@ -56,6 +56,7 @@ const MESSAGES: [&CStr; Status::COVARIUM_ERROR_FLASH as usize + 1] = [
     c"a flash callback failed",
 ];
 
+/// An error with its details, which the classifier keeps for [`covarium_explain`].
 #[derive(Clone, Copy, Debug, thiserror::Error)]
 pub enum Error {
     #[error("a pointer is null")]
@@ -120,9 +121,9 @@ impl From<FlashError<crate::flash::Code>> for Error {
         match error {
             FlashError::Enrol(error) => Self::Enrol(error),
             FlashError::Flash(code) => Self::Flash(code.0),
-            FlashError::Resized => {
-                Self::Argument("the classes were stored in a flash region of another size")
-            }
+            FlashError::Resized => Self::Argument(
+                "the classes were stored in a flash region of another size, or in units of another size",
+            ),
             _ => Self::Argument(crate::flash::REGION),
         }
     }
@@ -135,8 +136,8 @@ pub extern "C" fn covarium_status_message(status: u32) -> *const c_char {
 }
 
 /// Writes the classifier's latest error into `text`, with its numbers and what to do about it, and
-/// returns `text`. 128 bytes hold any message, and fewer cut it short. If there is nowhere to write
-/// or nothing to tell of, the result is a constant string, so it can always be printed.
+/// returns `text`. 128 bytes hold any message, and fewer cut it short. If there is no room in `text`
+/// or no error, the result is a constant string, so it can always be printed.
 ///
 /// This links in some kilobytes of text and formatting, which covarium_status_message() does not.
 #[unsafe(no_mangle)]
@@ -146,8 +147,9 @@ pub unsafe extern "C" fn covarium_explain(
     text_bytes: usize,
 ) -> *const c_char {
     // SAFETY: C vouches for the pointers.
-    let (state, buffer) =
-        unsafe { (handle::state(classifier), pointer::buffer(text.cast(), text_bytes)) };
+    let state = unsafe { handle::state(classifier) };
+    // SAFETY: as above.
+    let buffer = unsafe { pointer::buffer(text.cast(), text_bytes) };
     let Some(error) = state.map_or_else(Some, |state| state.error) else {
         return covarium_status_message(Status::COVARIUM_OK as u32);
     };
@@ -155,16 +157,15 @@ pub unsafe extern "C" fn covarium_explain(
         return covarium_status_message(error.status() as u32);
     };
     buffer.fill(0);
-    let mut room =
-        Room(buffer.split_last_mut().map_or(&mut [][..], |(_nul, room)| room).iter_mut());
-    let _never_fails = write!(room, "{error}");
+    let before_nul = buffer.split_last_mut().map_or(&mut [][..], |(_nul, rest)| rest);
+    let _never_fails = write!(Truncating(before_nul.iter_mut()), "{error}");
     text
 }
 
-/// Drops what does not fit.
-struct Room<'a>(core::slice::IterMut<'a, u8>);
+/// Writes text into a buffer, and drops what does not fit.
+struct Truncating<'a>(core::slice::IterMut<'a, u8>);
 
-impl Write for Room<'_> {
+impl Write for Truncating<'_> {
     fn write_str(&mut self, text: &str) -> fmt::Result {
         text.bytes().zip(&mut self.0).for_each(|(byte, place)| *place = byte);
         Ok(())

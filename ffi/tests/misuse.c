@@ -128,31 +128,89 @@ static void bad_frames_get_no_class(void) {
     CHECK(!strcmp(classify(0), "unknown") && result.guesses[0].class_id == MODEL_CLASS_0);
 }
 
-/* NOR flash that loses its power after this many more writes and erases. */
+/* NOR flash that loses its power after `power` more writes and erases. */
 static uint8_t chip[2048];
 static int power;
+/* The bytes that every read and write must have. */
+static uint32_t unit = COVARIUM_FLASH_UNIT;
+/* Whether a page that is erased or torn fails to read, as on an LPC55, and which pages are whole. */
+static bool blank_faults, is_written[sizeof chip / 512];
+/* This many more reads fail. */
+static int failing_reads;
 
 static int32_t read_chip(void *context, uint32_t offset, void *data, uint32_t bytes) {
+    CHECK(bytes == unit && offset % unit == 0 && (uintptr_t)data % 8 == 0);
+    if (failing_reads > 0) {
+        failing_reads--;
+        return -5;
+    }
+    if (blank_faults && !is_written[offset / 512]) {
+        return -5;
+    }
     memcpy(data, (uint8_t *)context + offset, bytes);
     return 0;
 }
 
 static int32_t write_chip(void *context, uint32_t offset, const void *data, uint32_t bytes) {
+    CHECK(bytes == unit && offset % unit == 0 && (uintptr_t)data % 8 == 0);
     for (uint32_t at = 0; at < (power > 0 ? bytes : 5); at++) {
         ((uint8_t *)context)[offset + at] &= ((const uint8_t *)data)[at];
     }
+    is_written[offset / 512] = power > 0;
     return power-- > 0 ? 0 : -7;
 }
 
 static int32_t erase_chip(void *context, uint32_t offset, uint32_t bytes) {
     CHECK(bytes == 512 && offset % 512 == 0);
     memset((uint8_t *)context + offset, 0xFF, power > 0 ? bytes : 5);
+    is_written[offset / 512] = false;
     return power-- > 0 ? 0 : -7;
 }
+
+/* A half takes two erases and two writes. The new classes count once the first half is done. */
+enum { STEPS_A_HALF = 4 };
 
 static void restart_with_no_classes(void) {
     start();
     OK(covarium_enrol_start(&cv, classes, sizeof classes));
+}
+
+static void storing_where_blank_pages_fault(const uint8_t *saved, size_t length) {
+    covarium_flash_t flash = {chip, sizeof chip, 512, read_chip, write_chip, erase_chip};
+    unit = COVARIUM_FLASH512_UNIT;
+    blank_faults = true;
+    memset(is_written, 0, sizeof is_written);
+    restart_with_no_classes();
+    FAILS(FLASH, covarium_flash512_restore(&cv, &flash));
+    SAYS("returned -5");
+    FAILS(FLASH, covarium_flash512_save(&cv, &flash));
+    for (int steps = 0; steps <= 2 * STEPS_A_HALF; steps++) {
+        power = 99;
+        OK(covarium_flash512_erase(&cv, &flash));
+        OK(covarium_restore(&cv, saved, length));
+        power = steps;
+        CHECK((covarium_flash512_save(&cv, &flash) == COVARIUM_OK) == (steps == 2 * STEPS_A_HALF));
+        restart_with_no_classes();
+        failing_reads = 2;
+        OK(covarium_flash512_restore(&cv, &flash));
+        CHECK(!strcmp(classify(8), "new") == (steps >= STEPS_A_HALF));
+    }
+    unit = COVARIUM_FLASH_UNIT;
+    FAILS(ARGUMENT, covarium_flash_restore(&cv, &flash));
+    SAYS("units of another size");
+
+    unit = COVARIUM_FLASH512_UNIT;
+    power = 99;
+    failing_reads = 99;
+    FAILS(FLASH, covarium_flash512_restore(&cv, &flash));
+    CHECK(!strcmp(classify(8), "new"));
+    OK(covarium_flash512_erase(&cv, &flash));
+    failing_reads = 0;
+    OK(covarium_flash512_restore(&cv, &flash));
+    CHECK(strcmp(classify(8), "new"));
+    flash.region_bytes = 1024;
+    FAILS(ARGUMENT, covarium_flash512_save(&cv, &flash));
+    SAYS("(512 for covarium_flash512_)");
 }
 
 static void enrolling_and_storing(void) {
@@ -188,7 +246,8 @@ static void enrolling_and_storing(void) {
         status = covarium_flash_save(&cv, &flash);
         restart_with_no_classes();
         OK(covarium_flash_restore(&cv, &flash));
-        CHECK(!strcmp(classify(8), "new") == (status == COVARIUM_OK));
+        CHECK(!strcmp(classify(8), "new") == (steps >= STEPS_A_HALF));
+        CHECK((status == COVARIUM_OK) == (steps == 2 * STEPS_A_HALF));
     }
     power = 99;
     OK(covarium_enrol_start(&cv, classes, COVARIUM_ENROL_BYTES));
@@ -202,6 +261,7 @@ static void enrolling_and_storing(void) {
     CHECK(strcmp(classify(8), "new"));
     flash.page_bytes = 0;
     FAILS(ARGUMENT, covarium_flash_save(&cv, &flash));
+    storing_where_blank_pages_fault(saved, length);
 }
 
 int main(void) {

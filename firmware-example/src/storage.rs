@@ -1,4 +1,5 @@
-//! NOR flash for QEMU, in the host's file `storage.bin`. On a board, use its HAL's driver.
+//! NOR flash for QEMU, in the host's file `storage.bin`. On a board, use its HAL's driver, and
+//! check that driver against what `FlashStore`'s documentation asks of it.
 
 use embedded_storage::nor_flash::{ErrorType, NorFlash, NorFlashErrorKind, ReadNorFlash};
 use semihosting::fs::{File, OpenOptions};
@@ -7,13 +8,16 @@ use semihosting::io::{self, Read, Seek, SeekFrom, Write};
 /// The file's size.
 pub const BYTES: u32 = 4096;
 
+/// The open file.
 pub struct Storage(File);
 
 impl Storage {
+    /// Opens the file, which must exist and have [`BYTES`] bytes.
     pub fn open() -> io::Result<Self> {
         OpenOptions::new().read(true).write(true).open(c"storage.bin").map(Self)
     }
 
+    /// Does `work` with the file positioned at `offset`.
     fn at(
         &mut self,
         offset: u32,

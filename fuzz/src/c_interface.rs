@@ -19,7 +19,8 @@ const MOST_CALLS: usize = 48;
 
 /// Says whether any frame was classified.
 pub fn run(input: &[u8]) -> bool {
-    let (mut classifier, mut lent) = (MaybeUninit::<Classifier>::zeroed(), Lent::default());
+    let mut classifier = MaybeUninit::<Classifier>::zeroed();
+    let mut lent = Lent::default();
     let mut caller = Caller {
         input: Unstructured::new(input),
         classifier: classifier.as_mut_ptr(),
@@ -71,7 +72,7 @@ struct Caller<'a> {
 }
 
 impl Caller<'_> {
-    /// Usually the pointer itself.
+    /// Usually the pointer itself, and sometimes a null or misaligned one.
     fn spoilt<T>(&mut self, pointer: *mut T) -> Result<*mut T> {
         Ok(match self.input.int_in_range(0..=63)? {
             63 => null_mut(),
@@ -80,7 +81,7 @@ impl Caller<'_> {
         })
     }
 
-    /// Usually all of the bytes.
+    /// Lends the bytes, which are sometimes cut short.
     fn lend(&mut self, mut bytes: Vec<u8>) -> Result<(*mut c_void, usize)> {
         if self.input.int_in_range(0..=15)? == 15 {
             bytes.truncate(self.input.int_in_range(0..=bytes.len())?);
@@ -109,7 +110,7 @@ impl Caller<'_> {
         })
     }
 
-    /// Of the camera's size at some bytes a pixel, which may be right.
+    /// Rows of the camera's width, at one to three bytes a pixel, which may or may not suit its format.
     fn frame(&mut self, rows: u16) -> Result<(*mut c_void, usize)> {
         let Camera { width, stride, .. } = self.camera;
         let packed = usize::from(width) * (3 - self.input.int_in_range(0..=3)? % 3);
@@ -119,11 +120,14 @@ impl Caller<'_> {
     }
 
     unsafe fn call(&mut self, call: Option<u8>) -> Result<()> {
-        let call = call.map_or_else(|| self.input.int_in_range(0..=24), Ok)?;
-        let (it, mut outcome) = (self.spoilt(self.classifier)?, MaybeUninit::<Outcome>::uninit());
-        let (mut size, mut info) = (0, Info::default());
+        let call = call.map_or_else(|| self.input.int_in_range(0..=27), Ok)?;
+        let classifier = self.spoilt(self.classifier)?;
+        let mut outcome = MaybeUninit::<Outcome>::uninit();
+        let mut size = 0;
+        let mut info = Info::default();
         let label = self.input.choose(&LABELS)?.as_ptr().cast_mut();
-        let (label, result) = (self.spoilt(label)?, self.spoilt(outcome.as_mut_ptr())?);
+        let label = self.spoilt(label)?;
+        let result = self.spoilt(outcome.as_mut_ptr())?;
         let mut flash = self.flash_driver()?;
         let flash = self.spoilt(&raw mut flash)?;
         // SAFETY: the caller vouches for what is lent.
@@ -137,53 +141,61 @@ impl Caller<'_> {
                         reseal(&mut model);
                     }
                     let (model, len) = self.lend(model)?;
-                    covarium_load(it, model, len)
+                    covarium_load(classifier, model, len)
                 }
                 1 | 2 => {
                     let mut camera = if call == 2 { self.other_camera()? } else { self.camera };
                     self.camera = camera;
-                    let (camera, needed) =
-                        (self.spoilt(&raw mut camera)?, self.spoilt(&raw mut size)?);
-                    covarium_workspace_size(it, camera, needed);
+                    let camera = self.spoilt(&raw mut camera)?;
+                    let needed = self.spoilt(&raw mut size)?;
+                    covarium_workspace_size(classifier, camera, needed);
                     let (workspace, len) = self.lend(vec![0xA5; size])?;
-                    covarium_start(it, camera, workspace, len)
+                    covarium_start(classifier, camera, workspace, len)
                 }
-                3 => self.frame(1).map(|(row, len)| covarium_push_row(it, row, len))?,
+                3 => self.frame(1).map(|(row, len)| covarium_push_row(classifier, row, len))?,
                 4 => self
                     .frame(self.camera.height)
-                    .map(|(all, len)| covarium_push_bytes(it, all, len))?,
-                5 => covarium_finish(it, result),
+                    .map(|(all, len)| covarium_push_bytes(classifier, all, len))?,
+                5 => covarium_finish(classifier, result),
                 6..=9 => {
                     let (frame, len) = self.frame(self.camera.height)?;
-                    covarium_classify(it, frame, len, result)
+                    covarium_classify(classifier, frame, len, result)
                 }
                 10 => covarium_cell(
-                    it,
+                    classifier,
                     length(&mut self.input, 2)?.into(),
                     length(&mut self.input, 2)?.into(),
                     result,
                 ),
-                11 => covarium_restart(it),
-                12 => covarium_set_max_novelty(it, self.input.arbitrary()?),
-                13 => covarium_info(it, self.spoilt(&raw mut info)?),
+                11 => covarium_restart(classifier),
+                12 => covarium_set_max_novelty(classifier, self.input.arbitrary()?),
+                13 => covarium_info(classifier, self.spoilt(&raw mut info)?),
                 14 | 15 => self
                     .lend(vec![0; 300])
-                    .map(|(buffer, len)| covarium_enrol_start(it, buffer, len))?,
-                16 | 17 => covarium_enrol(it, label),
-                18 => covarium_forget(it, label),
+                    .map(|(buffer, len)| covarium_enrol_start(classifier, buffer, len))?,
+                16 | 17 => covarium_enrol(classifier, label),
+                18 => covarium_forget(classifier, label),
                 19 => {
                     self.saved = self.lend(vec![0; 300])?;
-                    covarium_save(it, self.saved.0, self.saved.1, self.spoilt(&raw mut size)?)
+                    covarium_save(
+                        classifier,
+                        self.saved.0,
+                        self.saved.1,
+                        self.spoilt(&raw mut size)?,
+                    )
                 }
-                20 => covarium_restore(it, self.saved.0, self.saved.1),
-                21 | 22 => covarium_flash_save(it, flash),
-                23 => covarium_flash_restore(it, flash),
-                _ => covarium_flash_erase(it, flash),
+                20 => covarium_restore(classifier, self.saved.0, self.saved.1),
+                21 | 22 => covarium_flash_save(classifier, flash),
+                23 => covarium_flash_restore(classifier, flash),
+                24 => covarium_flash_erase(classifier, flash),
+                25 => covarium_flash512_save(classifier, flash),
+                26 => covarium_flash512_restore(classifier, flash),
+                _ => covarium_flash512_erase(classifier, flash),
             };
             assert!(!CStr::from_ptr(covarium_status_message(status as _)).is_empty());
             let (text, len) = self.lend(vec![0xFF; 90])?;
-            covarium_explain(it, text.cast(), len);
-            let name = covarium_label(it, i32::from(self.input.arbitrary::<i8>()? % 6));
+            covarium_explain(classifier, text.cast(), len);
+            let name = covarium_label(classifier, i32::from(self.input.arbitrary::<i8>()? % 6));
             assert!(CStr::from_ptr(name).to_str().is_ok());
             if (5..=10).contains(&call) && result == outcome.as_mut_ptr() {
                 self.check(status == Status::COVARIUM_OK, outcome.assume_init_ref());
@@ -201,7 +213,7 @@ impl Caller<'_> {
             // SAFETY: the caller vouches for the labels.
             let [own, by_number] = unsafe {
                 [guess.label, covarium_label(self.classifier, guess.class_id)]
-                    .map(|it| CStr::from_ptr(it))
+                    .map(|label| CStr::from_ptr(label))
             };
             assert!(own == by_number && (0.0..=1.0).contains(&guess.confidence));
         }
@@ -217,7 +229,7 @@ impl Caller<'_> {
                 self.input.int_in_range(0..=8)? * 256
             },
             page_bytes: if is_usual { 512 } else { length(&mut self.input, 1024)?.into() },
-            read: Some(read),
+            read: Some(if self.input.ratio(1, 8)? { read_second_half } else { read }),
             write: Some(write),
             erase: (is_usual || self.input.arbitrary()?).then_some(erase),
         })
@@ -233,6 +245,17 @@ unsafe extern "C" fn read(flash: *mut c_void, offset: u32, data: *mut c_void, le
     // SAFETY: `place` checks one side, and the other is the library's promise.
     unsafe { ptr::copy_nonoverlapping(place(flash, offset, len), data.cast(), len as usize) };
     0
+}
+
+/// Fails wherever the first half of the usual region lies.
+unsafe extern "C" fn read_second_half(
+    flash: *mut c_void,
+    offset: u32,
+    data: *mut c_void,
+    len: u32,
+) -> i32 {
+    // SAFETY: as for `read`.
+    if (offset as usize) < FLASH_BYTES / 2 { -1 } else { unsafe { read(flash, offset, data, len) } }
 }
 
 unsafe extern "C" fn write(flash: *mut c_void, offset: u32, data: *const c_void, len: u32) -> i32 {

@@ -1,5 +1,5 @@
-//! The input is a series of things that befall enrolled classes: teaching, forgetting, forged
-//! bytes, power cuts and damage to the flash.
+//! The input chooses a kind of flash, and then a series of events for enrolled classes: teaching,
+//! forgetting, forged bytes, power cuts, failing reads and damage to the flash.
 
 use std::sync::LazyLock;
 
@@ -7,11 +7,13 @@ use arbitrary::{Result, Unstructured};
 use covarium_core::enrol::{Enrolment, FlashStore};
 use covarium_core::{Model, Prediction};
 
-use crate::flash::{Flash, PAGE};
+use crate::flash::{Chip, Flash, PAGE, Tear};
 use crate::{MODELS, assert_sane, classify, reseal};
 
 const PAGES: u32 = 4;
 const MOST_STEPS: usize = 40;
+/// The most bytes that are changed before a power cut. About half of all saves need fewer.
+const MOST_POWER: usize = 8000;
 const LABELS: [&str; 6] = ["new", "other", "0", "", "nul\0", "木"];
 
 static SUBJECT: LazyLock<(Model, Vec<Prediction>)> = LazyLock::new(|| {
@@ -23,21 +25,40 @@ static SUBJECT: LazyLock<(Model, Vec<Prediction>)> = LazyLock::new(|| {
 /// Says whether any class was stored and read back.
 pub fn run(input: &[u8]) -> bool {
     let mut has_stored = false;
-    let _input_ran_out = act(&mut Unstructured::new(input), &mut has_stored);
+    let mut input = Unstructured::new(input);
+    let has_large_words = input.arbitrary().unwrap_or_default();
+    let act = if has_large_words { act::<512> } else { act::<16> };
+    let _input_ran_out = act(&mut input, &mut has_stored);
     has_stored
 }
 
-fn store(flash: &mut Flash) -> FlashStore<&mut Flash> {
+fn store<const WORD: usize>(flash: &mut Flash<WORD>) -> FlashStore<&mut Flash<WORD>> {
     FlashStore::new(flash, 0..PAGES * PAGE).expect("the region is whole")
 }
 
 /// What a device would find after a restart.
-fn reboot(flash: &mut Flash) -> Option<Vec<u8>> {
+fn reboot<const WORD: usize>(flash: &mut Flash<WORD>) -> Option<Vec<u8>> {
     store(flash).load(&SUBJECT.0, &mut [0; 2048]).ok().map(|loaded| loaded.as_bytes().to_vec())
 }
 
-fn act(input: &mut Unstructured, has_stored: &mut bool) -> Result<()> {
-    let ((model, frames), mut flash) = (&*SUBJECT, Flash::new(PAGES as usize));
+/// A copy of `flash` whose power and reads may fail.
+fn unreliable<const WORD: usize>(
+    flash: &Flash<WORD>,
+    input: &mut Unstructured,
+) -> Result<Flash<WORD>> {
+    let power = input.int_in_range(0..=MOST_POWER)?;
+    let first_failure = input.int_in_range(0..=15)?;
+    let failures = input.int_in_range(0..=7)?;
+    Ok(flash.restarted().cut_after(power).failing_reads(first_failure..first_failure + failures))
+}
+
+fn act<const WORD: usize>(input: &mut Unstructured, has_stored: &mut bool) -> Result<()> {
+    let (model, frames) = &*SUBJECT;
+    let chip = *input.choose(&Chip::ALL)?;
+    let mut flash = Flash::<WORD>::of(chip, *input.choose(&Tear::ALL)?, PAGES as usize);
+    if chip.faults() {
+        store(&mut flash).erase().expect("the power is on");
+    }
     let mut buffer = vec![0xA5; input.int_in_range(0..=1200)?];
     let Ok(mut enrolment) = Enrolment::new(model, &mut buffer) else { return Ok(()) };
     for _ in 0..input.len().min(MOST_STEPS) {
@@ -47,12 +68,12 @@ fn act(input: &mut Unstructured, has_stored: &mut bool) -> Result<()> {
             3 => enrolment.forget(input.choose(&LABELS)?).is_err(),
             4 => enrolment.restore(&forged(&before, input)?).is_err(),
             5 => {
-                store(&mut flash).restore(&mut enrolment).is_err()
-                    && !enrolment.enrolled().is_empty()
+                let restored = store(&mut unreliable(&flash, input)?).restore(&mut enrolment);
+                restored.is_err() && !enrolment.enrolled().is_empty()
             }
             6 | 7 => {
                 let old = reboot(&mut flash);
-                let mut failing = flash.cut_after(input.int_in_range(0..=4000)?);
+                let mut failing = flash.restarted().cut_after(input.int_in_range(0..=MOST_POWER)?);
                 let is_saved = store(&mut failing).save(&enrolment).is_ok();
                 flash = failing.restarted();
                 let now = reboot(&mut flash);
@@ -61,7 +82,7 @@ fn act(input: &mut Unstructured, has_stored: &mut bool) -> Result<()> {
                 false
             }
             8 => {
-                let mut failing = flash.cut_after(input.int_in_range(0..=4000)?);
+                let mut failing = unreliable(&flash, input)?;
                 let is_erased = store(&mut failing).erase().is_ok();
                 flash = failing.restarted();
                 assert!(!is_erased || reboot(&mut flash).is_some());
@@ -69,8 +90,8 @@ fn act(input: &mut Unstructured, has_stored: &mut bool) -> Result<()> {
             }
             _ => {
                 let damage = forged(&before, input)?;
-                let at = input.choose_index(flash.bytes_mut().len() / 4)? * 4;
-                flash.bytes_mut()[at..].iter_mut().zip(damage).for_each(|(old, new)| *old = new);
+                let at = input.choose_index((PAGES * PAGE) as usize / 4)? * 4;
+                flash.overwrite(at, &damage);
                 false
             }
         };
@@ -78,7 +99,9 @@ fn act(input: &mut Unstructured, has_stored: &mut bool) -> Result<()> {
         assert!(Enrolment::open(model, &mut enrolment.as_bytes().to_vec()).is_ok());
         let revised = enrolment.revise(input.choose(frames)?.clone());
         assert_sane(&revised);
-        assert!(revised.guesses().all(|it| enrolment.labels().nth(it.class) == Some(it.label)));
+        assert!(
+            revised.guesses().all(|guess| enrolment.labels().nth(guess.class) == Some(guess.label))
+        );
     }
     Ok(())
 }

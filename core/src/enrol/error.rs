@@ -3,11 +3,23 @@
 use super::FORMAT_VERSION;
 use crate::limits::{MAX_ENROLLED_CLASSES, MAX_LABEL_BYTES};
 
-/// Enrolled classes could not be opened or changed. They are as they were.
+/// Enrolled classes could not be opened or changed. The call has changed nothing.
+///
+/// ```no_run
+/// # use covarium_core::{Prediction, enrol::{EnrolError, Enrolment}};
+/// # fn run(mut enrolment: Enrolment, frame: Prediction) -> Result<&'static str, EnrolError> {
+/// let prompt = match enrolment.learn("cork", &frame) {
+///     Ok(()) => "learnt",
+///     Err(EnrolError::FlatFrame) => "uncover the lens",
+///     Err(EnrolError::Full { .. }) => "forget a class first",
+///     Err(other) => return Err(other),
+/// };
+/// # Ok(prompt) }
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
-#[allow(missing_docs, reason = "the messages say it")]
+#[allow(missing_docs, reason = "each variant's message describes it")]
 pub enum EnrolError {
     #[error("enrolling needs a CDL model of two or more classes, without a grid")]
     UnsuitableModel,

@@ -1,12 +1,9 @@
-//! Enrolling classes, keeping them, and learning what is normal.
+//! Enrolling classes, and learning what is normal.
 
 use covarium::{Folder, Progress, TrainingSet};
-use covarium_core::enrol::{
-    EnrolError, Enrolment, FRAME_BYTES, FlashError, FlashStore, buffer_size,
-};
+use covarium_core::enrol::{EnrolError, Enrolment, FRAME_BYTES, buffer_size};
 use covarium_core::normal::{LEAST_FRAMES, LearnError, NormalLearner};
 use covarium_core::{Model, Prediction};
-use covarium_fuzz::flash::{Flash, PAGE};
 use covarium_tests::scene::Scene;
 use covarium_tests::{classify, rng};
 use rand::RngExt;
@@ -36,12 +33,14 @@ fn label(enrolment: &Enrolment, model: &[u8], class: usize) -> Option<String> {
 
 #[test]
 fn a_class_is_added_adapted_and_forgotten() {
-    let (model, mut buffer) = (Model::load(default_model()).unwrap(), [0; 1024]);
+    let model = Model::load(default_model()).unwrap();
+    let mut buffer = [0; 1024];
     let mut enrolment = Enrolment::new(&model, &mut buffer).unwrap();
     let labels = |enrolment: &Enrolment| {
         [0, 1, 2, 3, 4].map(|class| label(enrolment, default_model(), class).unwrap_or("?".into()))
     };
-    let (empty, untaught) = (enrolment.as_bytes().to_vec(), labels(&enrolment));
+    let empty = enrolment.as_bytes().to_vec();
+    let untaught = labels(&enrolment);
     assert_eq!(untaught, ["0", "1", "2", "?", "?"]);
 
     teach(&mut enrolment, "1", 4);
@@ -65,10 +64,12 @@ fn a_class_is_added_adapted_and_forgotten() {
 
 #[test]
 fn what_cannot_be_learnt_is_refused_and_changes_nothing() {
-    let (model, mut buffer) = (Model::load(default_model()).unwrap(), [0; buffer_size(1, 5, 3)]);
+    let model = Model::load(default_model()).unwrap();
+    let mut buffer = [0; buffer_size(1, 5, 3)];
     let mut enrolment = Enrolment::new(&model, &mut buffer).unwrap();
     teach(&mut enrolment, "new", 3);
-    let (before, frame) = (enrolment.as_bytes().to_vec(), see(default_model(), &new_scene(3)));
+    let before = enrolment.as_bytes().to_vec();
+    let frame = see(default_model(), &new_scene(3));
     let flat = see(default_model(), &Scene::from_fn(WIDTH, HEIGHT, |_, _| [3; 3]));
     assert_eq!(
         enrolment.learn("new", &frame),
@@ -92,7 +93,8 @@ fn what_cannot_be_learnt_is_refused_and_changes_nothing() {
 
 #[test]
 fn plain_bytes_open_only_whole_and_under_their_own_descriptor() {
-    let (model, mut buffer) = (Model::load(default_model()).unwrap(), [0; 256]);
+    let model = Model::load(default_model()).unwrap();
+    let mut buffer = [0; 256];
     let mut enrolment = Enrolment::new(&model, &mut buffer).unwrap();
     teach(&mut enrolment, "new", 3);
     let bytes = enrolment.as_bytes().to_vec();
@@ -113,92 +115,10 @@ fn plain_bytes_open_only_whole_and_under_their_own_descriptor() {
 }
 
 #[test]
-fn a_power_cut_at_any_byte_leaves_the_old_classes_or_the_new() {
-    let (model, mut buffer) = (Model::load(default_model()).unwrap(), [0; 1024]);
-    let (mut enrolment, mut flash) = (Enrolment::new(&model, &mut buffer).unwrap(), Flash::new(5));
-    let store = |flash| FlashStore::new(flash, PAGE..5 * PAGE).unwrap();
-    let stored = |flash: &Flash| {
-        store(flash.restarted()).load(&model, &mut [0; 1024]).unwrap().as_bytes().to_vec()
-    };
-    for (name, class) in [("a", 3), ("b", 4), ("c", 5)] {
-        let old = enrolment.as_bytes().to_vec();
-        teach(&mut enrolment, name, class);
-        for bytes in 0.. {
-            let mut failing = flash.cut_after(bytes);
-            let is_saved =
-                FlashStore::new(&mut failing, PAGE..5 * PAGE).unwrap().save(&enrolment).is_ok();
-            let found = stored(&failing);
-            assert!(
-                found == enrolment.as_bytes() || (found == old && !is_saved),
-                "{name}, byte {bytes}"
-            );
-            if is_saved {
-                flash = failing.restarted();
-                break;
-            }
-        }
-    }
-    for bytes in (0..3 * PAGE as usize).chain([usize::MAX]) {
-        let mut failing = flash.cut_after(bytes);
-        let is_erased = FlashStore::new(&mut failing, PAGE..5 * PAGE).unwrap().erase().is_ok();
-        let found = stored(&failing);
-        assert!(
-            found.len() == buffer_size(0, 0, 0) || (found == enrolment.as_bytes() && !is_erased),
-            "byte {bytes}"
-        );
-    }
-
-    // Three saves leave the newest in the first half. Damage there is not hidden by the older one.
-    flash.bytes_mut()[PAGE as usize + 300] ^= 1;
-    let damaged = FlashError::Enrol(EnrolError::Damaged);
-    assert_eq!(store(flash.restarted()).load(&model, &mut [0; 1024]).unwrap_err(), damaged);
-    assert_eq!(store(flash).save(&enrolment), Err(damaged));
-}
-
-#[test]
-fn a_resized_region_is_refused_and_does_not_give_older_classes() {
-    let (model, mut flash, mut buffer) =
-        (Model::load(default_model()).unwrap(), Flash::new(4), [0; 1024]);
-    let mut enrolment = Enrolment::new(&model, &mut buffer).unwrap();
-    for _ in 0..2 {
-        FlashStore::new(&mut flash, 0..2 * PAGE).unwrap().save(&enrolment).unwrap();
-    }
-    let mut larger = FlashStore::new(&mut flash, 0..4 * PAGE).unwrap();
-    assert_eq!(larger.restore(&mut enrolment), Err(FlashError::Resized));
-    assert_eq!(larger.save(&enrolment), Err(FlashError::Resized));
-    assert_eq!(larger.erase().and_then(|()| larger.save(&enrolment)), Ok(()));
-}
-
-#[test]
-fn flash_refuses_what_does_not_fit_or_belong_and_erases_nothing() {
-    let (model, other) =
-        (Model::load(default_model()).unwrap(), Model::load(&MODELS[1].1).unwrap());
-    let (mut flash, mut buffer, mut spare) = (Flash::new(2), [0; 1024], [0; 1024]);
-    assert!(matches!(FlashStore::new(&mut flash, 0..PAGE), Err(FlashError::Region)));
-    let mut store = FlashStore::new(&mut flash, 0..2 * PAGE).unwrap();
-    let mut enrolment = store.load(&model, &mut buffer).unwrap();
-    teach(&mut enrolment, "new", 3);
-    store.save(&enrolment).unwrap();
-    let saved = enrolment.as_bytes().to_vec();
-
-    teach(&mut enrolment, "more", 4);
-    assert!(matches!(store.save(&enrolment), Err(FlashError::Enrol(EnrolError::Full { .. }))));
-    assert!(matches!(
-        store.load(&model, &mut [0; 30]),
-        Err(FlashError::Enrol(EnrolError::Full { .. }))
-    ));
-    let foreign = FlashError::Enrol(EnrolError::OtherDescriptor);
-    assert_eq!(store.load(&other, &mut spare).unwrap_err(), foreign);
-    assert_eq!(store.save(&Enrolment::new(&other, &mut spare).unwrap()), Err(foreign));
-    assert_eq!(store.load(&model, &mut spare).unwrap().as_bytes(), saved);
-    store.erase().unwrap();
-    assert!(store.load(&other, &mut spare).unwrap().enrolled().is_empty());
-}
-
-#[test]
 fn classes_enrolled_in_the_field_outlive_a_retraining() {
-    let (old, mut buffer, quiet) =
-        (Model::load(default_model()).unwrap(), [0; 256], Progress::hidden());
+    let old = Model::load(default_model()).unwrap();
+    let mut buffer = [0; 256];
+    let quiet = Progress::hidden();
     let mut enrolment = Enrolment::new(&old, &mut buffer).unwrap();
     teach(&mut enrolment, "field", 3);
 
@@ -223,7 +143,8 @@ fn classes_enrolled_in_the_field_outlive_a_retraining() {
 fn the_host_enrols_as_the_device_does() {
     let folder = folder_of([(0..5).map(|seed| scene(3, seed)).collect()]);
     let paths = Vec::from_iter((0..5).map(|index| folder.path().join(format!("0/{index}.png"))));
-    let (model, mut buffer) = (Model::load(default_model()).unwrap(), [0; 256]);
+    let model = Model::load(default_model()).unwrap();
+    let mut buffer = [0; 256];
     let bytes = covarium::enrol(&model, "new", &paths, None, &Progress::hidden()).unwrap();
     let mut enrolment = Enrolment::new(&model, &mut buffer).unwrap();
     teach(&mut enrolment, "new", 3);
@@ -255,8 +176,8 @@ fn one_class_makes_an_anomaly_detector() {
 
 #[test]
 fn a_device_learns_what_is_normal_without_a_model() {
-    let (mut learner, mut workspace) =
-        (NormalLearner::new(&mut rng(0), RGB_CAMERA.size(), true).unwrap(), [0; 12 * 1024]);
+    let mut learner = NormalLearner::new(&mut rng(0), RGB_CAMERA.size(), true).unwrap();
+    let mut workspace = [0; 12 * 1024];
     let mut learn = |learner: &mut NormalLearner, bytes: &[u8]| {
         learner.learn(&RGB_CAMERA, &mut workspace, |pipeline| pipeline.push_bytes(bytes))
     };
@@ -288,7 +209,8 @@ fn noise_is_unknown_unless_it_was_trained_on() {
 #[test]
 fn the_threshold_moves_at_run_time() {
     let bytes = train(stripes(10).path(), "--fixed-lighting").unwrap().bytes;
-    let (ordinary, strange) = (see(&bytes, &new_scene(0)), see(&bytes, &new_scene(4)));
+    let ordinary = see(&bytes, &new_scene(0));
+    let strange = see(&bytes, &new_scene(4));
     assert!(ordinary.is_known() && !strange.is_known());
     assert_eq!(ordinary.clone().with_max_novelty(0.9 * ordinary.novelty()).class(), None);
     assert!(strange.clone().with_max_novelty(strange.novelty()).is_known());

@@ -7,6 +7,7 @@ mod deployment;
 mod device;
 mod export;
 mod features;
+mod flash_store;
 mod fuzzing;
 mod gallery;
 mod grid;

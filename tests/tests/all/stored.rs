@@ -27,7 +27,7 @@ struct Expected {
 #[derive(Debug, Deserialize)]
 struct Answer(String, f32, f32);
 
-fn read(name: &str) -> Vec<u8> {
+pub fn read(name: &str) -> Vec<u8> {
     fs::read(stored().join(name)).unwrap()
 }
 
@@ -48,8 +48,8 @@ fn assert_answers(model: &[u8], enrolment: Option<&Enrolment>, expected: &Expect
         assert_eq!(given.len(), answers.len());
         for (given, answer @ Answer(label, confidence, novelty)) in given.into_iter().zip(answers) {
             let given = enrolment.map_or(given.clone(), |enrolment| enrolment.revise(given));
-            let (best, is_near) =
-                (given.best_guess(), |a: f32, b: f32| (a - b).abs() < 1e-3 * b.max(1.0));
+            let best = given.best_guess();
+            let is_near = |a: f32, b: f32| (a - b).abs() < 1e-3 * b.max(1.0);
             assert!(
                 best.label == label
                     && is_near(best.confidence, *confidence)
@@ -66,7 +66,8 @@ fn every_stored_model_gives_the_answers_that_it_gave() {
     assert_eq!(models.len(), MODELS.len());
     for (name, expected) in models {
         let bytes = read(&name);
-        let (model, mut again) = (Model::load(&bytes).unwrap(), vec![0; bytes.len()]);
+        let model = Model::load(&bytes).unwrap();
+        let mut again = vec![0; bytes.len()];
         assert!(model.labels().eq(&expected.labels), "{name}");
         assert_answers(&bytes, None, &expected);
         model.store(&mut again).unwrap();
@@ -76,9 +77,12 @@ fn every_stored_model_gives_the_answers_that_it_gave() {
 
 #[test]
 fn stored_enrolments_open_as_bytes_and_from_flash() {
-    let (bytes, expected) = (read("default.cova"), &expected()["enrolment.bin"]);
-    let (model, mut flash, mut buffer) = (Model::load(&bytes).unwrap(), Flash::new(4), [0; 1024]);
-    flash.bytes_mut().copy_from_slice(&read("flash.bin"));
+    let bytes = read("default.cova");
+    let expected = &expected()["enrolment.bin"];
+    let model = Model::load(&bytes).unwrap();
+    let mut flash = Flash::new(4);
+    let mut buffer = [0; 1024];
+    flash.overwrite(0, &read("flash.bin"));
     let mut stored = read("enrolment.bin");
     for enrolment in [
         Enrolment::open(&model, &mut stored).unwrap(),
@@ -114,15 +118,15 @@ fn a_stored_clustering_assigns_as_it_did() {
 #[test]
 fn there_is_a_stored_model_of_every_variant() {
     let headers = Vec::from_iter(MODELS.iter().map(|bytes| *Model::load(bytes).unwrap().header()));
-    let has = |is_it: &dyn Fn(&covarium_core::Header) -> bool| headers.iter().any(is_it);
+    let has = |matches: &dyn Fn(&covarium_core::Header) -> bool| headers.iter().any(matches);
     for features in FeatureSet::ALL {
-        assert!(has(&|it| it.view.features == features), "{features:?}");
+        assert!(has(&|header| header.view.features == features), "{features:?}");
     }
     for (map, kind) in
-        MapKind::ALL.into_iter().flat_map(|map| ClassifierKind::ALL.map(|it| (map, it)))
+        MapKind::ALL.into_iter().flat_map(|map| ClassifierKind::ALL.map(|kind| (map, kind)))
     {
         assert!(
-            has(&|it| (it.descriptor.map, it.classifier.kind) == (map, kind)),
+            has(&|header| (header.descriptor.map, header.classifier.kind) == (map, kind)),
             "{map:?} {kind:?}"
         );
     }
