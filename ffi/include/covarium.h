@@ -40,9 +40,15 @@
 #define COVARIUM_ENROL_FRAME_BYTES 33
 
 /**
- * Every read and write of flash is of this many bytes, at an offset that is a multiple of it.
+ * covarium_flash_save(), _restore() and _erase() read and write this many bytes at a time, at an
+ * offset that is a multiple of it.
  */
 #define COVARIUM_FLASH_UNIT 256
+
+/**
+ * The same for covarium_flash512_save(), _restore() and _erase().
+ */
+#define COVARIUM_FLASH512_UNIT 512
 
 /**
  * The class of a frame that is not like those that the model was taught.
@@ -55,7 +61,7 @@
 #define COVARIUM_MAX_GUESSES 3
 
 /**
- * How a call went. covarium_status_message() says what each means.
+ * The result of a call. covarium_status_message() says what each code means.
  */
 enum covarium_status_t
 #if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
@@ -226,12 +232,34 @@ typedef struct covarium_t {
 } covarium_t;
 
 /**
- * A region of NOR flash that is set aside for enrolled classes. Its halves are written in turn, so
- * that a power cut leaves the old classes or the new. Each holds COVARIUM_FLASH_UNIT bytes less
- * than its size.
+ * A region of NOR flash that is set aside for enrolled classes. A save rewrites its two halves one
+ * after the other, so a power cut leaves the old classes or the new. Each half must be whole pages
+ * and two or more whole units, and the classes may take one unit less than a half.
  *
  * Offsets count from the region's start. Each callback returns 0 if it went well, and must not
- * call this library.
+ * call this library. The callbacks must also keep to this:
+ *
+ * - `write` and `erase` return 0 only when the work is done. A power cut may leave anything in the
+ *   unit being written or the page being erased, and changes nothing else. The library writes a
+ *   unit once between erases.
+ * - `read` gives what was written, or an error. Where nothing whole was written, because the flash
+ *   is erased or torn, it may give any bytes or an error. A failed read is tried three times in all.
+ * - `read` always returns. If the chip raises a fault on such a read, as the STM32L4, H7 and U5 and
+ *   the LPC55 do, the callback must catch or avoid the fault.
+ *
+ * Three cases cannot be told apart by reading:
+ *
+ * - A store that has never held a finished save or erase, and has a half that does not read, looks
+ *   like a full store whose reads are failing. Both give COVARIUM_ERROR_FLASH until they are erased.
+ *   That is the state of a new LPC55, and of a chip with error correction (ECC) whose first save was
+ *   cut, so on these chips erase the store once when the device is made.
+ * - The format also allows a store whose saves wrote one half each. There, a torn half looks like a
+ *   newer half whose reads are failing, and both give that error. One finished save ends this state.
+ * - A save or erase that was cut between its two halves leaves one new half and one old. While the
+ *   new half does not read, it looks torn, and the old half counts.
+ *
+ * A `read` that can tell erased or torn flash from other failures, by the chip's ECC flag or blank
+ * check, avoids the first two cases if it gives zeros for such flash and returns 0.
  */
 typedef struct covarium_flash_t {
     /**
@@ -243,7 +271,7 @@ typedef struct covarium_flash_t {
      */
     uint32_t region_bytes;
     /**
-     * What the chip erases at a time.
+     * The bytes that the chip erases at a time.
      */
     uint32_t page_bytes;
     /**
@@ -455,23 +483,50 @@ covarium_status_t covarium_restore(struct covarium_t *classifier,
                                    size_t source_bytes);
 
 /**
- * Stores the enrolled classes. Stored ones that covarium_flash_restore() has not read, or cannot,
- * are an error and are not overwritten: only covarium_flash_erase() removes those.
+ * Stores the enrolled classes, which erases every page of the region once. A power cut or a failed
+ * callback leaves the old classes or the new.
+ *
+ * Stored classes that covarium_flash_restore() has not read, or cannot read, are an error and are
+ * not overwritten: only covarium_flash_erase() removes those.
  */
 covarium_status_t covarium_flash_save(struct covarium_t *classifier,
                                       const struct covarium_flash_t *flash);
 
 /**
- * Replaces the enrolled classes with those that were stored last, or with none if none ever were.
+ * Replaces the enrolled classes with those that were stored last, or with none if nothing is
+ * stored. The flash is only read. COVARIUM_ERROR_FLASH never means that the store is empty.
  */
 covarium_status_t covarium_flash_restore(struct covarium_t *classifier,
                                          const struct covarium_flash_t *flash);
 
 /**
- * Removes all that is stored, whatever it is. The classes in the enrolment's buffer stay.
+ * Removes all that is stored, whatever it is, and even if no read succeeds. The classes in the
+ * enrolment's buffer stay.
+ *
+ * A power cut leaves all of the stored classes or none. If the store could not be read, a cut may
+ * also leave an earlier save or a store that gives an error: erase it again.
  */
 covarium_status_t covarium_flash_erase(struct covarium_t *classifier,
                                        const struct covarium_flash_t *flash);
+
+/**
+ * covarium_flash_save() for a chip that writes 512 bytes at a time, such as the LPC55. A store that
+ * was written with one size of unit gives COVARIUM_ERROR_ARGUMENT with the other, until it is erased.
+ */
+covarium_status_t covarium_flash512_save(struct covarium_t *classifier,
+                                         const struct covarium_flash_t *flash);
+
+/**
+ * covarium_flash_restore() for a chip that writes 512 bytes at a time.
+ */
+covarium_status_t covarium_flash512_restore(struct covarium_t *classifier,
+                                            const struct covarium_flash_t *flash);
+
+/**
+ * covarium_flash_erase() for a chip that writes 512 bytes at a time.
+ */
+covarium_status_t covarium_flash512_erase(struct covarium_t *classifier,
+                                          const struct covarium_flash_t *flash);
 
 /**
  * Takes the frame's next row, with or without its padding. Rows outside the window count too. The
@@ -567,8 +622,8 @@ const char *covarium_status_message(uint32_t status);
 
 /**
  * Writes the classifier's latest error into `text`, with its numbers and what to do about it, and
- * returns `text`. 128 bytes hold any message, and fewer cut it short. If there is nowhere to write
- * or nothing to tell of, the result is a constant string, so it can always be printed.
+ * returns `text`. 128 bytes hold any message, and fewer cut it short. If there is no room in `text`
+ * or no error, the result is a constant string, so it can always be printed.
  *
  * This links in some kilobytes of text and formatting, which covarium_status_message() does not.
  */
