@@ -43,6 +43,10 @@ fn store<const WORD: usize>(flash: &mut Flash<WORD>) -> FlashStore<&mut Flash<WO
     FlashStore::new(flash, region).unwrap()
 }
 
+fn chips_and_tears() -> impl Iterator<Item = (Chip, Tear)> {
+    Chip::ALL.into_iter().flat_map(|chip| Tear::ALL.map(|tear| (chip, tear)))
+}
+
 /// A save of the given classes, or an erase.
 #[derive(Clone, Copy, Debug)]
 enum Change<'a> {
@@ -227,7 +231,7 @@ fn a_driver_that_reads_faults_as_zeros_keeps_the_old_classes_or_the_new() {
 fn a_cut_in_the_first_change_needs_an_erase_only_where_torn_flash_fails_to_read() {
     let first = classes(2);
     let mut device = Device::new();
-    for (chip, tear) in Chip::ALL.into_iter().flat_map(|chip| Tear::ALL.map(|tear| (chip, tear))) {
+    for (chip, tear) in chips_and_tears() {
         let blank = Flash::<16>::of(chip, tear, PAGES);
         let change = if chip == Chip::BlankFaults {
             assert_eq!(device.reboot(&blank), Err(READ_ERROR));
@@ -267,7 +271,32 @@ fn a_store_of_single_halves_never_gives_its_older_half() {
 }
 
 #[test]
-fn a_blank_body_means_no_classes_only_in_a_store_of_single_halves() {
+fn a_cut_while_a_half_does_not_read_leaves_the_old_classes_or_the_new() {
+    let [old, new] = [8, 2].map(classes);
+    let mut device = Device::new();
+    for (chip, tear) in chips_and_tears() {
+        let empty = device.after(Change::Erase, &Flash::<16>::of(chip, tear, PAGES));
+        let full = device.after(Change::Save(&old), &empty);
+        for (change, half) in [Change::Save(&new), Change::Erase]
+            .into_iter()
+            .flat_map(|change| HALVES.map(|half| (change, half)))
+        {
+            let outcomes = [Ok(old.clone()), Ok(device.outcome(change))];
+            for power in 0..2 * PAGES * PAGE as usize {
+                let mut cut = full.restarted().failing_addresses(half.clone()).cut_after(power);
+                let is_done = device.apply(change, &mut cut).is_ok();
+                let found = device.reboot(&cut);
+                assert!(
+                    outcomes[usize::from(is_done)..].contains(&found),
+                    "{chip:?}, byte {power}: {found:?}"
+                );
+            }
+        }
+    }
+}
+
+#[test]
+fn a_blank_body_means_no_classes_unless_the_other_half_may_hold_a_copy() {
     let newest_body = HALVES[1].start as usize + 256;
     let mut device = Device::new();
     let mut single = Flash::new(PAGES);
@@ -276,7 +305,13 @@ fn a_blank_body_means_no_classes_only_in_a_store_of_single_halves() {
 
     let mut mirrored = device.after(Change::Save(&classes(2)), &Flash::new(PAGES));
     mirrored.overwrite(newest_body, &[0xFF; 256]);
-    assert_eq!(device.reboot(&mirrored), Err(EnrolError::Damaged.into()));
+    assert_eq!(device.reboot(&mirrored), Ok(classes(2)));
+    let mut failing = mirrored.restarted().failing_addresses(HALVES[0].clone());
+    assert_eq!(device.restore(&mut failing), Err(READ_ERROR));
+
+    // This is what firmware that writes single halves leaves when it erases a mirrored store.
+    mirrored.overwrite(0, &[0xFF; 2 * PAGE as usize]);
+    assert_eq!(device.reboot(&mirrored), Ok(classes(0)));
 }
 
 #[test]
@@ -304,14 +339,26 @@ fn a_save_reads_each_marker_once() {
 }
 
 #[test]
-fn damage_is_reported_and_not_overwritten() {
+fn damage_is_made_good_from_a_copy_or_else_reported_and_not_overwritten() {
+    let [in_first, in_second] = HALVES.map(|half| half.start as usize + 300);
     let mut device = Device::new();
-    let mut flash = device.after(Change::Save(&classes(8)), &Flash::new(PAGES));
-    flash.overwrite(HALVES[1].start as usize + 300, b"damage");
+    let mut mirrored = device.after(Change::Save(&classes(8)), &Flash::new(PAGES));
+    mirrored.overwrite(in_second, b"damage");
+    assert_eq!(device.reboot(&mirrored), Ok(classes(8)));
+    device.cut_everywhere(Change::Save(&classes(2)), &mirrored, false);
+    mirrored.overwrite(in_first, b"damage");
+
+    // The first half is whole here, but older.
+    let mut single = Flash::new(PAGES);
+    single.overwrite(0, &read("flash.bin"));
+    single.overwrite(in_second, b"damage");
+
     let damaged = FlashError::Enrol(EnrolError::Damaged);
-    assert_eq!(store(&mut flash).save(&device.enrolment), Err(damaged));
-    assert_eq!(device.reboot(&flash), Err(damaged));
-    device.after(Change::Erase, &flash);
+    for mut flash in [mirrored, single] {
+        assert_eq!(store(&mut flash).save(&device.enrolment), Err(damaged));
+        assert_eq!(device.reboot(&flash), Err(damaged));
+        device.cut_everywhere(Change::Erase, &flash, false);
+    }
 }
 
 #[test]

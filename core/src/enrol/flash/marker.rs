@@ -53,55 +53,74 @@ impl Marker {
     }
 
     /// Whether this half is at least as new as the last finished save, whatever the other holds.
-    pub fn is_mirrored(self) -> bool {
+    fn is_mirrored(self) -> bool {
         self.generation >= FIRST_MIRRORED
     }
 }
 
 /// What reading both markers found.
-pub struct Survey<E> {
-    /// The valid marker with the higher generation.
-    newest: Option<(Half, Marker)>,
-    /// A half whose marker could not be read, with the driver's error.
-    pub unreadable: Option<(Half, E)>,
+#[derive(Clone, Copy)]
+pub struct Survey {
+    /// The valid marker with the higher generation, and the other valid marker.
+    newer: Option<(Half, Marker)>,
+    older: Option<(Half, Marker)>,
+    /// A half whose marker could not be read.
+    unreadable: Option<Half>,
     /// Whether a marker was written for another layout. The newest half may then lie elsewhere.
     pub is_resized: bool,
 }
 
-impl<E> Survey<E> {
-    /// Calls `read` once for each half. `layout` is what a marker of this region must say.
-    pub fn new(layout: u32, mut read: impl FnMut(Half) -> Result<Option<Marker>, E>) -> Self {
-        let mut survey = Self { newest: None, unreadable: None, is_resized: false };
+impl Survey {
+    /// Calls `read` once for each half, and also returns its last error, if there was one. `layout`
+    /// is what a marker of this region must say.
+    pub fn new<E>(
+        layout: u32,
+        mut read: impl FnMut(Half) -> Result<Option<Marker>, E>,
+    ) -> (Self, Option<E>) {
+        let mut survey = Self { newer: None, older: None, unreadable: None, is_resized: false };
+        let mut read_error = None;
         for half in [Half::First, Half::Second] {
             match read(half) {
                 Ok(Some(marker)) => {
                     survey.is_resized |= marker.layout != layout;
-                    if survey.newest.is_none_or(|(_, best)| best.generation < marker.generation) {
-                        survey.newest = Some((half, marker));
+                    survey.older = Some((half, marker));
+                    if survey.newer.is_none_or(|(_, newer)| newer.generation < marker.generation) {
+                        core::mem::swap(&mut survey.newer, &mut survey.older);
                     }
                 }
                 Ok(None) => {}
-                Err(error) => survey.unreadable = Some((half, error)),
+                Err(error) => {
+                    survey.unreadable = Some(half);
+                    read_error = Some(error);
+                }
             }
         }
-        survey
+        (survey, read_error)
     }
 
-    /// The half that counts. There is none if no marker is valid, or if an unreadable half may hold
-    /// a later finished save.
-    pub fn current(&self) -> Option<(Half, Marker)> {
-        self.newest.filter(|(_, marker)| marker.is_mirrored() || self.unreadable.is_none())
+    /// The halves that are no older than the last finished save, newer first. The first of them
+    /// whose body is whole counts.
+    pub fn candidates(&self) -> [Option<Half>; 2] {
+        let newer =
+            self.newer.filter(|(_, marker)| marker.is_mirrored() || self.unreadable.is_none());
+        let older = self.older.filter(|(_, marker)| marker.is_mirrored());
+        [newer, older].map(|candidate| candidate.map(|(half, _)| half))
+    }
+
+    /// Whether a blank body means no classes, as it does where saves wrote one half each. It does
+    /// not if a torn erase can have blanked it, with the classes in the other half.
+    pub fn allows_blank_body(&self) -> bool {
+        let is_alone = self.older.is_none() && self.unreadable.is_none();
+        is_alone || self.newer.is_some_and(|(_, marker)| !marker.is_mirrored())
     }
 
     /// The order in which to rewrite the halves, with their new generations. The half that counts,
-    /// or that may, goes last, so that a power cut cannot uncover an older one.
-    pub fn next_writes(&self) -> [(Half, u32); 2] {
-        let last = match (self.current(), &self.unreadable) {
-            (Some((half, _)), _) | (None, &Some((half, _))) => half,
-            (None, None) => Half::Second,
-        };
-        let newest = self.newest.map_or(0, |(_, marker)| marker.generation);
-        let generation = newest.saturating_add(1).max(FIRST_MIRRORED);
+    /// or else the one most likely to, goes last, so that a power cut cannot uncover an older one.
+    pub fn next_writes(&self, counting: Option<Half>) -> [(Half, u32); 2] {
+        let newer = self.newer.map(|(half, _)| half);
+        let last = counting.or(self.unreadable).or(newer).unwrap_or(Half::Second);
+        let latest = self.newer.map_or(0, |(_, marker)| marker.generation);
+        let generation = latest.saturating_add(1).max(FIRST_MIRRORED);
         [(last.other(), generation), (last, generation.saturating_add(1))]
     }
 }
@@ -112,6 +131,7 @@ mod tests {
     use super::*;
 
     const LAYOUT: u32 = 1024;
+    const MIRRORED: u32 = FIRST_MIRRORED + 4;
     const BLANK: Reading = Ok(None);
     const UNREADABLE: Reading = Err(());
 
@@ -134,22 +154,36 @@ mod tests {
         }
     }
 
+    fn survey(readings: [Reading; 2]) -> Survey {
+        Survey::new(LAYOUT, |half| readings[half as usize]).0
+    }
+
+    #[test]
+    fn a_half_that_may_be_older_than_a_finished_save_is_no_candidate() {
+        for (readings, candidates) in [
+            ([BLANK, BLANK], [None, None]),
+            ([valid(8), valid(7)], [Some(First), None]),
+            ([valid(7), valid(MIRRORED)], [Some(Second), None]),
+            ([valid(MIRRORED), valid(MIRRORED + 1)], [Some(Second), Some(First)]),
+            ([valid(MIRRORED), UNREADABLE], [Some(First), None]),
+            ([valid(7), UNREADABLE], [None, None]),
+        ] {
+            assert_eq!(survey(readings).candidates(), candidates, "{readings:?}");
+        }
+    }
+
     #[test]
     fn the_half_that_counts_or_may_count_is_rewritten_last() {
-        let mirrored = FIRST_MIRRORED + 4;
-        for (readings, current, last, first_generation) in [
+        for (readings, counting, last, generation) in [
             ([BLANK, BLANK], None, Second, FIRST_MIRRORED),
-            ([valid(8), valid(7)], Some(First), First, FIRST_MIRRORED),
-            ([valid(7), valid(mirrored)], Some(Second), Second, mirrored + 1),
-            ([valid(mirrored), UNREADABLE], Some(First), First, mirrored + 1),
+            ([valid(8), valid(7)], None, First, FIRST_MIRRORED),
+            ([valid(MIRRORED), valid(MIRRORED + 1)], Some(First), First, MIRRORED + 2),
+            ([valid(MIRRORED), UNREADABLE], Some(First), First, MIRRORED + 1),
             ([valid(7), UNREADABLE], None, Second, FIRST_MIRRORED),
             ([UNREADABLE, BLANK], None, First, FIRST_MIRRORED),
-            ([UNREADABLE, UNREADABLE], None, Second, FIRST_MIRRORED),
         ] {
-            let survey = Survey::new(LAYOUT, |half| readings[half as usize]);
-            assert_eq!(survey.current().map(|(half, _)| half), current, "{readings:?}");
-            let writes = [(last.other(), first_generation), (last, first_generation + 1)];
-            assert_eq!(survey.next_writes(), writes, "{readings:?}");
+            let writes = [(last.other(), generation), (last, generation + 1)];
+            assert_eq!(survey(readings).next_writes(counting), writes, "{readings:?}");
         }
     }
 }

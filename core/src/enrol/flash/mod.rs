@@ -10,7 +10,7 @@
 //! finished. If no half is readable and whole, the store returns the driver's error and writes
 //! nothing. So a driver has only to report honestly: [`FlashStore`] gives the contract in full.
 //!
-//! `marker` decides which half counts, and `region` reads and writes the halves.
+//! `marker` decides which halves may count, and `region` reads and writes the halves.
 
 mod marker;
 mod region;
@@ -23,7 +23,7 @@ use super::{CHECKED_FROM, EnrolError, Enrolment, Stored, checked};
 use crate::Model;
 use crate::model::CRC;
 use crate::slices::Slice;
-use marker::{Half, Marker, Survey};
+use marker::{Half, Survey};
 use region::{Buffer, Region};
 
 /// What `erase` stores in place of classes. It has to be written, because erased flash may read as
@@ -98,10 +98,22 @@ pub struct FlashStore<F> {
     region: Region<F>,
 }
 
-/// Classes that lie whole in flash.
-struct Found {
+/// The half that counts. Its marker is valid and its body is whole.
+#[derive(Clone, Copy)]
+struct Current {
     half: Half,
-    len: usize,
+    /// The head of its classes, or `None` if `erase` wrote it.
+    classes: Option<Stored>,
+}
+
+impl Current {
+    /// The length of the classes, if there are any. They must be of this descriptor, and of a format
+    /// that this version reads.
+    fn usable_len(self, fingerprint: u32) -> Result<Option<usize>, EnrolError> {
+        let Some(stored) = self.classes else { return Ok(None) };
+        stored.check(fingerprint, stored.checksum)?;
+        Ok(Some(stored.len))
+    }
 }
 
 impl<F: NorFlash> FlashStore<F> {
@@ -159,13 +171,16 @@ impl<F: NorFlash> FlashStore<F> {
             return Err(EnrolError::Full { needed: classes.len(), given: capacity }.into());
         }
         Region::<F>::with_buffer(|buffer| {
-            let survey = self.region.survey(buffer);
-            let writes = survey.next_writes();
-            let found = self.find(survey, enrolment.fingerprint, buffer)?;
-            if found.is_some() && !enrolment.knows_flash.get() {
+            let (survey, read_error) = self.region.survey(buffer);
+            let current = self.find(&survey, read_error, buffer)?;
+            if let Some(current) = current
+                && current.usable_len(enrolment.fingerprint)?.is_some()
+                && !enrolment.knows_flash.get()
+            {
                 return Err(EnrolError::NotRestored.into());
             }
             enrolment.knows_flash.set(true);
+            let writes = survey.next_writes(current.map(|current| current.half));
             self.region.rewrite(writes, classes, buffer).map_err(FlashError::Flash)
         })
     }
@@ -185,7 +200,10 @@ impl<F: NorFlash> FlashStore<F> {
     /// ```
     pub fn erase(&mut self) -> Result<(), FlashError<F::Error>> {
         Region::<F>::with_buffer(|buffer| {
-            let writes = self.region.survey(buffer).next_writes();
+            // Reading settles only which half to keep until last, so its errors stop nothing.
+            let (survey, read_error) = self.region.survey(buffer);
+            let current = self.find(&survey, read_error, buffer).unwrap_or(None);
+            let writes = survey.next_writes(current.map(|current| current.half));
             self.region.rewrite(writes, NO_CLASSES, buffer).map_err(FlashError::Flash)
         })
     }
@@ -196,8 +214,10 @@ impl<F: NorFlash> FlashStore<F> {
         buffer: &mut Buffer,
     ) -> Result<(), FlashError<F::Error>> {
         let fingerprint = enrolment.fingerprint;
-        let survey = self.region.survey(buffer);
-        let Some(Found { half, len }) = self.find(survey, fingerprint, buffer)? else {
+        let (survey, read_error) = self.region.survey(buffer);
+        let current = self.find(&survey, read_error, buffer)?;
+        let len = current.map_or(Ok(None), |current| current.usable_len(fingerprint))?;
+        let Some((Current { half, .. }, len)) = current.zip(len) else {
             enrolment.clear();
             return Ok(());
         };
@@ -209,54 +229,54 @@ impl<F: NorFlash> FlashStore<F> {
             .inspect_err(|_| enrolment.clear())
     }
 
-    /// The classes that count, or `None` if the store is known to hold none.
+    /// The half that counts, or `None` if both markers were read and neither is valid.
     fn find(
         &mut self,
-        survey: Survey<F::Error>,
-        fingerprint: u32,
+        survey: &Survey,
+        mut read_error: Option<F::Error>,
         buffer: &mut Buffer,
-    ) -> Result<Option<Found>, FlashError<F::Error>> {
+    ) -> Result<Option<Current>, FlashError<F::Error>> {
         if survey.is_resized {
             return Err(FlashError::Resized);
         }
-        let found =
-            survey.current().map(|(half, marker)| self.check(half, marker, fingerprint, buffer));
-        match (found, survey.unreadable) {
-            (None, None) => Ok(None),
-            // Good classes may lie in the half that did not read, so the store is neither known to
-            // be empty nor known to be damaged.
-            (None | Some(Err(FlashError::Enrol(EnrolError::Damaged))), Some((_, error))) => {
-                Err(FlashError::Flash(error))
+        let mut is_damaged = false;
+        for half in survey.candidates().into_iter().flatten() {
+            match self.whole(half, survey, buffer) {
+                Ok(Some(current)) => return Ok(Some(current)),
+                Ok(None) => is_damaged = true,
+                Err(error) => read_error = Some(error),
             }
-            (Some(found), _) => found,
+        }
+        // Good classes may lie in what did not read, so a read error comes before any verdict.
+        match read_error {
+            Some(error) => Err(FlashError::Flash(error)),
+            None if is_damaged => Err(EnrolError::Damaged.into()),
+            None => Ok(None),
         }
     }
 
-    /// The classes in a half that has a marker, or `None` if `erase` wrote that half. The classes
-    /// must be whole, and of this descriptor.
-    fn check(
+    /// What a half with a valid marker holds, or `None` if its body is not whole.
+    fn whole(
         &mut self,
         half: Half,
-        marker: Marker,
-        fingerprint: u32,
+        survey: &Survey,
         buffer: &mut Buffer,
-    ) -> Result<Option<Found>, FlashError<F::Error>> {
-        let start = self.region.read_body_start(half, buffer).map_err(FlashError::Flash)?;
+    ) -> Result<Option<Current>, F::Error> {
+        let start = self.region.read_body_start(half, buffer)?;
         let stored = match Stored::parse(start) {
             Ok(stored) if stored.len <= self.region.capacity() => stored,
-            // A writer of single halves leaves the body blank to say that there are no classes.
-            Err(EnrolError::Erased) if start.starts_with(NO_CLASSES) || !marker.is_mirrored() => {
-                return Ok(None);
+            Err(EnrolError::Erased)
+                if start.starts_with(NO_CLASSES) || survey.allows_blank_body() =>
+            {
+                return Ok(Some(Current { half, classes: None }));
             }
-            _ => return Err(EnrolError::Damaged.into()),
+            _ => return Ok(None),
         };
         let mut digest = CRC.digest();
-        self.region
-            .read_body(half, stored.len, buffer, |offset, piece| {
-                digest.update(piece.part(CHECKED_FROM.saturating_sub(offset)..));
-            })
-            .map_err(FlashError::Flash)?;
-        stored.check(fingerprint, digest.finalize())?;
-        Ok(Some(Found { half, len: stored.len }))
+        self.region.read_body(half, stored.len, buffer, |offset, piece| {
+            digest.update(piece.part(CHECKED_FROM.saturating_sub(offset)..));
+        })?;
+        let is_whole = digest.finalize() == stored.checksum;
+        Ok(is_whole.then_some(Current { half, classes: Some(stored) }))
     }
 }

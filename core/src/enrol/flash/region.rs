@@ -70,8 +70,8 @@ impl<F: NorFlash> Region<F> {
         self.half_bytes as usize - Self::UNIT
     }
 
-    /// Reads both markers.
-    pub fn survey(&mut self, buffer: &mut Buffer) -> Survey<F::Error> {
+    /// Reads both markers. A marker that does not read gives the error beside the survey.
+    pub fn survey(&mut self, buffer: &mut Buffer) -> (Survey, Option<F::Error>) {
         Survey::new(self.layout(), |half| self.read(self.address(half), buffer).map(Marker::parse))
     }
 
