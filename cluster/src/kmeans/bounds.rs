@@ -1,221 +1,260 @@
-//! One round's assignment of a range of points. The triangle inequality spares most of the work.
+//! Assigning the points to centres in one round. The triangle inequality spares most distances.
 //!
-//! A point keeps its centre while an upper bound on its distance from it stays under a lower bound
-//! on its distance from all others (Hamerly). Where distances are dear and memory allows, it also
-//! has a bound for each centre (Elkan). The points that are left go through a matrix product.
+//! A point keeps its centre while an upper bound on its distance from that centre stays under a
+//! lower bound on its distance from all the others (Hamerly). Where distances are costly and memory
+//! allows, a point also has a lower bound for each centre (Elkan). The points that the bounds leave
+//! undecided go through a matrix product.
 
-use super::Centres;
-use super::centres::Nearest;
-use crate::rows::BLOCK;
-use crate::simd::{squared_distance, vectorised};
-use crate::{Points, Rows};
+use rayon::prelude::*;
 
-/// The label of a point before the first round.
-pub const UNASSIGNED: u32 = u32::MAX;
+use super::centres::{Centres, Nearest};
+use super::sums::Changes;
+use crate::base::labels::UNASSIGNED;
+use crate::numeric::simd::{squared_distance, vectorised};
+use crate::options::settings::Options;
+use crate::points::dense::Points;
+use crate::points::rows::{BLOCK, Rows};
 
-/// What a round knows of the centres.
+/// With fewer columns than this, a distance costs less than keeping a bound for each centre.
+const MIN_WIDTH_FOR_CENTRE_BOUNDS: usize = 24;
+/// The points are split into up to this many parts, however many threads there are.
+const MAX_PARTS: usize = 64;
+/// The parts' sums together hold no more values than this, unless there are only two parts.
+const MAX_PART_SUM_VALUES: usize = 1 << 24;
+
+/// The points and the centres of one round.
 pub struct Round<'a> {
     pub points: &'a dyn Rows,
-    /// As they are, and as the matrix product takes them.
+    /// The centres in the points' own coordinates.
     pub positions: &'a Points,
+    /// The same centres, prepared for a matrix product.
     pub centres: &'a Centres,
-    /// How far each moved since the last round, or `None` if the bounds do not hold.
+    /// How far each centre has moved since the last round, or `None` if the bounds are not valid.
     pub drift: Option<&'a [f32]>,
-    /// How far each has moved in all. Bounds for single centres are kept with this added, so that
-    /// those of points that are passed over need no update.
+    /// How far each centre has moved over all rounds. The bounds for single centres are stored with
+    /// this distance added, so that the bounds of skipped points need no update.
     pub travelled: &'a [f32],
 }
 
-/// The state of some consecutive points.
-pub struct Part<'a> {
-    pub first: usize,
-    pub labels: &'a mut [u32],
-    pub upper: &'a mut [f32],
-    pub lower: &'a mut [f32],
-    /// Empty, or for each point and centre a lower bound, which is infinite for its own.
-    pub each: &'a mut [f32],
+/// Each point's label, and bounds on its distances from the centres.
+pub struct Assignment {
+    pub labels: Vec<u32>,
+    /// An upper bound on each point's distance from its own centre.
+    upper: Vec<f32>,
+    /// A lower bound on each point's distance from every other centre.
+    lower: Vec<f32>,
+    /// A lower bound for each point and each centre, which is infinite for the point's own centre.
+    /// It is empty if such bounds are not kept.
+    centre_bounds: Vec<f32>,
+    part_len: usize,
 }
 
-/// What the points that moved add to each group. Coordinates are from the centres' origin.
-pub struct Changes {
-    pub sizes: Vec<i64>,
-    /// Empty for a group that did not change.
-    pub sums: Vec<Vec<f64>>,
-    /// Of the points that had no group before.
-    pub squares: f64,
-    pub moved: usize,
-}
-
-impl Changes {
-    #[inline(always)]
-    fn add(&mut self, group: u32, sign: i64, point: impl ExactSizeIterator<Item = f32>) {
-        let sums = &mut self.sums[group as usize];
-        sums.resize(point.len(), 0.0);
-        sums.iter_mut().zip(point).for_each(|(sum, value)| *sum += sign as f64 * f64::from(value));
-        self.sizes[group as usize] += sign;
-    }
-
-    #[inline(always)]
-    fn relabel(
-        &mut self,
-        label: &mut u32,
-        new: u32,
-        point: impl ExactSizeIterator<Item = f32> + Clone,
-    ) {
-        if *label != new {
-            if *label != UNASSIGNED {
-                self.add(*label, -1, point.clone());
-            }
-            self.add(new, 1, point);
-            (*label, self.moved) = (new, self.moved + 1);
+impl Assignment {
+    pub fn unassigned(points: &dyn Rows, k: usize, options: &Options) -> Self {
+        let count = points.count();
+        let has_centre_bounds = points.width() >= MIN_WIDTH_FOR_CENTRE_BOUNDS
+            && points.stored().is_some()
+            && options.fits_in_memory(count * k);
+        let parts = (MAX_PART_SUM_VALUES / (k * points.width())).clamp(2, MAX_PARTS);
+        Self {
+            labels: vec![UNASSIGNED; count],
+            upper: vec![0.0; count],
+            lower: vec![0.0; count],
+            centre_bounds: vec![0.0; if has_centre_bounds { count * k } else { 0 }],
+            part_len: count.div_ceil(parts).max(4 * BLOCK),
         }
     }
+
+    /// Gives every point its nearest centre, and returns the changes of each part in order.
+    pub fn update(&mut self, round: &Round) -> Vec<Changes> {
+        let len = self.part_len;
+        let mut centre_bounds = self.centre_bounds.chunks_mut(len * round.travelled.len());
+        let chunks = self
+            .labels
+            .chunks_mut(len)
+            .zip(self.upper.chunks_mut(len))
+            .zip(self.lower.chunks_mut(len));
+        let mut parts =
+            Vec::from_iter(chunks.enumerate().map(|(index, ((labels, upper), lower))| Part {
+                first_row: index * len,
+                labels,
+                upper,
+                lower,
+                centre_bounds: centre_bounds.next().unwrap_or_default(),
+            }));
+        parts.par_iter_mut().with_max_len(1).map(|part| part.update(round)).collect()
+    }
+}
+
+/// The share of an [`Assignment`] that one task updates: that of some consecutive rows.
+struct Part<'a> {
+    first_row: usize,
+    labels: &'a mut [u32],
+    upper: &'a mut [f32],
+    lower: &'a mut [f32],
+    centre_bounds: &'a mut [f32],
 }
 
 impl Part<'_> {
-    pub fn assign(&mut self, round: &Round) -> Changes {
-        let k = round.travelled.len();
-        let mut changes =
-            Changes { sizes: vec![0; k], sums: vec![Vec::new(); k], squares: 0.0, moved: 0 };
-        let mut doubtful = match round.drift {
-            Some(drift) => self.loosen(drift),
-            None => Vec::from_iter(self.first..self.first + self.labels.len()),
+    fn update(&mut self, round: &Round) -> Changes {
+        let width = round.points.width();
+        let mut changes = Changes::none(round.travelled.len());
+        let mut undecided = match round.drift {
+            Some(drift) => self.loosen_bounds(drift),
+            None => Vec::from_iter(self.first_row..self.first_row + self.labels.len()),
         };
-        if let (Some(_), Some(values), false) =
-            (round.drift, round.points.stored(), self.each.is_empty())
+        if round.drift.is_some()
+            && !self.centre_bounds.is_empty()
+            && let Some(values) = round.points.stored()
         {
-            let (width, mut left) = (round.points.width(), Vec::new());
+            let mut remaining = Vec::new();
             vectorised(
                 #[inline(always)]
                 || {
-                    for &row in &doubtful {
-                        if !self.settle(
-                            row - self.first,
-                            &values[row * width..][..width],
+                    for &row in &undecided {
+                        let point = &values[row * width..][..width];
+                        if !self.decide_by_centre_bounds(
+                            row - self.first_row,
+                            point,
                             round,
                             &mut changes,
                         ) {
-                            left.push(row);
+                            remaining.push(row);
                         }
                     }
                 },
             );
-            doubtful = left;
+            undecided = remaining;
         }
-        let (mut block, mut found) = (Points::zeros(0, round.points.width()), Nearest::default());
-        for rows in doubtful.chunks(BLOCK) {
-            block.values.resize(rows.len() * block.width, 0.0);
+        let mut block = Points::zeros(0, width);
+        let mut nearest = Nearest::default();
+        for rows in undecided.chunks(BLOCK) {
+            block.values.resize(rows.len() * width, 0.0);
             round.points.read(rows, &mut block.values);
-            round.centres.find(&mut block, &mut found);
+            round.centres.find_nearest(&mut block, &mut nearest);
             vectorised(
                 #[inline(always)]
-                || self.adopt(rows, &block, &found, round.travelled, &mut changes),
+                || self.adopt_nearest(rows, &block, &nearest, round.travelled, &mut changes),
             );
         }
         changes
     }
 
-    /// Allows for the centres' moves, and gives the rows whose bounds no longer decide.
-    fn loosen(&mut self, drift: &[f32]) -> Vec<usize> {
-        let fastest = (0..drift.len()).max_by(|&a, &b| drift[a].total_cmp(&drift[b])).unwrap_or(0);
-        let of_others = |own| {
-            (0..drift.len())
-                .filter(|&other| other != own)
-                .map(|other| drift[other])
-                .fold(0.0, f32::max)
-        };
-        let (most, next) = (drift[fastest], of_others(fastest));
-        let steps = Vec::from_iter(
-            (0..drift.len()).map(|own| (drift[own], if own == fastest { next } else { most })),
-        );
+    /// Loosens the bounds by the centres' moves, and returns the rows whose bounds then overlap.
+    fn loosen_bounds(&mut self, drift: &[f32]) -> Vec<usize> {
+        let centres = 0..drift.len();
+        let fastest = centres.clone().max_by(|&a, &b| drift[a].total_cmp(&drift[b])).unwrap_or(0);
+        let second_drift = centres
+            .clone()
+            .filter(|&centre| centre != fastest)
+            .map(|centre| drift[centre])
+            .fold(0.0, f32::max);
+        // For each centre: its own drift, and the greatest drift of any other.
+        let drifts = Vec::from_iter(centres.map(|centre| {
+            (drift[centre], if centre == fastest { second_drift } else { drift[fastest] })
+        }));
 
-        // Without a branch, as the outcome cannot be predicted.
-        let (mut doubtful, mut count) = (vec![0; self.labels.len()], 0);
+        // The loop has no branch, as the processor could not predict one.
+        let mut undecided = vec![0; self.labels.len()];
+        let mut count = 0;
         let bounds = self.upper.iter_mut().zip(&mut *self.lower);
-        for ((row, &label), (upper, lower)) in (self.first..).zip(&*self.labels).zip(bounds) {
-            let (own, others) = steps[label as usize];
-            (*upper, *lower) = (*upper + own, *lower - others);
-            doubtful[count] = row;
+        for ((row, &label), (upper, lower)) in (self.first_row..).zip(&*self.labels).zip(bounds) {
+            let (own_drift, other_drift) = drifts[label as usize];
+            *upper += own_drift;
+            *lower -= other_drift;
+            undecided[count] = row;
             count += usize::from(*upper > *lower);
         }
-        doubtful.truncate(count);
-        doubtful
+        undecided.truncate(count);
+        undecided
     }
 
-    /// Decides by the bounds for single centres, unless too many centres are left.
+    /// Assigns the part's point `index` by measuring only the centres that its bounds do not rule
+    /// out. If those are so many that a matrix product is quicker, it returns `false` instead.
     #[inline(always)]
-    fn settle(&mut self, at: usize, point: &[f32], round: &Round, changes: &mut Changes) -> bool {
-        let (k, travelled) = (round.travelled.len(), round.travelled);
-        let each = &mut self.each[at * k..][..k];
-        let mut lower = least_bound(each, travelled);
-        if self.upper[at] > lower {
-            let mut label = self.labels[at] as usize;
-            let mut upper = squared_distance(point, round.positions.row(label)).sqrt();
+    fn decide_by_centre_bounds(
+        &mut self,
+        index: usize,
+        point: &[f32],
+        round: &Round,
+        changes: &mut Changes,
+    ) -> bool {
+        let travelled = round.travelled;
+        let k = travelled.len();
+        let bounds = &mut self.centre_bounds[index * k..][..k];
+        let mut lower = least_bound(bounds, travelled);
+        if self.upper[index] > lower {
+            let old_label = self.labels[index] as usize;
+            let mut upper = squared_distance(point, round.positions.row(old_label)).sqrt();
             if upper > lower {
-                let rivals = each
+                let candidates = bounds
                     .iter()
                     .zip(travelled)
                     .filter(|&(bound, travelled)| bound - travelled < upper)
                     .count();
-                if rivals > 8.max(k / 4) {
+                if candidates > 8.max(k / 4) {
                     return false;
                 }
-                let own = label;
+                let mut label = old_label;
                 for centre in 0..k {
-                    if each[centre] - travelled[centre] < upper && centre != own {
+                    if bounds[centre] - travelled[centre] < upper && centre != old_label {
                         let distance = squared_distance(point, round.positions.row(centre)).sqrt();
-                        each[centre] = distance + travelled[centre];
+                        bounds[centre] = distance + travelled[centre];
                         if distance < upper {
-                            (each[label], each[centre]) = (upper + travelled[label], f32::INFINITY);
-                            (label, upper) = (centre, distance);
+                            bounds[label] = upper + travelled[label];
+                            bounds[centre] = f32::INFINITY;
+                            label = centre;
+                            upper = distance;
                         }
                     }
                 }
-                lower = least_bound(each, travelled);
+                lower = least_bound(bounds, travelled);
                 let shifted =
                     point.iter().zip(&round.centres.origin).map(|(value, origin)| value - origin);
-                changes.relabel(&mut self.labels[at], label as u32, shifted);
+                changes.relabel(&mut self.labels[index], label as u32, shifted);
             }
-            self.upper[at] = upper;
+            self.upper[index] = upper;
         }
-        self.lower[at] = lower;
+        self.lower[index] = lower;
         true
     }
 
-    /// Takes the labels and the bounds that all distances give.
+    /// Sets the labels and the bounds of a block's points from their distances to all the centres.
     #[inline(always)]
-    fn adopt(
+    fn adopt_nearest(
         &mut self,
         rows: &[usize],
         block: &Points,
-        found: &Nearest,
+        nearest: &Nearest,
         travelled: &[f32],
         changes: &mut Changes,
     ) {
-        for (place, (row, point)) in rows.iter().zip(block.rows()).enumerate() {
-            let (at, label, square) = (row - self.first, found.labels[place], found.squares[place]);
-            let distance = |score: f32| (found.bases[place] + score).max(0.0).sqrt();
-            (self.upper[at], self.lower[at]) =
-                (distance(found.best[place]), distance(found.second[place]));
-            if self.labels[at] == UNASSIGNED {
-                changes.squares += f64::from(square);
+        let k = travelled.len();
+        for (in_block, (row, point)) in rows.iter().zip(block.rows()).enumerate() {
+            let index = row - self.first_row;
+            let label = nearest.labels[in_block];
+            let distance = |score: f32| (nearest.score_offsets[in_block] + score).max(0.0).sqrt();
+            self.upper[index] = distance(nearest.best[in_block]);
+            self.lower[index] = distance(nearest.second[in_block]);
+            if self.labels[index] == UNASSIGNED {
+                changes.squared_norms += f64::from(nearest.squared_norms[in_block]);
             }
-            changes.relabel(&mut self.labels[at], label, point.iter().copied());
-            if let Some(each) = self.each.get_mut(at * travelled.len()..(at + 1) * travelled.len())
-            {
-                for (centre, (bound, travelled)) in each.iter_mut().zip(travelled).enumerate() {
-                    *bound = distance(found.scores[centre * rows.len() + place]) + travelled;
+            changes.relabel(&mut self.labels[index], label, point.iter().copied());
+            if let Some(bounds) = self.centre_bounds.get_mut(index * k..(index + 1) * k) {
+                for (centre, (bound, travelled)) in bounds.iter_mut().zip(travelled).enumerate() {
+                    *bound = distance(nearest.scores[centre * rows.len() + in_block]) + travelled;
                 }
-                each[label as usize] = f32::INFINITY;
+                bounds[label as usize] = f32::INFINITY;
             }
         }
     }
 }
 
+/// The least of one point's bounds for single centres, or 0 if that is negative.
 #[inline(always)]
-fn least_bound(each: &[f32], travelled: &[f32]) -> f32 {
-    // Floats that are not negative are in the order of their bits, whose minimum vectorises.
+fn least_bound(bounds: &[f32], travelled: &[f32]) -> f32 {
+    // Floats that are not negative have the same order as their bits, whose minimum vectorises.
     let bits =
-        each.iter().zip(travelled).map(|(bound, travelled)| (bound - travelled).to_bits() as i32);
+        bounds.iter().zip(travelled).map(|(bound, travelled)| (bound - travelled).to_bits() as i32);
     f32::from_bits(bits.fold(i32::MAX, i32::min).max(0) as u32)
 }
