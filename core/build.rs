@@ -8,15 +8,16 @@ fn main() {
     let hard_float = target.starts_with("thumb") && target.ends_with("eabihf");
     // The DSP extension is optional on Armv8-M, so there the compiler must have been told of it.
     let flags = env::var("CARGO_ENCODED_RUSTFLAGS").unwrap_or_default();
-    let names_dsp = ["cortex-m33", "cortex-m35p", "cortex-m55", "cortex-m85", "+dsp"]
-        .iter()
-        .any(|name| flags.contains(name));
-    let dsp = !flags.contains("-dsp")
+    // Whole words only, as a path such as `cmsis-dsp` names no feature.
+    let has_flag =
+        |names: &[&str]| flags.split(['\x1f', '=', ',']).any(|word| names.contains(&word));
+    let names_dsp = has_flag(&["cortex-m33", "cortex-m35p", "cortex-m55", "cortex-m85", "+dsp"]);
+    let dsp = !has_flag(&["-dsp"])
         && (target.starts_with("thumbv7em") || (target.starts_with("thumbv8m.main") && names_dsp));
     let helium = dsp
         && hard_float
-        && ["cortex-m55", "cortex-m85", "+mve.fp"].iter().any(|name| flags.contains(name))
-        && !flags.contains("-mve");
+        && has_flag(&["cortex-m55", "cortex-m85", "+mve.fp"])
+        && !has_flag(&["-mve", "-mve.fp"]);
     let avx2 = target.starts_with("x86_64") && env::var_os("CARGO_FEATURE_RUNTIME_SIMD").is_some();
 
     let small = env::var("OPT_LEVEL").is_ok_and(|level| level == "z");
