@@ -7,7 +7,7 @@ use crate::kernels::{self, Lane, PairLane};
 use crate::map::{Map, MapKind, Mapper, Nystrom};
 use crate::memory::Span;
 use crate::moments::{Moments, Sums, to_float};
-use crate::slices::Slice;
+use crate::slices::{Slice, divisor};
 use crate::spd::Matrix;
 
 const TRACE_SHARE: f32 = 1e-6;
@@ -80,24 +80,27 @@ impl Stream {
     pub fn finish(
         &mut self,
         descriptor: &Descriptor,
-        sums: &mut [u64],
+        sum_memory: &mut [u64],
         mut scratch: &mut [u64],
         matrix: &mut Matrix,
     ) {
-        let (sums, unit) = (self.moments.sums(sums), descriptor.map.lane_unit());
+        let sums = self.moments.sums(sum_memory);
+        let unit = descriptor.map.lane_unit();
         let first = usize::from(descriptor.keeps_mean);
         self.restart();
         if Part::Nystrom.is_built()
             && let Map::Nystrom(map) = &descriptor.map
         {
             let landmarks = map.projection.biases.len();
-            let (square, product) =
+            let (square, direction) =
                 self.unprojected.take(&mut scratch).cut_mut((landmarks + 1).pow(2));
             let mut of_lanes = Matrix::with_order(square, landmarks + 1);
             mean_and_covariance(&sums, unit, 1, &mut of_lanes);
+            // The sums are used up, so their memory is free.
+            let products = bytemuck::must_cast_slice_mut(sum_memory.part_mut(..self.sum_words()));
             kernels::vectorised(
                 #[inline(always)]
-                || change_basis(map, &of_lanes, product, first, matrix),
+                || change_basis(map, &of_lanes, direction, products, first, matrix),
             );
             if descriptor.keeps_mean {
                 restore_mean(matrix);
@@ -144,25 +147,43 @@ fn mean_and_covariance(sums: &Sums, unit: f32, first: usize, matrix: &mut Matrix
 }
 
 /// The same for `z = B k`, from the mean and covariance of `k`.
+///
+/// A row of `B` is read from the model a byte at a time, into `direction`. To do that seldom, rows
+/// are taken in batches: as many as `products` can hold the products of with `of_lanes`.
 #[cfg_attr(target_os = "none", inline(never))]
 #[cfg_attr(not(target_os = "none"), inline(always))]
 fn change_basis(
     map: &Nystrom,
     of_lanes: &Matrix,
-    product: &mut [f32],
+    direction: &mut [f32],
+    products: &mut [f32],
     first: usize,
     matrix: &mut Matrix,
 ) {
-    let directions = map.basis.0.pieces(of_lanes.order() - 1);
-    for (row, direction) in directions.clone().enumerate() {
-        for (product, moments) in product.iter_mut().zip(of_lanes.rows()) {
-            *product = dot(moments.part(1..), direction);
-        }
-        if first == 1 {
-            matrix.set_symmetric(0, 1 + row, product.at(0));
-        }
-        for (column, other) in directions.clone().enumerate().take(row + 1) {
-            matrix.set_symmetric(first + row, first + column, dot(product.part(1..), other));
+    let order = of_lanes.order();
+    let dim = matrix.order() - first;
+    let direction = direction.part_mut(..order - 1);
+    let batch_len = divisor(products.len() / divisor(order));
+    for batch_start in (0..dim).step_by(batch_len) {
+        let batch = batch_start..dim.min(batch_start + batch_len);
+        // Backwards, so that a row's product is there before the earlier columns need it.
+        for column in (0..batch.end).rev() {
+            let stored = map.basis.row(column, direction.len());
+            direction.iter_mut().zip(stored.iter()).for_each(|(entry, value)| *entry = value);
+            for (row, product) in batch.clone().zip(products.pieces_mut(order)) {
+                if row == column {
+                    for (entry, moments) in product.iter_mut().zip(of_lanes.rows()) {
+                        *entry = dot(moments.part(1..), direction);
+                    }
+                    if first == 1 {
+                        matrix.set_symmetric(0, 1 + row, product.at(0));
+                    }
+                }
+                if row >= column {
+                    let covariance = dot(product.part(1..), direction);
+                    matrix.set_symmetric(first + row, first + column, covariance);
+                }
+            }
         }
     }
 }

@@ -9,7 +9,7 @@
 use super::run::{History, Run};
 use crate::Part;
 use crate::const_math::root;
-use crate::kernels::{self, BLOCK, COMPRESSOR_LEN, Compressor, Jets, Lane};
+use crate::kernels::{self, BLOCK, COMPRESSOR_LEN, Compressor, Jets, Lane, bytewise};
 use crate::pixels::brightness;
 use crate::slices::divisor;
 
@@ -125,9 +125,9 @@ fn measure_light(box_size: usize, jets: &mut Jets, run: &mut Run) {
     if Part::Colour.is_built() && run.colour {
         let ([lights, tints], pixels) = (run.two_pairs(0, 1), pixels.as_chunks().0);
         for at in 0..pixels.len().min(lights.len()).min(tints.len()).min(BLOCK) {
-            (gains[at], lights[at]) = light(totals[at], brightness(pixels[at]));
-            let [red, green, blue] =
-                [pixels[at][0].into(), pixels[at][1].into(), i32::from(pixels[at][2])];
+            let pixel = bytewise::read(&pixels[at]);
+            (gains[at], lights[at]) = light(totals[at], brightness(pixel));
+            let [red, green, blue] = [pixel[0].into(), pixel[1].into(), i32::from(pixel[2])];
             let tint = [red - green, blue - ((red + green) >> 1)];
             tints[at] = [relative(tint[0], gains[at]), relative(tint[1], gains[at])];
         }

@@ -78,7 +78,8 @@ pub fn sqrt(x: f32) -> f32 {
 
 /// Correctly rounded, so the instruction and `libm`'s software agree.
 #[cfg(arm_fpu)]
-#[inline(always)]
+#[cfg_attr(small, inline(never))]
+#[cfg_attr(not(small), inline(always))]
 #[allow(unsafe_code, reason = "libm's square root is software even where there is an FPU")]
 pub fn sqrt(x: f32) -> f32 {
     let mut bits = x.to_bits();

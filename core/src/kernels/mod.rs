@@ -3,12 +3,17 @@
 //!
 //! Samples go through them in blocks, laid out so that neighbouring 16-bit values are the two
 //! halves of one `SMLAD` or `PMADDWD`.
+//!
+//! No compute kernel makes an unaligned access, as that faults in Device memory. They rely on
+//! this much: buffers in the workspace start on a word, RGB565 pixels on a half-word and YUV pairs
+//! on a word. Anything else may lie at any address, and is moved [`bytewise`].
 
 #[cfg(arm_dsp)]
 #[cfg_attr(helium, allow(dead_code, unused_imports, reason = "Helium replaces some"))]
 mod arm_dsp;
 #[cfg(avx2)]
 mod avx2;
+pub mod bytewise;
 pub mod float;
 #[cfg(helium)]
 mod helium;

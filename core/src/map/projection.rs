@@ -26,8 +26,8 @@ impl Projection<'_> {
         require(self.weights.len() == inputs * self.biases.len(), Piece::Map)
     }
 
-    /// Copies the weights in the kernel's order. In the model they may be unaligned, which would
-    /// slow every load of the innermost loop.
+    /// Copies the weights in the kernel's order. In the model they may be unaligned, and so are
+    /// read a byte at a time: too slowly for the innermost loop.
     pub(super) fn arrange(&self, couples: &mut [Couple]) {
         let inputs = self.inputs();
         bytemuck::fill_zeroes(couples);

@@ -3,23 +3,24 @@
 use bytemuck::{Pod, Zeroable};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
+use crate::kernels::bytewise;
 use crate::slices::{Slice, certain};
 
 /// A number at any address.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C, packed)]
-pub(crate) struct Unaligned<T>(T);
+struct Unaligned<T>(T);
 
-impl From<Unaligned<f32>> for f32 {
+impl<T: Pod> Unaligned<T> {
     #[inline(always)]
-    fn from(value: Unaligned<f32>) -> Self {
-        value.0
+    fn get(&self) -> T {
+        bytewise::read(self).0
     }
 }
 
 /// Little-endian numbers at any alignment, stored as a postcard byte string.
 #[derive(Clone, Copy)]
-pub struct Array<'a, T>(pub(crate) &'a [Unaligned<T>]);
+pub struct Array<'a, T>(&'a [Unaligned<T>]);
 
 impl<'a, T: Pod> Array<'a, T> {
     /// Borrows `values`.
@@ -41,14 +42,14 @@ impl<'a, T: Pod> Array<'a, T> {
     pub fn iter(
         &self,
     ) -> impl DoubleEndedIterator<Item = T> + ExactSizeIterator + Clone + use<'a, T> {
-        self.0.iter().map(|value| value.0)
+        self.0.iter().map(Unaligned::get)
     }
 
     pub(crate) fn at(&self, index: usize) -> T
     where
         T: Default,
     {
-        certain(self.0.get(index).map(|value| value.0))
+        certain(self.0.get(index).map(Unaligned::get))
     }
 
     /// Row `index` of a table with rows of `len` values.

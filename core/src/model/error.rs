@@ -97,7 +97,9 @@ pub(crate) fn require_floats(
 
 #[inline(never)]
 pub(crate) fn are_moderate(floats: super::Array<f32>, len: usize) -> bool {
-    floats.len() == len && floats.iter().all(|value| value.abs() <= MAX_MAGNITUDE)
+    // Floats arrive as bytes, so their bits take less code to compare. NaN's are the greatest.
+    floats.len() == len
+        && floats.iter().all(|value| value.to_bits() << 1 <= MAX_MAGNITUDE.to_bits() << 1)
 }
 
 /// Requires a number that is safe to divide by.

@@ -6,7 +6,7 @@ use super::PixelFormat;
 use super::format::Line;
 use super::tone::Developer;
 use crate::Part;
-use crate::kernels::{BRIGHTNESS, weighted_level};
+use crate::kernels::{BRIGHTNESS, bytewise, weighted_level};
 use crate::memory::Span;
 use crate::slices::Slice;
 
@@ -96,7 +96,7 @@ impl Mosaic<'_> {
         if let (Some(even), Some(odd)) = (self.tables.get(sites[0]), self.tables.get(sites[1])) {
             let ((pairs, last), levels) = (bytes.as_chunks(), padded.part_mut(MARGIN..));
             for (levels, &[first, second]) in levels.as_chunks_mut().0.iter_mut().zip(pairs) {
-                *levels = [even[usize::from(first)], odd[usize::from(second)]];
+                bytewise::write(levels, [even[usize::from(first)], odd[usize::from(second)]]);
             }
             last.iter().for_each(|&sample| padded.put(end - 1, even[usize::from(sample)]));
         } else {
@@ -113,40 +113,83 @@ impl Mosaic<'_> {
         let early = usize::from(sites[0] == GREEN);
         let row = |at: usize| self.rows.part(self.slot(rows[at])).part(MARGIN - 1 - early..);
         let rows = [row(0).as_chunks().0, row(1).as_chunks().0, row(2).as_chunks().0];
-        match (Part::Colour.is_built() && line.colour, sites[early] == RED) {
-            (true, true) => interpolate(rows, line.bytes.as_chunks_mut().0, |rgb| rgb),
-            (true, false) => interpolate(rows, line.bytes.as_chunks_mut().0, |[b, g, r]| [r, g, b]),
-            (false, is_red) => {
-                let [red, green, blue] = BRIGHTNESS;
-                let shares = if is_red { BRIGHTNESS } else { [blue, green, red] };
-                interpolate(rows, line.bytes, |colours| weighted_level(colours, shares))
+        let is_red = sites[early] == RED;
+        if Part::Colour.is_built() && line.colour {
+            // Two pixels are three half-words, and a line starts on a word.
+            let pairs = bytemuck::pod_align_to_mut::<_, [u16; 3]>(line.bytes).1;
+            let join = |low: u32, high: u32| (low | high << 8) as u16;
+            if is_red {
+                interpolate(
+                    rows,
+                    pairs,
+                    #[inline(always)]
+                    |[r, g, b], [r2, g2, b2]| [join(r, g), join(b, r2), join(g2, b2)],
+                );
+            } else {
+                interpolate(
+                    rows,
+                    pairs,
+                    #[inline(always)]
+                    |[b, g, r], [b2, g2, r2]| [join(r, g), join(b, r2), join(g2, b2)],
+                );
             }
+        } else {
+            let [red, green, blue] = BRIGHTNESS;
+            let shares = if is_red { BRIGHTNESS } else { [blue, green, red] };
+            let level = |[a, b, c]: [u32; 3]| weighted_level([a as u8, b as u8, c as u8], shares);
+            interpolate(
+                rows,
+                line.bytes.as_chunks_mut().0,
+                #[inline(always)]
+                |first, second| [level(first), level(second)],
+            );
         }
         early
     }
 }
 
-/// The middle row's pairs are a green and then its other colour, and the first pixel to be made is
-/// the second of the first pair. `pixel` gets that colour, green, and the other rows' colour.
+/// A column of three rows of a mosaic.
+#[derive(Clone, Copy)]
+struct Column {
+    middle: u32,
+    /// The sum of the levels above and below.
+    outer: u32,
+}
+
+impl Column {
+    #[inline(always)]
+    fn new(above: u8, middle: u8, below: u8) -> Self {
+        Self { middle: middle.into(), outer: u32::from(above) + u32::from(below) }
+    }
+}
+
+/// Each pair of the middle row is a green and then that row's own colour. The first pixel to be made
+/// is the second of the first pair. `encode` gets two pixels, each as that colour, green, and the
+/// other rows' colour.
 #[inline(never)]
 fn interpolate<T>(
     [above, middle, below]: [&[[u8; 2]]; 3],
-    pixels: &mut [T],
-    pixel: impl Fn([u8; 3]) -> T,
+    pairs: &mut [T],
+    encode: impl Fn([u32; 3], [u32; 3]) -> T,
 ) {
-    // A column's own level, and the sum of those above and below it.
-    let column =
-        |above: u8, own: u8, below: u8| (u32::from(own), u32::from(above) + u32::from(below));
-    let first = |at: usize| column(above.at(0)[at], middle.at(0)[at], below.at(0)[at]);
-    let (mut green, mut colour) = (first(0), first(1));
+    let half = |sum: u32| (sum + 1) >> 1;
+    let quarter = |sum: u32| (sum + 2) >> 2;
+    let column = |at: usize| {
+        let level = |row: &[[u8; 2]]| row.as_flattened().at(at);
+        Column::new(level(above), level(middle), level(below))
+    };
+    let mut green = column(0);
+    let mut colour = column(1);
     let rows = above.part(1..).iter().zip(middle.part(1..)).zip(below.part(1..));
-    let (half, quarter) = (|sum: u32| ((sum + 1) >> 1) as u8, |sum: u32| ((sum + 2) >> 2) as u8);
-    for (pair, ((above, middle), below)) in pixels.as_chunks_mut::<2>().0.iter_mut().zip(rows) {
-        let next_green = column(above[0], middle[0], below[0]);
-        let around = green.0 + next_green.0 + colour.1;
-        pair[0] = pixel([colour.0 as u8, quarter(around), quarter(green.1 + next_green.1)]);
-        let next_colour = column(above[1], middle[1], below[1]);
-        pair[1] = pixel([half(colour.0 + next_colour.0), next_green.0 as u8, half(next_green.1)]);
-        (green, colour) = (next_green, next_colour);
+    for (pair, ((above, middle), below)) in pairs.iter_mut().zip(rows) {
+        let next_green = Column::new(above[0], middle[0], below[0]);
+        let around = green.middle + next_green.middle + colour.outer;
+        let diagonal = green.outer + next_green.outer;
+        let first = [colour.middle, quarter(around), quarter(diagonal)];
+        let next_colour = Column::new(above[1], middle[1], below[1]);
+        let beside = colour.middle + next_colour.middle;
+        *pair = encode(first, [half(beside), next_green.middle, half(next_green.outer)]);
+        green = next_green;
+        colour = next_colour;
     }
 }

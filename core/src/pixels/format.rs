@@ -4,8 +4,7 @@ use super::bayer::{BayerPattern, GREEN};
 use super::shrink::Source;
 use super::tone::Developer;
 use super::{Row, yuv};
-use crate::kernels::{BRIGHTNESS, fields_565, weighted_level};
-use crate::slices::Slice;
+use crate::kernels::{BRIGHTNESS, bytewise, fields_565, weighted_level};
 use crate::{Part, Parts};
 
 /// How a camera lays out its pixels.
@@ -131,6 +130,15 @@ impl PixelFormat {
         }
     }
 
+    /// The widest load that decoding makes, in bytes. A row's address must be a multiple of it.
+    pub(super) const fn alignment(self) -> usize {
+        match self {
+            Self::Grey8 | Self::Bayer8(_) | Self::Rgb888 | Self::Bgr888 => 1,
+            Self::Yuyv(_) | Self::Uyvy(_) => 4,
+            _ => 2,
+        }
+    }
+
     /// The bits in a sample of a raw format.
     pub const fn raw_bits(self) -> Option<u8> {
         match self {
@@ -177,17 +185,13 @@ impl PixelFormat {
 
     /// Decodes whole groups into `line`, which is grey for the formats that are [`Row`]s. A mosaic
     /// needs its neighbouring rows, and is not decoded here.
-    pub(super) fn decode(self, bytes: &[u8], developer: &Developer, mut line: Line) {
+    pub(super) fn decode(self, bytes: &[u8], developer: &Developer, line: Line) {
         match self {
             Self::Grey8 | Self::Rgb888 | Self::Rgb565Le | Self::Rgb565Be => {
                 self.as_row(bytes).into_iter().for_each(|row| row.brightness(line.bytes))
             }
             Self::Bgr888 if !Part::Rgb888.is_built() => {}
-            Self::Bgr888 => {
-                for (column, &[blue, green, red]) in bytes.as_chunks().0.iter().enumerate() {
-                    line.set(column, [red, green, blue]);
-                }
-            }
+            Self::Bgr888 => decode_bgr(bytes.as_chunks().0, line),
             Self::Yuyv(_) | Self::Uyvy(_) if !Part::Yuv.is_built() => {}
             Self::Yuyv(range) | Self::Uyvy(range) => {
                 yuv::decode(bytes, range, matches!(self, Self::Yuyv(_)), line)
@@ -213,13 +217,17 @@ pub(super) struct Line<'a> {
     pub colour: bool,
 }
 
-impl Line<'_> {
-    #[inline(always)]
-    pub fn set(&mut self, column: usize, rgb: [u8; 3]) {
-        if Part::Colour.is_built() && self.colour {
-            self.bytes.as_chunks_mut().0.put(column, rgb);
-        } else {
-            self.bytes.put(column, brightness(rgb));
+#[inline(never)]
+fn decode_bgr(pixels: &[[u8; 3]], line: Line) {
+    if Part::Colour.is_built() && line.colour {
+        for (decoded, pixel) in line.bytes.as_chunks_mut().0.iter_mut().zip(pixels) {
+            let [blue, green, red] = bytewise::read(pixel);
+            bytewise::write(decoded, [red, green, blue]);
+        }
+    } else {
+        for (level, pixel) in line.bytes.iter_mut().zip(pixels) {
+            let [blue, green, red] = bytewise::read(pixel);
+            *level = brightness([red, green, blue]);
         }
     }
 }

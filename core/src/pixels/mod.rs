@@ -76,8 +76,9 @@ impl Framer {
         bytes: &[u8],
         sink: &mut dyn FnMut(Row),
     ) -> Result<(), FrameError> {
-        let (row, wanted) = self.rows.push_row(bytes)?;
-        self.decoder.push(memory.part_mut(self.rows.words()..), row, wanted, sink);
+        let (for_rows, for_decoder) = memory.cut_mut(self.rows.words());
+        let (row, wanted) = self.rows.push_row(for_rows, bytes)?;
+        self.decoder.push(for_decoder, row, wanted, sink);
         Ok(())
     }
 

@@ -1,8 +1,9 @@
 //! A row of pixels, in one of the layouts that need no decoding.
 
 use super::format::expand_fields;
-use crate::slices::Slice;
-use crate::{Part, kernels};
+use crate::Part;
+use crate::kernels::{self, bytewise};
+use crate::slices::{Slice, certain};
 
 /// A row of pixels. RGB565 stays packed, as only its brightness and a few samples are ever needed.
 #[derive(Clone, Copy, Debug)]
@@ -36,13 +37,17 @@ impl<'a> Row<'a> {
             }
             _ if !Part::Colour.is_built() => {}
             Self::Rgb(pixels) => {
-                let picked = picked.as_chunks_mut().0.iter_mut();
-                picked.zip(columns).for_each(|(picked, at)| *picked = pixels.at(at));
+                for (picked, at) in picked.as_chunks_mut().0.iter_mut().zip(columns) {
+                    certain(
+                        pixels.get(at).map(|pixel| bytewise::write(picked, bytewise::read(pixel))),
+                    );
+                }
             }
             Self::Rgb565 { .. } if !Part::Rgb565.is_built() => {}
             Self::Rgb565 { words, is_big_endian } => {
                 for (picked, at) in picked.as_chunks_mut().0.iter_mut().zip(columns) {
-                    *picked = expand_fields(kernels::fields_565(words.at(at), is_big_endian));
+                    let fields = kernels::fields_565(words.at(at), is_big_endian);
+                    bytewise::write(picked, expand_fields(fields));
                 }
             }
         }

@@ -4,8 +4,12 @@
 use core::ops::Range;
 
 use super::{Camera, FrameError};
+use crate::Part;
 use crate::memory::Span;
 use crate::slices::{Slice, divisor};
+
+/// Whether any format that is built has pixels which are loaded as words or half-words.
+const NEEDS_ALIGNMENT: bool = Part::any_is_built(&[Part::Rgb565, Part::Yuv, Part::Raw]);
 
 #[derive(Clone, Debug)]
 pub(super) struct Rows {
@@ -14,8 +18,10 @@ pub(super) struct Rows {
     height: usize,
     /// The bytes of each row that are used.
     wanted: Range<usize>,
-    /// Gathers them when a chunk ends among them.
+    /// Gathers them when a chunk ends among them, or when they are not aligned.
     gathered: Span<u8>,
+    /// The bits that are zero in the address of aligned bytes.
+    alignment_mask: usize,
     /// The row being received, and how many of its bytes have come.
     row: usize,
     received: usize,
@@ -30,6 +36,7 @@ impl Rows {
             stride: camera.stride,
             height: camera.size.height as usize,
             gathered: Span::new(wanted.end - wanted.start),
+            alignment_mask: if NEEDS_ALIGNMENT { camera.format.alignment() - 1 } else { 0 },
             wanted,
             row: 0,
             received: 0,
@@ -42,7 +49,11 @@ impl Rows {
     }
 
     /// Takes one row, with or without its padding, and returns its number and wanted bytes.
-    pub fn push_row<'a>(&mut self, bytes: &'a [u8]) -> Result<(usize, &'a [u8]), FrameError> {
+    pub fn push_row<'a>(
+        &mut self,
+        mut memory: &'a mut [u64],
+        bytes: &'a [u8],
+    ) -> Result<(usize, &'a [u8]), FrameError> {
         if (1..self.row_bytes).contains(&self.received) {
             self.fail(FrameError::RowLength { expected: self.row_bytes, actual: self.received });
         } else if !(self.row_bytes..=self.stride).contains(&bytes.len()) {
@@ -55,7 +66,13 @@ impl Rows {
         }
         self.error.map_or(Ok(()), Err)?;
         (self.row, self.received) = (row + 1, 0);
-        Ok((row, bytes.part(self.wanted.clone())))
+        let wanted = bytes.part(self.wanted.clone());
+        if self.is_aligned(wanted) {
+            return Ok((row, wanted));
+        }
+        let gathered = self.gathered.take(&mut memory);
+        gathered.copy_in(wanted);
+        Ok((row, gathered))
     }
 
     /// Takes the next bytes of the frame, padding included, and passes on each row's wanted bytes.
@@ -78,7 +95,7 @@ impl Rows {
             let (start, end) = (from.max(self.wanted.start), to.min(self.wanted.end));
             if start < end {
                 let useful = piece.part(start - from..end - from);
-                if useful.len() == gathered.len() {
+                if useful.len() == gathered.len() && self.is_aligned(useful) {
                     sink(self.row, useful);
                 } else {
                     gathered.part_mut(start - self.wanted.start..).copy_in(useful);
@@ -107,6 +124,11 @@ impl Rows {
         }
         (self.row, self.received) = (0, 0);
         self.error.take().map_or(Ok(()), Err)
+    }
+
+    /// An odd stride or chunk can leave a row unaligned even in an aligned buffer.
+    fn is_aligned(&self, bytes: &[u8]) -> bool {
+        !NEEDS_ALIGNMENT || bytes.as_ptr().addr() & self.alignment_mask == 0
     }
 
     fn rows_complete(&self) -> usize {

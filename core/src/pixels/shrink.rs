@@ -7,7 +7,7 @@
 use super::framing::Framing;
 use super::{Row, YuvRange, yuv};
 use crate::Part;
-use crate::kernels::{self, Taps};
+use crate::kernels::{self, Taps, bytewise};
 use crate::memory::{Span, larger};
 use crate::slices::Slice;
 
@@ -121,7 +121,10 @@ impl Shrinker {
             kernels::sum_across::<3>(sums.as_chunks().0, taps, gains, output);
             match pixels {
                 Source::Bgr(_) if Part::Rgb888.is_built() => {
-                    output.iter_mut().for_each(|it| *it = [it[2], it[1], it[0]])
+                    for pixel in output {
+                        let [blue, green, red] = bytewise::read(pixel);
+                        bytewise::write(pixel, [red, green, blue]);
+                    }
                 }
                 Source::Yuv { range, .. } if Part::Yuv.is_built() => yuv::convert(output, range),
                 _ => {}

@@ -2,7 +2,7 @@
 
 use super::format::{Line, YuvRange};
 use crate::Part;
-use crate::kernels::unrolled;
+use crate::kernels::{bytewise, unrolled};
 
 /// Black, and the factors with 12 fractional bits.
 #[derive(Clone, Copy)]
@@ -52,7 +52,7 @@ pub(super) fn decode(bytes: &[u8], range: YuvRange, is_y_first: bool, line: Line
     let pairs = line.bytes.as_chunks_mut::<3>().0.as_chunks_mut::<2>().0;
     for (out, pair) in pairs.iter_mut().zip(bytes.as_chunks::<4>().0) {
         let tint = factors.tint(pair[1 - first_y], pair[3 - first_y]);
-        unrolled!(half < 2 => out[half] = factors.rgb(pair[first_y + 2 * half], tint));
+        unrolled!(half < 2 => bytewise::write(&mut out[half], factors.rgb(pair[first_y + 2 * half], tint)));
     }
 }
 
@@ -61,7 +61,7 @@ pub(super) fn decode(bytes: &[u8], range: YuvRange, is_y_first: bool, line: Line
 pub(super) fn convert(pixels: &mut [[u8; 3]], range: YuvRange) {
     let factors = Factors::new(range);
     for pixel in pixels {
-        let [y, u, v] = *pixel;
-        *pixel = factors.rgb(y, factors.tint(u, v));
+        let [y, u, v] = bytewise::read(pixel);
+        bytewise::write(pixel, factors.rgb(y, factors.tint(u, v)));
     }
 }

@@ -97,8 +97,8 @@ fn pixels(
         (Rgb888, true) => (0.0, rgb),
         (Rgb888 | Yuyv(_) | Uyvy(_), false) => (10.0, grey),
         (Yuyv(_) | Uyvy(_), true) => (28.0, (9.6, rgb.1)),
-        (Bgr888, true) => (if shrinks { 9.0 } else { 26.0 }, rgb),
-        (Bgr888, false) => (21.0, grey),
+        (Bgr888, true) => (if shrinks { 9.0 } else { 12.0 }, rgb),
+        (Bgr888, false) => (15.0, grey),
         (Grey16Le { .. } | Grey16Be { .. }, _) => (41.0, grey),
         (Bayer8(_), _) => (
             6.0 + 33_000.0 / Size::new(used.width, used.height).area() as f64 + interpolation,

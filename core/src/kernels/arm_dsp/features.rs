@@ -11,7 +11,7 @@ pub fn integrate(levels: &[[u8; 4]], above: &[[u16; 4]], row: &mut [[u16; 4]]) {
     if groups == 0 {
         return;
     }
-    // SAFETY: goes through `groups` elements of each slice. LDR and STR take any alignment.
+    // SAFETY: goes through `groups` elements of each slice.
     unsafe {
         asm!(
             "2:",

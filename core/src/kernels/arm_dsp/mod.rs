@@ -235,39 +235,59 @@ pub fn add_products(pair: &[Lane; 2], groups: &[[Lane; 4]], tiles: &mut [Tile]) 
     }
 }
 
+/// The row lies in the model, at any address, and so is loaded as bytes.
 #[inline(always)]
 pub fn dot_bytes(values: &[i16], row: &[i8]) -> i32 {
-    let whole = if cfg!(small) { 0 } else { values.len().min(row.len()) / 16 * 16 };
-    let mut sum = portable::dot_bytes(values.part(whole..), row.part(whole..));
+    if cfg!(small) {
+        return portable::dot_bytes(values, row);
+    }
+    let len = values.len().min(row.len());
+    let (mut values, mut row) = (&values[..len], &row[..len]);
+    let mut sum = 0;
+    // The loops take the values in words. If they start in the middle of one, the first goes alone.
+    if let ([value, later_values @ ..], [byte, later_bytes @ ..]) = (values, row)
+        && values.as_ptr().addr() & 2 != 0
+    {
+        sum = i32::from(*value) * i32::from(*byte);
+        (values, row) = (later_values, later_bytes);
+    }
+    let whole = values.len() / 4 * 4;
+    sum += portable::dot_bytes(values.part(whole..), row.part(whole..));
     if whole > 0 {
-        // SAFETY: reads the first `whole` elements of both slices, sixteen a turn. LDR takes any
-        // alignment on these cores.
+        // SAFETY: reads the first `whole` elements of both slices: 16 a turn, and then four a turn.
         unsafe {
             asm!(
+                ".irp turn, 16, 4",
+                "subs {left}, #\\turn",
+                "blo 3f",
                 "2:",
-                ".rept 4",
-                "ldr {bytes}, [{row}], #4",
+                ".rept \\turn / 4",
                 "ldr {low}, [{values}], #4",
                 "ldr {high}, [{values}], #4",
-                // SXTB16 takes bytes 0 and 2, or 1 and 3, so the values are paired up to match.
-                "sxtb16 {half}, {bytes}",
-                "pkhbt {paired}, {low}, {high}, lsl #16",
-                "smlad {sum}, {half}, {paired}, {sum}",
-                "sxtb16 {half}, {bytes}, ror #8",
-                "pkhtb {paired}, {high}, {low}, asr #16",
-                "smlad {sum}, {half}, {paired}, {sum}",
+                "ldrsb {b}, [{row}, #1]",
+                "ldrsb {c}, [{row}, #2]",
+                "ldrsb {d}, [{row}, #3]",
+                "ldrsb {a}, [{row}], #4",
+                "smlabb {sum}, {a}, {low}, {sum}",
+                "smlabt {sum}, {b}, {low}, {sum}",
+                "smlabb {sum}, {c}, {high}, {sum}",
+                "smlabt {sum}, {d}, {high}, {sum}",
                 ".endr",
-                "subs {left}, #16",
-                "bne 2b",
+                "subs {left}, #\\turn",
+                "bhs 2b",
+                "3:",
+                "adds {left}, #\\turn",
+                ".endr",
                 row = inout(reg) row.as_ptr() => _,
                 values = inout(reg) values.as_ptr() => _,
                 left = inout(reg) whole => _,
                 sum = inout(reg) sum,
-                bytes = out(reg) _,
                 low = out(reg) _,
                 high = out(reg) _,
-                half = out(reg) _,
-                paired = out(reg) _,
+                a = out(reg) _,
+                b = out(reg) _,
+                c = out(reg) _,
+                d = out(reg) _,
                 options(readonly, nostack),
             );
         }

@@ -1,5 +1,8 @@
 //! Brightness and shrinking. RGB565 goes two pixels to a word, as its fields are narrow enough not
-//! to carry. `LDR` and `STR` take any alignment on these cores.
+//! to carry.
+//!
+//! A crop may start at any column, so grey and RGB888 pixels are loaded as bytes. RGB565 rows that
+//! start in the middle of a word have code of their own.
 
 use core::arch::asm;
 
@@ -7,28 +10,33 @@ use crate::kernels::portable::{self, BRIGHTNESS, BRIGHTNESS_565};
 use crate::kernels::{EMPTY_SUM, FULL_WEIGHT, Sums, Taps};
 use crate::slices::Slice;
 
-/// Splits the two pixels in a register into their fields: red in r4, green in r5, blue in itself.
-/// r10 and r11 hold the masks.
+/// Splits the two pixels in a register into their fields: red in r4, green in r5, and blue in that
+/// register. r10 and r11 hold the masks. A `$rotation` of 16 exchanges the two pixels.
+#[rustfmt::skip]
 macro_rules! fields {
-    ($word:literal) => {
+    ($word:literal, $rotation:literal) => {
         concat!(
             ".if \\swap\n",
-            "rev16 ",
-            $word,
-            ", ",
-            $word,
-            "\n",
+            "rev16 ", $word, ", ", $word, "\n",
             ".endif\n",
-            "and r4, r10, ",
-            $word,
-            ", lsr #11\n",
-            "and r5, r11, ",
-            $word,
-            ", lsr #5\n",
-            "and ",
-            $word,
-            ", r10\n",
+            "and r4, r10, ", $word, ", ror #11 + ", $rotation, "\n",
+            "and r5, r11, ", $word, ", ror #5 + ", $rotation, "\n",
+            ".if ", $rotation, "\n",
+            "and ", $word, ", r10, ", $word, ", ror #16\n",
+            ".else\n",
+            "and ", $word, ", r10\n",
+            ".endif\n",
         )
+    };
+}
+
+/// Starts a loop that has two steps a turn, with the label `4` between them. It changes r2 from
+/// steps to turns, and skips the first step if their number is odd.
+macro_rules! enter_double_loop {
+    () => {
+        "lsrs r2, #1
+         adc r2, r2, #0
+         bcs 4f"
     };
 }
 
@@ -69,6 +77,26 @@ pub fn brightness_rgb(pixels: &[[u8; 3]], levels: &mut [u8]) {
     }
 }
 
+/// Makes levels of the pixels in the halves of r3 and r6, and leaves them in the low bytes of r3,
+/// r4, r6 and r5. r7, r8 and r9 hold the channels' shares, and lr the rounding.
+#[rustfmt::skip]
+macro_rules! four_levels {
+    () => {
+        concat!(
+            ".irp word, r3, r6\n",
+            fields!("\\word", 0),
+            "mla \\word, \\word, r9, lr\n",
+            "mla \\word, r5, r8, \\word\n",
+            "mla \\word, r4, r7, \\word\n",
+            ".endr\n",
+            "lsrs r4, r3, #24\n",
+            "lsrs r5, r6, #24\n",
+            "lsrs r3, #8\n",
+            "lsrs r6, #8\n",
+        )
+    };
+}
+
 #[inline(never)]
 pub fn brightness_565(pixels: &[[u8; 2]], is_big_endian: bool, levels: &mut [u8]) {
     let whole = pixels.len().min(levels.len()) / 4 * 4;
@@ -78,52 +106,89 @@ pub fn brightness_565(pixels: &[[u8; 2]], is_big_endian: bool, levels: &mut [u8]
     if whole == 0 {
         return;
     }
-    // SAFETY: goes through the first `whole` elements of both slices, four a turn, and restores the
+    // SAFETY: goes through the first `whole` elements of both slices, four a step, and restores the
     // saved registers.
     unsafe {
         asm!(
             "push {{r4-r11, lr}}",
-            "cmp r3, #0",
             "mov r10, #0x001F001F",
             "mov r11, #0x003F003F",
             "mov r7, #{red}",
             "mov r8, #{green}",
             "mov r9, #{blue}",
             "mov lr, #0x00800080",
-            "bne 4f",
             ".irp swap, 0, 1",
+            "cmp r12, #\\swap",
+            "bne 3f",
+            "tst r0, #2",
+            "beq 6f",
+            // The pixels start in the middle of a word. One step takes the first and the last of
+            // them with the first whole word, which leaves only whole words.
+            "add r4, r0, r2, lsl #3",
+            "ldrh r4, [r4, #-2]",
+            "ldr r6, [r0, #2]",
+            "ldrh r3, [r0], #6",
+            "pkhbt r3, r3, r4, lsl #16",
+            four_levels!(),
+            "strb r6, [r1, #1]",
+            "strb r5, [r1, #2]",
+            "add r5, r1, r2, lsl #2",
+            "strb r4, [r5, #-1]",
+            "strb r3, [r1], #3",
+            "subs r2, #1",
+            "beq 3f",
+            "6:",
+            enter_double_loop!(),
             "2:",
-            "ldr r3, [r0], #4",
-            "ldr r6, [r0], #4",
-            ".irp word, r3, r6",
-            fields!("\\word"),
-            "mla \\word, \\word, r9, lr",
-            "mla \\word, r5, r8, \\word",
-            "mla \\word, r4, r7, \\word",
-            ".endr",
-            // Each half's high byte is a level.
-            "pkhbt r4, r3, r6, lsl #16",
-            "pkhtb r5, r6, r3, asr #16",
-            "uxtb16 r4, r4, ror #8",
-            "bic r5, #0x00FF00FF",
-            "orr r4, r5",
-            "str r4, [r1], #4",
-            "subs r2, #4",
-            "bne 2b",
-            "b 5f",
+            ".rept 2",
+            "ldr r6, [r0, #4]",
+            "ldr r3, [r0], #8",
+            four_levels!(),
+            // Levels follow a margin of any width, and so are stored as bytes.
+            "strb r4, [r1, #1]",
+            "strb r6, [r1, #2]",
+            "strb r5, [r1, #3]",
+            "strb r3, [r1], #4",
             "4:",
             ".endr",
-            "5:",
+            "subs r2, #1",
+            "bne 2b",
+            "3:",
+            ".endr",
             "pop {{r4-r11, lr}}",
             red = const BRIGHTNESS_565[0],
             green = const BRIGHTNESS_565[1],
             blue = const BRIGHTNESS_565[2],
             inout("r0") pixels.as_ptr() => _,
             inout("r1") levels.as_mut_ptr() => _,
-            inout("r2") whole => _,
-            inout("r3") u32::from(is_big_endian) => _,
+            inout("r2") whole / 4 => _,
+            out("r3") _,
+            in("r12") u32::from(is_big_endian),
         );
     }
+}
+
+/// Adds the two pixels in r6 to their sums. In the middle of a word, `$join` first puts them there,
+/// with the first pixel in the high half.
+#[rustfmt::skip]
+macro_rules! add_pair_565 {
+    ($join:literal) => {
+        concat!(
+            ".if !\\starts\n",
+            "ldr r7, [r1]\n",
+            "ldr r8, [r1, #4]\n",
+            "ldr r9, [r1, #8]\n",
+            ".endif\n",
+            $join, "\n",
+            fields!("r6", "16 * \\mid_word"),
+            "mla r4, r4, r3, r7\n",
+            "mla r5, r5, r3, r8\n",
+            "mla r6, r6, r3, r9\n",
+            "str r5, [r1, #4]\n",
+            "str r6, [r1, #8]\n",
+            "str r4, [r1], #12\n",
+        )
+    };
 }
 
 #[inline(never)]
@@ -142,6 +207,8 @@ pub fn add_down_565(
     if eights == 0 {
         return;
     }
+    let is_mid_word = pixels.as_ptr().addr() & 2 != 0;
+    let variant = 4 * u32::from(is_mid_word) + 2 * u32::from(is_big_endian) + u32::from(starts);
     // SAFETY: goes through eight pixels and four sums `eights` times, and restores the saved
     // registers.
     unsafe {
@@ -150,51 +217,61 @@ pub fn add_down_565(
             "mov r10, #0x001F001F",
             "mov r11, #0x003F003F",
             ".irp sum, r7, r8, r9", "mov \\sum, #{empty}", ".endr",
-            // There is a loop for each byte order, with the old sums and without.
+            // There is a loop for each layout, with the old sums and without.
+            ".irp mid_word, 0, 1",
             ".irp swap, 0, 1",
             ".irp starts, 0, 1",
-            "cmp r12, #2 * \\swap + \\starts",
+            "cmp r12, #4 * \\mid_word + 2 * \\swap + \\starts",
             "bne 3f",
             "2:",
-            ".rept 4",
-            "ldr r6, [r0], #4",
-            ".if !\\starts", "ldr r7, [r1]", "ldr r8, [r1, #4]", "ldr r9, [r1, #8]", ".endif",
-            fields!("r6"),
-            "mla r4, r4, r3, r7",
-            "mla r5, r5, r3, r8",
-            "mla r6, r6, r3, r9",
-            "str r5, [r1, #4]",
-            "str r6, [r1, #8]",
-            "str r4, [r1], #12",
-            ".endr",
+            ".if \\mid_word",
+            // A word holds the second pixel of one pair and the first of the next.
+            "ldrh r12, [r0], #2",
+            "ldr lr, [r0], #4",
+            add_pair_565!("pkhbt r6, lr, r12, lsl #16"),
+            "ldr r12, [r0], #4",
+            add_pair_565!("pkhbt r6, r12, lr"),
+            "ldr lr, [r0], #4",
+            add_pair_565!("pkhbt r6, lr, r12"),
+            "ldrh r12, [r0], #2",
+            add_pair_565!("pkhbt r6, r12, lr"),
+            ".else",
+            ".rept 4", "ldr r6, [r0], #4", add_pair_565!(""), ".endr",
+            ".endif",
             "subs r2, #1",
             "bne 2b",
+            "b 5f",
             "3:",
             ".endr",
             ".endr",
+            ".endr",
+            "5:",
             "pop {{r4-r11, lr}}",
             empty = const EMPTY_SUM as u16 as u32 * 0x1_0001,
             inout("r0") pixels.as_ptr() => _,
             inout("r1") sums.as_mut_ptr() => _,
             inout("r2") eights => _,
             in("r3") u32::from(weight),
-            in("r12") 2 * u32::from(is_big_endian) + u32::from(starts),
+            inout("r12") variant => _,
         );
     }
 }
 
-/// Adds `count` pairs of pixels to their sums. For each `variant`, `load` moves r0 past a pair, and
-/// leaves each channel's two levels in the halves of r4, r5 and r6.
-macro_rules! add_down_pairs {
-    ($pixels:expr, $count:expr, $variants:literal, $variant:expr, $weight:expr, $starts:expr, $sums:expr; $($load:literal),*) => {
+/// Updates three words of sums a step. For each `variant`, `load` moves r0 past a step's pixels,
+/// and leaves the two levels for each word in the halves of r4, r5 and r6. It may use r10, r11 and
+/// lr.
+macro_rules! add_down_steps {
+    ($pixels:expr, $steps:expr, $variants:literal, $variant:expr, $weight:expr, $starts:expr, $sums:expr; $($load:literal),*) => {
         asm!(
-            "push {{r4-r9}}",
+            "push {{r4-r11, lr}}",
             ".irp sum, r7, r8, r9", "mov \\sum, #{empty}", ".endr",
             concat!(".irp variant, ", $variants),
             ".irp starts, 0, 1",
             "cmp r12, #2 * \\variant + \\starts",
             "bne 3f",
+            enter_double_loop!(),
             "2:",
+            ".rept 2",
             ".if !\\starts", "ldr r7, [r1]", "ldr r8, [r1, #4]", "ldr r9, [r1, #8]", ".endif",
             $($load,)*
             ".irp level, r4, r5, r6", "muls \\level, r3, \\level", ".endr",
@@ -204,16 +281,18 @@ macro_rules! add_down_pairs {
             "str r5, [r1, #4]",
             "str r6, [r1, #8]",
             "str r4, [r1], #12",
+            "4:",
+            ".endr",
             "subs r2, #1",
             "bne 2b",
             "3:",
             ".endr",
             ".endr",
-            "pop {{r4-r9}}",
+            "pop {{r4-r11, lr}}",
             empty = const EMPTY_SUM as u16 as u32 * 0x1_0001,
             inout("r0") $pixels.as_ptr() => _,
             inout("r1") $sums.as_mut_ptr() => _,
-            inout("r2") $count => _,
+            inout("r2") $steps => _,
             in("r3") u32::from($weight),
             in("r12") 2 * $variant + u32::from($starts),
         )
@@ -231,14 +310,16 @@ pub fn add_down_rgb(pixels: &[[u8; 3]], weight: u16, starts: bool, sums: &mut [S
     }
     // SAFETY: goes through two pixels and one sum `count` times, and restores the saved registers.
     unsafe {
-        add_down_pairs!(pixels, count, "0", 0, weight, starts, sums;
-            "ldr r6, [r0, #2]",
-            "ldr r4, [r0], #6",
-            "pkhbt r5, r4, r6, lsl #8",
-            "pkhtb r6, r6, r4, asr #8",
-            "uxtb16 r4, r5",
-            "uxtb16 r5, r5, ror #8",
-            "uxtb16 r6, r6, ror #8"
+        add_down_steps!(pixels, count, "0", 0, weight, starts, sums;
+            "ldrb r5, [r0, #1]",
+            "ldrb r6, [r0, #2]",
+            "ldrb r10, [r0, #3]",
+            "ldrb r11, [r0, #4]",
+            "ldrb lr, [r0, #5]",
+            "ldrb r4, [r0], #6",
+            "pkhbt r4, r4, r10, lsl #16",
+            "pkhbt r5, r5, r11, lsl #16",
+            "pkhbt r6, r6, lr, lsl #16"
         );
     }
 }
@@ -258,7 +339,7 @@ pub fn add_down_yuv(
     // SAFETY: goes through the first `count` elements of both slices, and restores the saved
     // registers.
     unsafe {
-        add_down_pairs!(pairs, count, "0, 1", u32::from(is_y_first), weight, starts, sums;
+        add_down_steps!(pairs, count, "0, 1", u32::from(is_y_first), weight, starts, sums;
             "ldr r4, [r0], #4",
             "uxtb16 r6, r4, ror #8 * \\variant",
             "uxtb16 r4, r4, ror #8 - 8 * \\variant",
@@ -270,46 +351,27 @@ pub fn add_down_yuv(
 
 #[inline(never)]
 pub fn add_down_grey(levels: &[u8], weight: u16, starts: bool, sums: &mut [Sums<1>]) {
-    let eights = (levels.len() / 8).min(sums.len() / 4);
-    portable::add_down_grey(levels.part(8 * eights..), weight, starts, sums.part_mut(4 * eights..));
-    if eights == 0 {
+    let sixes = (levels.len() / 6).min(sums.len() / 3);
+    if 6 * sixes < levels.len() {
+        let sums = sums.part_mut(3 * sixes..);
+        portable::add_down_grey(levels.part(6 * sixes..), weight, starts, sums);
+    }
+    if sixes == 0 {
         return;
     }
-    // SAFETY: goes through eight levels and four sums `eights` times, and restores the saved
+    // SAFETY: goes through six levels and three sums `sixes` times, and restores the saved
     // registers.
     unsafe {
-        asm!(
-            "push {{r4-r8, lr}}",
-            ".irp sum, r7, r8", "mov \\sum, #{empty}", ".endr",
-            ".irp starts, 0, 1",
-            "cmp r12, #\\starts",
-            "bne 3f",
-            "2:",
-            ".rept 2",
-            "ldr r6, [r0], #4",
-            ".if !\\starts", "ldr r7, [r1]", "ldr r8, [r1, #4]", ".endif",
-            "uxtb16 r5, r6",
-            "uxtb16 r6, r6, ror #8",
-            "pkhbt r4, r5, r6, lsl #16",
-            "pkhtb r5, r6, r5, asr #16",
-            "mul r4, r4, r3",
-            "mul r5, r5, r3",
-            "uadd16 r4, r4, r7",
-            "uadd16 r5, r5, r8",
-            "str r4, [r1], #4",
-            "str r5, [r1], #4",
-            ".endr",
-            "subs r2, #1",
-            "bne 2b",
-            "3:",
-            ".endr",
-            "pop {{r4-r8, lr}}",
-            empty = const EMPTY_SUM as u16 as u32 * 0x1_0001,
-            inout("r0") levels.as_ptr() => _,
-            inout("r1") sums.as_mut_ptr() => _,
-            inout("r2") eights => _,
-            in("r3") u32::from(weight),
-            in("r12") u32::from(starts),
+        add_down_steps!(levels, sixes, "0", 0, weight, starts, sums;
+            "ldrb r10, [r0, #1]",
+            "ldrb r5, [r0, #2]",
+            "ldrb r11, [r0, #3]",
+            "ldrb r6, [r0, #4]",
+            "ldrb lr, [r0, #5]",
+            "ldrb r4, [r0], #6",
+            "pkhbt r4, r4, r10, lsl #16",
+            "pkhbt r5, r5, r11, lsl #16",
+            "pkhbt r6, r6, lr, lsl #16"
         );
     }
 }

@@ -1,6 +1,8 @@
 //! Brightness and shrinking.
 
-use crate::kernels::{EMPTY_SUM, FULL_WEIGHT, Sums, Taps, unrolled, vectorised};
+use bytemuck::Pod;
+
+use crate::kernels::{EMPTY_SUM, FULL_WEIGHT, Sums, Taps, bytewise, unrolled, vectorised};
 use crate::slices::Slice;
 
 /// BT.601's shares of red, green and blue, in 1/256 levels: for bytes, and for RGB565's fields.
@@ -25,7 +27,7 @@ pub fn brightness_rgb(pixels: &[[u8; 3]], levels: &mut [u8]) {
     levels
         .iter_mut()
         .zip(pixels)
-        .for_each(|(level, &pixel)| *level = weighted_level(pixel, BRIGHTNESS));
+        .for_each(|(level, pixel)| *level = weighted_level(bytewise::read(pixel), BRIGHTNESS));
 }
 
 #[inline(never)]
@@ -52,7 +54,7 @@ fn add_pair<const CHANNELS: usize>(
 
 /// The same for a row.
 #[inline(always)]
-fn add_down<T: Copy, const CHANNELS: usize>(
+fn add_down<T: Pod, const CHANNELS: usize>(
     pixels: &[T],
     channels: impl Fn(T) -> [u8; CHANNELS],
     weight: u16,
@@ -63,9 +65,9 @@ fn add_down<T: Copy, const CHANNELS: usize>(
         add_pair([channels(pair[0]), channels(pair[1])], weight, starts, sums)
     };
     let (pairs, odd) = pixels.as_chunks();
-    sums.iter_mut().zip(pairs).for_each(|(sums, &pair)| add(sums, pair));
-    if let (Some(sums), &[pixel]) = (sums.get_mut(pairs.len()), odd) {
-        add(sums, [pixel; 2]);
+    sums.iter_mut().zip(pairs).for_each(|(sums, pair)| add(sums, bytewise::read(pair)));
+    if let (Some(sums), [pixel]) = (sums.get_mut(pairs.len()), odd) {
+        add(sums, [bytewise::read(pixel); 2]);
     }
 }
 
