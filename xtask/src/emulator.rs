@@ -131,7 +131,8 @@ impl Device {
         &self.image
     }
 
-    pub(crate) fn write(&self, name: &str, bytes: &[u8]) -> Result<()> {
+    /// Writes a file that the firmware can open.
+    pub fn write(&self, name: &str, bytes: &[u8]) -> Result<()> {
         Ok(fs::write(self.files.path().join(name), bytes)?)
     }
 

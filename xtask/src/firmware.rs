@@ -11,7 +11,7 @@ use tempfile::TempDir;
 use xshell::{Cmd, Shell, cmd};
 
 use crate::cores::Core;
-use crate::frames::Frames;
+use crate::frames::{Frames, format_number};
 
 /// How the firmware is compiled.
 #[derive(Clone, Debug, clap::Args)]
@@ -25,11 +25,14 @@ pub struct Build {
     /// Build the whole library, and not only the parts that the model needs
     #[arg(long)]
     pub whole_library: bool,
+    /// Whether to leave out `-C target-cpu`. An M33 then gets the portable compute kernels.
+    #[arg(skip)]
+    pub generic_cpu: bool,
 }
 
 impl From<Core> for Build {
     fn from(core: Core) -> Self {
-        Self { core, opt_level: "s".into(), whole_library: false }
+        Self { core, opt_level: "s".into(), whole_library: false, generic_cpu: false }
     }
 }
 
@@ -45,7 +48,11 @@ impl Build {
         let target = board.target;
         // The target is a Cortex-M4 already, and naming it makes the compiler pad loops.
         let is_smallest = self.opt_level == "z" && self.core == Core::M4;
-        let flags = if is_smallest { String::new() } else { format!("-Ctarget-cpu={}", board.cpu) };
+        let flags = if is_smallest || self.generic_cpu {
+            String::new()
+        } else {
+            format!("-Ctarget-cpu={}", board.cpu)
+        };
         cmd!(
             shell,
             "cargo {command} --quiet --release --locked --target {target} --target-dir {folder}"
@@ -101,7 +108,7 @@ pub(crate) const ONE_FRAME_INPUTS: &str = "ONE_FRAME_INPUTS";
 
 pub(crate) fn one_frame_inputs(model: &[u8], frames: &Frames) -> Result<TempDir> {
     let (inputs, format, size) =
-        (tempfile::tempdir()?, frames.format_number(), frames.camera.size());
+        (tempfile::tempdir()?, format_number(&frames.camera), frames.camera.size());
     fs::write(inputs.path().join("model"), model)?;
     fs::write(inputs.path().join("frame"), frames.frames.first().context("there is no frame")?)?;
     fs::write(
@@ -155,6 +162,16 @@ impl Image {
         let names = self.functions.iter().map(|(name, _)| name.as_str());
         names.filter(|name| words.iter().any(|word| name.contains(word))).collect()
     }
+
+    /// An instruction's address, with the name of its function.
+    pub fn place_of(&self, address: u64) -> Result<String> {
+        let bytes = fs::read(&self.path)?;
+        let symbols = object::File::parse(&*bytes)?.symbol_map();
+        // The address of a Thumb function has its lowest bit set.
+        let function = symbols.get(address | 1).context("no function is at that address")?;
+        Ok(format!("{address:#x} in {:#}", rustc_demangle::demangle(function.name())))
+    }
+
     /// Reads an ELF file.
     pub fn read(path: PathBuf) -> Result<Self> {
         let bytes = fs::read(&path)?;

@@ -45,21 +45,21 @@ impl Frames {
         Ok(Self { camera, frames: pictures.par_iter().map(capture).collect::<Result<_>>()? })
     }
 
-    /// The format's place in [`PixelFormat::ALL`].
-    pub(crate) fn format_number(&self) -> u16 {
-        PixelFormat::ALL.iter().take_while(|&&kind| kind != self.camera.format()).count() as u16
-    }
-
     /// The file that the firmware's camera reads.
     pub(crate) fn file(&self) -> Vec<u8> {
         let mode = [
-            self.format_number(),
+            format_number(&self.camera),
             self.camera.size().width,
             self.camera.size().height,
             self.frames.len() as u16,
         ];
         [mode.map(u16::to_le_bytes).concat(), self.frames.concat()].concat()
     }
+}
+
+/// The place of a camera's format in [`PixelFormat::ALL`], by which the firmware knows it.
+pub fn format_number(camera: &Camera) -> u16 {
+    PixelFormat::ALL.iter().take_while(|&&format| format != camera.format()).count() as u16
 }
 
 /// What a camera makes of a scene of its size.

@@ -191,8 +191,8 @@ fn the_example_learns_what_is_normal() {
     );
 }
 
-#[test]
-fn classes_enrolled_into_a_model_give_the_hosts_bits_at_the_printed_cost() {
+/// The default model, with frames enrolled into one of its classes and into two new ones.
+pub fn enrolled_model() -> Vec<u8> {
     let (model, mut buffer) = (Model::load(default_model()).unwrap(), [0; 2048]);
     let mut enrolment = Enrolment::new(&model, &mut buffer).unwrap();
     for (index, frame) in video((0..60).map(|index| 2 + index % 3)).frames.iter().enumerate() {
@@ -205,6 +205,12 @@ fn classes_enrolled_into_a_model_give_the_hosts_bits_at_the_printed_cost() {
             .unwrap();
     let mut bytes = vec![0; model.stored_len()];
     model.store(&mut bytes).unwrap();
+    bytes
+}
+
+#[test]
+fn classes_enrolled_into_a_model_give_the_hosts_bits_at_the_printed_cost() {
+    let bytes = enrolled_model();
     assert_eq!(run(&whole_library(Core::M0), &bytes, &video(1..5), 0).guesses, [1, 2, 3, 4]);
     assert_printed_costs(&bytes, "enrolled");
 }

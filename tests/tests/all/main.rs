@@ -20,6 +20,7 @@ mod pace;
 mod packages;
 mod parts;
 mod peers;
+mod silicon;
 mod spd;
 mod stored;
 mod training;
