@@ -1,4 +1,4 @@
-//! The integer kernels for x86-64 processors with AVX2, which is looked for at run time.
+//! The integer compute kernels for x86-64 processors with AVX2, which is detected at run time.
 
 use core::arch::x86_64::__m256i;
 

@@ -1,17 +1,18 @@
-//! The float kernels. Their order of operations is part of the product: it is what makes every
-//! target's scores equal. Eight running sums suit both vector units and a Cortex-M's registers.
+//! The float compute kernels. Every target gives the same scores because these keep one order of
+//! operations. Eight running sums suit both vector units and a Cortex-M's registers.
 
 use super::unrolled;
 use crate::slices::Slice;
 
 const LANES: usize = 8;
 
-/// One shared copy where flash is short. On a host it is inlined, to get its caller's instructions.
+/// The dot product. Firmware holds one copy of it, to save flash. On a host it is inlined, so that
+/// it is compiled for its caller's vector instructions.
 #[cfg_attr(target_os = "none", inline(never))]
 #[cfg_attr(not(target_os = "none"), inline(always))]
 pub fn dot<T: Copy + Into<f32>>(a: &[f32], b: &[T]) -> f32 {
-    let ((a_lanes, a_tail), (b_lanes, b_tail)) =
-        (a.as_chunks::<LANES>(), b.part(..a.len()).as_chunks::<LANES>());
+    let (a_lanes, a_tail) = a.as_chunks::<LANES>();
+    let (b_lanes, b_tail) = b.part(..a.len()).as_chunks::<LANES>();
     let mut sums = [0.0; LANES];
     for (a, b) in a_lanes.iter().zip(b_lanes) {
         unrolled!(lane < LANES => sums[lane] += a[lane] * b[lane].into());
@@ -35,10 +36,11 @@ pub fn add_scaled(target: &mut [f32], factor: f32, source: &[f32]) {
             .zip(source)
             .for_each(|(target, source)| *target += factor * source);
     }
-    let ((source_fours, source_tail), (fours, tail)) =
-        (source.part(..target.len()).as_chunks::<4>(), target.as_chunks_mut::<4>());
+    let (source_fours, source_tail) = source.part(..target.len()).as_chunks::<4>();
+    let (fours, tail) = target.as_chunks_mut::<4>();
     for (target, source) in fours.iter_mut().zip(source_fours) {
-        let (old, source) = (*target, *source);
+        let old = *target;
+        let source = *source;
         unrolled!(lane < 4 => target[lane] = old[lane] + factor * source[lane]);
     }
     for (target, source) in tail.iter_mut().zip(source_tail) {
@@ -46,6 +48,7 @@ pub fn add_scaled(target: &mut [f32], factor: f32, source: &[f32]) {
     }
 }
 
+/// `values *= factor`.
 #[cfg_attr(target_os = "none", inline(never))]
 #[cfg_attr(not(target_os = "none"), inline(always))]
 pub fn scale(values: &mut [f32], factor: f32) {
@@ -57,10 +60,11 @@ pub fn scale(values: &mut [f32], factor: f32) {
 /// `p, q = p + to_p * q, q - to_q * p`: a plane rotation with its cosine left out.
 #[inline(always)]
 pub fn shear(p: &mut [f32], q: &mut [f32], to_p: f32, to_q: f32) {
-    let ((q_lanes, q_tail), (p_lanes, p_tail)) =
-        (q.part_mut(..p.len()).as_chunks_mut::<LANES>(), p.as_chunks_mut::<LANES>());
+    let (q_lanes, q_tail) = q.part_mut(..p.len()).as_chunks_mut::<LANES>();
+    let (p_lanes, p_tail) = p.as_chunks_mut::<LANES>();
     for (p, q) in p_lanes.iter_mut().zip(q_lanes) {
-        let (old_p, old_q) = (*p, *q);
+        let old_p = *p;
+        let old_q = *q;
         unrolled!(lane < LANES => p[lane] = old_p[lane] + to_p * old_q[lane]);
         unrolled!(lane < LANES => q[lane] = old_q[lane] - to_q * old_p[lane]);
     }
@@ -69,14 +73,14 @@ pub fn shear(p: &mut [f32], q: &mut [f32], to_p: f32, to_q: f32) {
     }
 }
 
-/// Correctly rounded, so the instruction and `libm`'s software agree.
+/// The square root. It is correctly rounded, so the instruction and `libm`'s software agree.
 #[cfg(not(arm_fpu))]
 #[inline(always)]
 pub fn sqrt(x: f32) -> f32 {
     libm::sqrtf(x)
 }
 
-/// Correctly rounded, so the instruction and `libm`'s software agree.
+/// The square root. It is correctly rounded, so the instruction and `libm`'s software agree.
 #[cfg(arm_fpu)]
 #[cfg_attr(small, inline(never))]
 #[cfg_attr(not(small), inline(always))]

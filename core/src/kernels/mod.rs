@@ -1,5 +1,5 @@
-//! The innermost loops. Only these exist per architecture, and each must give the bits of its
-//! [`portable`] form.
+//! The compute kernels: the innermost loops. They are the only code that differs by architecture,
+//! and each must give the same bits as its [`portable`] form.
 //!
 //! Samples go through them in blocks, laid out so that neighbouring 16-bit values are the two
 //! halves of one `SMLAD` or `PMADDWD`.
@@ -22,7 +22,7 @@ mod portable;
 
 use bytemuck::{Pod, Zeroable};
 
-// Each architecture defines the kernels that it improves on, and passes on the rest.
+// Each architecture defines the compute kernels that it improves on, and passes on the rest.
 #[cfg(all(arm_dsp, not(helium)))]
 pub use arm_dsp::*;
 #[cfg(avx2)]
@@ -65,7 +65,8 @@ pub struct PairLane(pub [[i16; 2]; BLOCK]);
 #[repr(C, align(4))]
 pub struct Lane(pub [i16; BLOCK]);
 
-/// The projections are taken two at a time: their biases, then their weights for each input pair.
+/// A word for each of two projections, which are computed together. The first couple holds their
+/// biases, and each later one their weights for a pair of inputs.
 pub type Couple = [i32; 2];
 
 /// The sums of products of two lanes with four lanes.
@@ -76,11 +77,12 @@ pub type Tile = [[i32; 4]; 2];
 pub enum Curve<'a> {
     /// The table repeats.
     Periodic(&'a [i16; PERIOD_LEN]),
-    /// The table's ends extend for ever.
+    /// Beyond the table, its first or last entry holds.
     Clamped(&'a [i16; CURVE_LEN]),
 }
 
-/// Differences of box sums along the sensor's axes, and the sum of all nine boxes, which wraps.
+/// The derivatives at every sample in a block: differences of box sums along the sensor's axes.
+/// `total` is the sum of all nine boxes, which wraps.
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
 #[repr(C)]
 pub struct Jets {
@@ -98,18 +100,18 @@ pub struct Jets {
 pub type Sums<const CHANNELS: usize> = [[i16; 2]; CHANNELS];
 /// Sums start from the least `i16`, so that a sum of bytes fits in one.
 pub const EMPTY_SUM: i16 = i16::MIN;
-/// Along each axis, the weights of a cell's pixels sum to this.
+/// Along each axis, the weights of the sensor's pixels in one model pixel sum to this.
 pub const FULL_WEIGHT: u32 = 256;
 
-/// For each cell, a word that starts with its first pair of columns, then the weights of `pairs`
-/// pairs.
+/// The filter that shrinks a row. For each model pixel, `words` has one word whose first half is
+/// the first pair of sensor columns that it covers, and then the weights of `pairs` pairs.
 #[derive(Clone, Copy)]
 pub struct Taps<'a> {
     pub words: &'a [[u16; 2]],
     pub pairs: usize,
 }
 
-/// A function of the numbers from `-COMPRESSOR_LEN / 2` up, whose ends extend for ever.
+/// A table of a function at the integers from `-COMPRESSOR_LEN / 2` up. Beyond it, its ends hold.
 pub type Compressor = [i8; COMPRESSOR_LEN];
 
 /// [`differentiate`] scales its differences by this power of two, so that they fill 16 bits.

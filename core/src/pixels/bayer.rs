@@ -16,6 +16,14 @@ const BLUE: usize = 2;
 
 /// The colours of the frame's top-left two by two pixels, row by row. It describes the whole frame,
 /// wherever the window starts.
+///
+/// ```
+/// use covarium_core::PixelFormat;
+/// use covarium_core::pixels::BayerPattern;
+///
+/// // The first row starts with blue and green, and the second with green and red.
+/// assert_eq!(PixelFormat::Bayer8(BayerPattern::Bggr).name(), "bayer8-bggr");
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[allow(missing_docs, reason = "the names are the patterns")]
@@ -48,12 +56,12 @@ impl BayerPattern {
 /// pattern and reads nothing outside the window. The outer one lets a row be taken in pairs.
 const MARGIN: usize = 2;
 
-/// Makes rows of pixels of a mosaic's rows, each of which is finished by the one below it.
+/// Turns a mosaic's rows into rows of pixels. A row is ready once the row below it has come.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Demosaicer {
-    /// For samples of a byte, each channel's levels.
+    /// For an 8-bit mosaic, each channel's level for every raw value.
     tables: Span<[u8; 256]>,
-    /// The last three rows, developed.
+    /// The last three rows, as picture levels.
     rows: Span<u8>,
 }
 
@@ -86,19 +94,24 @@ impl Mosaic<'_> {
         row % 3 * len..(row % 3 + 1) * len
     }
 
+    /// Keeps a row of raw values as levels, with its margins.
     #[inline(never)]
     pub fn push(&mut self, row: usize, sites: [usize; 2], developer: &Developer, bytes: &[u8]) {
         let slot = self.slot(row);
-        let (end, padded) = (slot.len() - MARGIN, self.rows.part_mut(slot));
+        let end = slot.len() - MARGIN;
+        let padded = self.rows.part_mut(slot);
         if row == 0 {
             developer.tabulate(self.tables);
         }
-        if let (Some(even), Some(odd)) = (self.tables.get(sites[0]), self.tables.get(sites[1])) {
-            let ((pairs, last), levels) = (bytes.as_chunks(), padded.part_mut(MARGIN..));
+        if let Some(even) = self.tables.get(sites[0])
+            && let Some(odd) = self.tables.get(sites[1])
+        {
+            let (pairs, last) = bytes.as_chunks();
+            let levels = padded.part_mut(MARGIN..);
             for (levels, &[first, second]) in levels.as_chunks_mut().0.iter_mut().zip(pairs) {
                 bytewise::write(levels, [even[usize::from(first)], odd[usize::from(second)]]);
             }
-            last.iter().for_each(|&sample| padded.put(end - 1, even[usize::from(sample)]));
+            last.iter().for_each(|&raw| padded.put(end - 1, even[usize::from(raw)]));
         } else {
             developer.develop(bytes.as_chunks().0, false, sites, padded.part_mut(MARGIN..));
         }
@@ -163,9 +176,9 @@ impl Column {
     }
 }
 
-/// Each pair of the middle row is a green and then that row's own colour. The first pixel to be made
-/// is the second of the first pair. `encode` gets two pixels, each as that colour, green, and the
-/// other rows' colour.
+/// Each pair of the middle row is a green and then that row's own colour. The first pixel to be
+/// made is the second of the first pair. `encode` gets two pixels, each as that colour, green, and
+/// the other rows' colour.
 #[inline(never)]
 fn interpolate<T>(
     [above, middle, below]: [&[[u8; 2]]; 3],

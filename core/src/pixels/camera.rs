@@ -63,7 +63,7 @@ impl Camera {
         Self { orientation, ..self }
     }
 
-    /// Says how raw samples become picture levels. Only raw formats use it.
+    /// Says how raw values become picture levels. Only raw formats use it.
     pub const fn with_tone(self, tone: Tone) -> Self {
         Self { tone, ..self }
     }
@@ -73,7 +73,7 @@ impl Camera {
         self.size
     }
 
-    /// How its pixels are laid out.
+    /// How the pixels are laid out.
     pub const fn format(&self) -> PixelFormat {
         self.format
     }
@@ -93,7 +93,7 @@ impl Camera {
         self.window
     }
 
-    /// How its raw samples become picture levels.
+    /// How raw values become picture levels.
     pub const fn tone(&self) -> Tone {
         self.tone
     }
@@ -103,8 +103,8 @@ impl Camera {
         Self::new(self.format, self.size.width, 1).stride
     }
 
-    /// The optional parts of the library that it needs, but for [`Part::Shrink`], which depends on
-    /// the model.
+    /// The optional parts of the library that the camera needs, except [`Part::Shrink`], which
+    /// depends on the model.
     pub const fn parts(&self) -> Parts {
         self.format.parts().with_if(!matches!(self.orientation, Orientation::Upright), Part::Turned)
     }
@@ -114,7 +114,7 @@ impl Camera {
         Rows::new(self, 0..0).check_frame(len)
     }
 
-    /// Checks all that does not depend on a model.
+    /// Checks everything about the camera that does not depend on a model.
     pub const fn check(&self) -> Result<(), SetupError> {
         let Window { left, top, width, height } = self.window;
         let corner = Size::new(left.saturating_add(width), top.saturating_add(height));
@@ -140,6 +140,17 @@ impl Camera {
 }
 
 /// A part of the frame, in the sensor's own columns and rows: before any turn.
+///
+/// ```
+/// use covarium_core::{Camera, PixelFormat, SetupError, Window};
+///
+/// let camera = Camera::new(PixelFormat::Grey8, 320, 240);
+/// let right_half = Window { left: 160, top: 0, width: 160, height: 240 };
+/// assert_eq!(camera.with_window(right_half).check(), Ok(()));
+///
+/// let too_wide = camera.with_window(Window { width: 161, ..right_half });
+/// assert!(matches!(too_wide.check(), Err(SetupError::WindowOutsideFrame { .. })));
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub struct Window {
@@ -157,10 +168,18 @@ pub struct Window {
 ///
 /// Nothing is moved in memory: the stages run in the sensor's order and account for the turn, and
 /// the answer is the upright frame's, bit for bit.
+///
+/// ```
+/// use covarium_core::{Camera, Orientation, PixelFormat, Size};
+///
+/// // A sensor on its side: its frames must be turned a quarter clockwise.
+/// let camera = Camera::new(PixelFormat::Grey8, 320, 240).with_orientation(Orientation::Rotate90);
+/// assert_eq!(camera.orientation().turn(camera.size()), Size::new(240, 320));
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub enum Orientation {
-    /// Nothing.
+    /// Leave the frame as it is.
     Upright,
     /// Swap left and right.
     Mirror,
@@ -184,6 +203,7 @@ impl Orientation {
         use Orientation::*;
         [Upright, Mirror, Flip, Rotate180, Rotate90, Rotate270, Rotate90Mirror, Rotate270Mirror]
     };
+
     /// The name that the trainer uses.
     pub const fn name(self) -> &'static str {
         [
@@ -217,7 +237,7 @@ impl Orientation {
         Part::Turned.is_built() && matches!(self, Flip | Rotate180 | Rotate90 | Rotate270Mirror)
     }
 
-    /// An upright size as the sensor sees it, and the other way round.
+    /// Converts an upright size to the size that the sensor sees, or the other way round.
     pub const fn turn(self, size: Size) -> Size {
         if self.transposes() { Size::new(size.height, size.width) } else { size }
     }

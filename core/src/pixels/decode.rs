@@ -15,6 +15,7 @@ use crate::slices::Slice;
 /// Whether any format but `Grey8` is built.
 const DECODES: bool = Part::any_is_built(&[Part::Rgb565, Part::Rgb888, Part::Yuv, Part::Raw]);
 
+/// Takes each row through the steps that its format and its framing need.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Decoder {
     format: PixelFormat,
@@ -87,12 +88,13 @@ impl Decoder {
 
     /// The bytes of each row that the crop touches.
     pub const fn wanted_bytes(&self) -> Range<usize> {
-        let (format, columns) =
-            (if DECODES { self.format } else { PixelFormat::Grey8 }, self.framing.columns);
+        let format = if DECODES { self.format } else { PixelFormat::Grey8 };
+        let columns = self.framing.columns;
         format.bytes_before(columns.first)
             ..format.bytes_before(columns.first + columns.len + format.group() - 1)
     }
 
+    /// Takes a sensor row's wanted bytes, and gives `sink` any model rows that it completes.
     #[inline(never)]
     pub fn push(
         &self,
@@ -123,7 +125,9 @@ impl Decoder {
         };
         if !DECODES {
             pass_on(row, Row::Grey(bytes));
-        } else if let (Some(mut mosaic), Some(pattern)) = (mosaic, self.format.mosaic()) {
+        } else if let Some(mut mosaic) = mosaic
+            && let Some(pattern) = self.format.mosaic()
+        {
             let sites = |row: usize| pattern.sites(columns.first, rows.first + row);
             mosaic.push(row, sites(row), &self.developer, bytes);
             // The first row and the last are finished by reflection.

@@ -4,6 +4,14 @@ use crate::limits::MAX_CAMERA_SIDE;
 use crate::{Part, Size};
 
 /// The model, the camera and the workspace do not go together.
+///
+/// ```
+/// use covarium_core::{Camera, PixelFormat, SetupError};
+///
+/// // A stride is in bytes, not in pixels.
+/// let camera = Camera::new(PixelFormat::Rgb565Be, 320, 240).with_stride(320);
+/// assert_eq!(camera.check(), Err(SetupError::StrideTooShort { needed: 640, given: 320 }));
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
@@ -33,6 +41,14 @@ pub enum SetupError {
 
 /// The bytes do not make up the frame that the [`Camera`](super::Camera) describes. That frame
 /// gets no answer; the next one is not affected.
+///
+/// ```
+/// use covarium_core::{Camera, FrameError, PixelFormat};
+///
+/// let camera = Camera::new(PixelFormat::Grey8, 96, 96);
+/// let error = FrameError::FrameLength { expected: 9216, actual: 9120 };
+/// assert_eq!(camera.check_frame(95 * 96), Err(error));
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]

@@ -1,4 +1,4 @@
-//! Pixel formats, and decoding those in which a row stands for itself.
+//! Pixel formats, and the decoding of those whose rows do not depend on their neighbours.
 
 use super::bayer::{BayerPattern, GREEN};
 use super::shrink::Source;
@@ -11,6 +11,15 @@ use crate::{Part, Parts};
 ///
 /// The raw formats, `Grey16*` and `Bayer*`, go through the camera's [`Tone`](super::Tone). Their
 /// 16-bit words hold `bits` bits at the low end; for data at the high end, say 16.
+///
+/// ```
+/// use covarium_core::pixels::YuvRange;
+/// use covarium_core::{Camera, PixelFormat};
+///
+/// let format = PixelFormat::Yuyv(YuvRange::Full);
+/// assert_eq!(format.name(), "yuyv"); // as in `covarium train --raw yuyv:320x240`
+/// assert_eq!(Camera::new(format, 320, 240).row_bytes(), 640);
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
@@ -40,7 +49,7 @@ pub enum PixelFormat {
     Bayer16Le { pattern: BayerPattern, bits: u8 },
 }
 
-/// The part of a byte's range that YUV samples use.
+/// The part of a byte's range that YUV values use.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub enum YuvRange {
@@ -104,7 +113,7 @@ impl PixelFormat {
         !matches!(self, Self::Grey8 | Self::Grey16Le { .. } | Self::Grey16Be { .. })
     }
 
-    /// The optional parts that it needs.
+    /// The optional parts of the library that the format needs.
     pub const fn parts(self) -> Parts {
         Parts::NONE.with(match self {
             Self::Grey8 => return Parts::NONE,
@@ -115,7 +124,7 @@ impl PixelFormat {
         })
     }
 
-    /// Pixels that share bytes.
+    /// The number of pixels in a group, which share bytes: two in YUV, and otherwise one.
     pub(super) const fn group(self) -> usize {
         if matches!(self, Self::Yuyv(_) | Self::Uyvy(_)) { 2 } else { 1 }
     }
@@ -139,7 +148,7 @@ impl PixelFormat {
         }
     }
 
-    /// The bits in a sample of a raw format.
+    /// The bits in a value of a raw format.
     pub const fn raw_bits(self) -> Option<u8> {
         match self {
             Self::Bayer8(_) => Some(8),
@@ -232,13 +241,13 @@ fn decode_bgr(pixels: &[[u8; 3]], line: Line) {
     }
 }
 
-/// A pixel as RGB565, dropping each channel's low bits as a sensor does.
+/// Packs a pixel as RGB565, dropping each channel's low bits as a sensor does.
 pub fn pack_565(rgb: [u8; 3]) -> u16 {
     let [red, green, blue] = rgb.map(u16::from);
     ((red >> 3) << 11) | ((green >> 2) << 5) | (blue >> 3)
 }
 
-/// A pixel from RGB565. Each field's high bits are repeated below it, so that full scale is 255.
+/// Unpacks an RGB565 pixel. Each field's high bits are repeated below it, so full scale is 255.
 pub fn expand_565(word: u16) -> [u8; 3] {
     expand_fields(fields_565(word.to_le_bytes(), false))
 }

@@ -47,7 +47,7 @@ impl Framer {
         }
     }
 
-    /// Cannot fail, and so is built where it is to stay, with no copy on the stack.
+    /// This cannot fail, so the compiler builds the result in place, with no copy on the stack.
     #[inline(never)]
     pub(crate) const fn with_framing(framing: &Framing, view: &View, camera: &Camera) -> Self {
         let decoder = Decoder::new(camera, *framing, view.colour);
@@ -64,7 +64,7 @@ impl Framer {
         self.decoder.used()
     }
 
-    /// Whether those are more than the model's.
+    /// Whether the [used](Self::used) pixels outnumber the model's.
     pub const fn shrinks(&self) -> bool {
         self.decoder.shrinks()
     }

@@ -22,7 +22,7 @@ pub enum Row<'a> {
 }
 
 impl<'a> Row<'a> {
-    /// Of a byte a pixel, or three in colour.
+    /// A row of one byte a pixel, or three in colour.
     pub fn new(bytes: &'a [u8], colour: bool) -> Self {
         if colour { Self::Rgb(bytes.as_chunks().0) } else { Self::Grey(bytes) }
     }
@@ -53,6 +53,7 @@ impl<'a> Row<'a> {
         }
     }
 
+    /// Writes each pixel's brightness.
     pub(crate) fn brightness(self, levels: &mut [u8]) {
         match self {
             Self::Grey(own) => levels.copy_in(own),

@@ -11,6 +11,7 @@ use crate::slices::{Slice, divisor};
 /// Whether any format that is built has pixels which are loaded as words or half-words.
 const NEEDS_ALIGNMENT: bool = Part::any_is_built(&[Part::Rgb565, Part::Yuv, Part::Raw]);
 
+/// Follows a frame's bytes, and picks the wanted ones out of each row.
 #[derive(Clone, Debug)]
 pub(super) struct Rows {
     row_bytes: usize,
@@ -18,7 +19,7 @@ pub(super) struct Rows {
     height: usize,
     /// The bytes of each row that are used.
     wanted: Range<usize>,
-    /// Gathers them when a chunk ends among them, or when they are not aligned.
+    /// Holds the wanted bytes when a chunk ends among them, or when they are not aligned.
     gathered: Span<u8>,
     /// The bits that are zero in the address of aligned bytes.
     alignment_mask: usize,
@@ -91,8 +92,10 @@ impl Rows {
             }
             let piece;
             (piece, bytes) = bytes.split_at(bytes.len().min(self.stride - self.received));
-            let (from, to) = (self.received, self.received + piece.len());
-            let (start, end) = (from.max(self.wanted.start), to.min(self.wanted.end));
+            let from = self.received;
+            let to = from + piece.len();
+            let start = from.max(self.wanted.start);
+            let end = to.min(self.wanted.end);
             if start < end {
                 let useful = piece.part(start - from..end - from);
                 if useful.len() == gathered.len() && self.is_aligned(useful) {

@@ -11,12 +11,12 @@ use crate::kernels::{self, Taps, bytewise};
 use crate::memory::{Span, larger};
 use crate::slices::Slice;
 
-/// From a channel's full scale to 255, in 1/256.
+/// The factor, in 1/256, that takes a channel's full scale to 255.
 const fn gain(white: u32) -> u32 {
     (255 * 256 + white / 2) / white
 }
 
-/// What can be shrunk. All but a [`Row`] is converted afterwards, when there are fewer pixels.
+/// A sensor row that can be shrunk. BGR and YUV become RGB afterwards, when there are fewer pixels.
 #[derive(Clone, Copy)]
 pub(super) enum Source<'a> {
     Row(Row<'a>),
@@ -24,11 +24,12 @@ pub(super) enum Source<'a> {
     Yuv { pairs: &'a [[u8; 4]], is_y_first: bool, range: YuvRange },
 }
 
+/// Shrinks the rows of a crop to the model's size.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Shrinker {
-    /// The columns before the crop that rows start with, as they cannot split a pair.
+    /// The columns by which a row starts before the crop, because a YUV pair cannot be split.
     early: usize,
-    /// The pairs of columns that cover any cell.
+    /// The most pairs of sensor columns that one model pixel touches.
     pairs: usize,
     sums: Span<[i16; 2]>,
     taps: Span<[u16; 2]>,
@@ -40,20 +41,22 @@ impl Shrinker {
         Self { early: 0, pairs: 0, sums: Span::new(0), taps: Span::new(0), output: Span::new(0) };
 
     pub const fn new(framing: &Framing, colour: bool, early: usize) -> Self {
-        let (columns, channels) = (&framing.columns, if colour { 3 } else { 1 });
-        // Never under two, which has the fastest kernel.
-        let (mut pairs, mut cell) = (2, 0);
-        while cell < columns.cells {
-            let touched = framing.pixels_of(columns, cell);
+        let columns = &framing.columns;
+        let channels = if colour { 3 } else { 1 };
+        // Two pairs have the fastest compute kernel, so there are never fewer.
+        let mut pairs = 2;
+        let mut model_pixel = 0;
+        while model_pixel < columns.model_len {
+            let touched = framing.sensor_pixels_of(columns, model_pixel);
             pairs = larger(pairs, (early + touched.end).div_ceil(2) - (early + touched.start) / 2);
-            cell += 1;
+            model_pixel += 1;
         }
         Self {
             early,
             pairs,
             sums: Span::new(channels * ((early + columns.len) / 2 + pairs)),
-            taps: Span::new(columns.cells * (1 + pairs)),
-            output: Span::new(columns.cells * channels),
+            taps: Span::new(columns.model_len * (1 + pairs)),
+            output: Span::new(columns.model_len * channels),
         }
     }
 
@@ -71,11 +74,12 @@ impl Shrinker {
         pixels: Source,
         sink: &mut dyn FnMut(Row),
     ) {
-        let (sums, rows) = (self.sums.take(&mut memory), &framing.rows);
-        // A row lies in one cell, or straddles two.
-        for cell in framing.cell_of(rows, row)..rows.cells {
-            let (touched, weight) =
-                (framing.pixels_of(rows, cell), framing.weight(rows, cell, row));
+        let sums = self.sums.take(&mut memory);
+        let rows = &framing.rows;
+        // A sensor row lies in one of the model's rows, or straddles two.
+        for model_pixel in framing.model_pixel_of(rows, row)..rows.model_len {
+            let touched = framing.sensor_pixels_of(rows, model_pixel);
+            let weight = framing.weight(rows, model_pixel, row);
             if row < touched.start {
                 break;
             }
@@ -83,11 +87,11 @@ impl Shrinker {
             if row + 1 < touched.end {
                 break;
             }
-            sink(self.sum_across(framing, memory, cell == 0, pixels, sums));
+            sink(self.sum_across(framing, memory, model_pixel == 0, pixels, sums));
         }
     }
 
-    /// `pixels` shows the layout of what was summed.
+    /// Makes a model's row of the columns' sums. `pixels` only shows the layout of what was summed.
     #[inline(never)]
     fn sum_across<'w>(
         &self,
@@ -97,15 +101,18 @@ impl Shrinker {
         pixels: Source,
         sums: &[[i16; 2]],
     ) -> Row<'w> {
-        let (words, output) = (self.taps.take(&mut memory), self.output.take(&mut memory));
+        let words = self.taps.take(&mut memory);
+        let output = self.output.take(&mut memory);
         if is_first {
-            for (cell, words) in words.pieces_mut(1 + self.pairs).enumerate() {
-                let first = (self.early + framing.pixels_of(&framing.columns, cell).start) / 2;
+            for (model_pixel, words) in words.pieces_mut(1 + self.pairs).enumerate() {
+                let first = (self.early
+                    + framing.sensor_pixels_of(&framing.columns, model_pixel).start)
+                    / 2;
                 words.put(0, [first as u16, 0]);
                 for (pixel, weight) in (2 * first..).zip(words.part_mut(1..).as_flattened_mut()) {
                     let in_crop = pixel.checked_sub(self.early);
-                    *weight =
-                        in_crop.map_or(0, |pixel| framing.weight(&framing.columns, cell, pixel));
+                    *weight = in_crop
+                        .map_or(0, |pixel| framing.weight(&framing.columns, model_pixel, pixel));
                 }
             }
         }

@@ -3,7 +3,17 @@
 use crate::const_math::{power, root};
 use crate::slices::{Slice, divisor};
 
-/// How raw samples become picture levels: black level, then white balance, then the curve.
+/// How raw values become picture levels: black level, then white balance, then the curve.
+///
+/// ```
+/// use covarium_core::pixels::{BayerPattern, Tone};
+/// use covarium_core::{Camera, PixelFormat};
+///
+/// // A 10-bit sensor that reads 64 in the dark, and needs 1.75 times its red and 1.5 its blue.
+/// const TONE: Tone = Tone { black_level: 64, white_balance: [448, 256, 384], ..Tone::LINEAR };
+/// let format = PixelFormat::Bayer16Le { pattern: BayerPattern::Rggb, bits: 10 };
+/// assert_eq!(Camera::new(format, 320, 240).with_tone(TONE).check(), Ok(()));
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub struct Tone {
@@ -11,14 +21,14 @@ pub struct Tone {
     pub black_level: u16,
     /// Gains of red, green and blue, where 256 is 1. A grey sensor uses the green one.
     pub white_balance: [u16; 3],
-    /// Whether samples are proportional to light, and so need the sRGB curve that pictures have.
+    /// Whether raw values are proportional to light, and so need the sRGB curve that pictures have.
     pub linear: bool,
 }
 
 impl Tone {
-    /// Samples proportional to light. The default, as raw sensors deliver that.
+    /// Raw values proportional to light. The default, as raw sensors deliver that.
     pub const LINEAR: Self = Self { black_level: 0, white_balance: [256; 3], linear: true };
-    /// Samples that the sensor has already given a picture's curve.
+    /// Raw values that the sensor has already given a picture's curve.
     pub const ENCODED: Self = Self { linear: false, ..Self::LINEAR };
 }
 
@@ -40,9 +50,10 @@ static SRGB: [u16; 258] = {
     knots
 };
 
-/// A gain that takes a sample of 1 to full light need be no greater.
+/// A channel's gain, limited to the one that takes a raw value of 1 to full light.
 const fn gain(unit: u64, balance: u16) -> u32 {
-    let (gain, most) = ((unit * balance as u64) >> 8, FULL_LIGHT << 12);
+    let gain = (unit * balance as u64) >> 8;
+    let most = FULL_LIGHT << 12;
     (if gain < most { gain } else { most }) as u32
 }
 
@@ -50,7 +61,7 @@ const fn gain(unit: u64, balance: u16) -> u32 {
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Developer {
     black_level: u16,
-    /// From a sample above black to light, with 12 fractional bits.
+    /// Each channel's factor from a raw value above black to light, with 12 fractional bits.
     gains: [u32; 3],
     linear: bool,
 }
@@ -64,7 +75,7 @@ impl Developer {
         Self { black_level: tone.black_level, gains, linear: tone.linear }
     }
 
-    /// Makes levels of a row of samples. `sites` are the channels of the even and the odd ones.
+    /// Makes levels of a row of raw values. `sites` are the channels of its even and odd columns.
     #[inline(never)]
     pub fn develop(
         self,
@@ -74,7 +85,8 @@ impl Developer {
         levels: &mut [u8],
     ) {
         let mut gain = self.gains.at(sites[0]);
-        let (to_other_gain, shift) = (gain ^ self.gains.at(sites[1]), 8 * u32::from(is_big_endian));
+        let to_other_gain = gain ^ self.gains.at(sites[1]);
+        let shift = 8 * u32::from(is_big_endian);
         for (level, &word) in levels.iter_mut().zip(words) {
             let twice = u32::from(u16::from_le_bytes(word)) * 0x1_0001;
             *level = self.level((twice >> shift) as u16, gain);
@@ -82,17 +94,17 @@ impl Developer {
         }
     }
 
-    /// For each channel, the level of every byte.
+    /// Writes, for each channel, the level of every 8-bit raw value.
     #[inline(never)]
     pub fn tabulate(self, tables: &mut [[u8; 256]]) {
         for (table, gain) in tables.iter_mut().zip(self.gains) {
-            (0..).zip(table).for_each(|(sample, level)| *level = self.level(sample, gain));
+            (0..).zip(table).for_each(|(raw, level)| *level = self.level(raw, gain));
         }
     }
 
     #[inline(always)]
-    fn level(self, sample: u16, gain: u32) -> u8 {
-        let above_black = u32::from(sample.saturating_sub(self.black_level));
+    fn level(self, raw: u16, gain: u32) -> u8 {
+        let above_black = u32::from(raw.saturating_sub(self.black_level));
         let light = (above_black.saturating_mul(gain) >> 12).min(FULL_LIGHT as u32);
         let fine = if self.linear {
             let knot = (light >> SEGMENT_BITS) as usize;
@@ -113,16 +125,17 @@ mod tests {
     #[test]
     fn linear_light_follows_srgb_within_a_level() {
         for bits in [8, 10, 12, 16] {
-            let (developer, white) = (Developer::new(Tone::LINEAR, bits), u16::MAX >> (16 - bits));
-            for sample in 0..=white {
-                let light = f64::from(sample) / f64::from(white);
+            let developer = Developer::new(Tone::LINEAR, bits);
+            let white = u16::MAX >> (16 - bits);
+            for raw in 0..=white {
+                let light = f64::from(raw) / f64::from(white);
                 let exact = if light <= 0.003_130_8 {
                     12.92 * light
                 } else {
                     1.055 * libm::pow(light, 1.0 / 2.4) - 0.055
                 };
                 assert!(
-                    (f64::from(developer.level(sample, developer.gains[1])) - 255.0 * exact).abs()
+                    (f64::from(developer.level(raw, developer.gains[1])) - 255.0 * exact).abs()
                         < 1.0
                 );
             }

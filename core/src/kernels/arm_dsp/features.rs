@@ -1,5 +1,5 @@
-//! From rows of brightness to derivatives. The compiler spills most of what these keep in
-//! registers.
+//! From rows of brightness to derivatives. These loops are assembly because the compiler would
+//! spill most of their values to the stack.
 
 use core::arch::asm;
 
@@ -45,66 +45,23 @@ pub fn integrate(levels: &[[u8; 4]], above: &[[u16; 4]], row: &mut [[u16; 4]]) {
 }
 
 /// Loads the four edges at column r2 of the row whose address is in that slot of the stack, and
-/// leaves the middle box, the last less the first, and all three together. It uses up lr.
+/// leaves the middle box, the last less the first, and all three together. It overwrites lr.
+#[rustfmt::skip]
 macro_rules! boxes {
     ($slot:literal => $middle:literal, $slope:literal, $total:literal) => {
         concat!(
-            "ldr ",
-            $slope,
-            ", [sp, #4 * ",
-            $slot,
-            "]\n",
-            "add ",
-            $slope,
-            ", ",
-            $slope,
-            ", r2, lsl #1\n",
-            "ldrh lr, [",
-            $slope,
-            ", #2 * {size}]\n",
-            "ldrh ",
-            $middle,
-            ", [",
-            $slope,
-            ", #4 * {size}]\n",
-            "ldrh ",
-            $total,
-            ", [",
-            $slope,
-            ", #6 * {size}]\n",
-            "ldrh ",
-            $slope,
-            ", [",
-            $slope,
-            "]\n",
-            "sub ",
-            $total,
-            ", ",
-            $total,
-            ", ",
-            $slope,
-            "\n",
-            "sub ",
-            $middle,
-            ", ",
-            $middle,
-            ", lr\n",
+            "ldr ", $slope, ", [sp, #4 * ", $slot, "]\n",
+            "add ", $slope, ", ", $slope, ", r2, lsl #1\n",
+            "ldrh lr, [", $slope, ", #2 * {size}]\n",
+            "ldrh ", $middle, ", [", $slope, ", #4 * {size}]\n",
+            "ldrh ", $total, ", [", $slope, ", #6 * {size}]\n",
+            "ldrh ", $slope, ", [", $slope, "]\n",
+            "sub ", $total, ", ", $total, ", ", $slope, "\n",
+            "sub ", $middle, ", ", $middle, ", lr\n",
             // The last box is what the first and the middle one leave of the total.
-            "sub lr, lr, ",
-            $slope,
-            "\n",
-            "sub ",
-            $slope,
-            ", ",
-            $total,
-            ", ",
-            $middle,
-            "\n",
-            "sub ",
-            $slope,
-            ", ",
-            $slope,
-            ", lr, lsl #1\n",
+            "sub lr, lr, ", $slope, "\n",
+            "sub ", $slope, ", ", $total, ", ", $middle, "\n",
+            "sub ", $slope, ", ", $slope, ", lr, lsl #1\n",
         )
     };
 }
@@ -114,9 +71,8 @@ macro_rules! boxes {
 pub fn differentiate<const BOX: usize>(rows: [&[u16]; 4], columns: &[u16], jets: &mut Jets) {
     let [a, b, c, d] = rows;
     let len = a.len().min(b.len()).min(c.len()).min(d.len());
-    let (Some(last), count @ 1..) = (len.checked_sub(3 * BOX + 1), columns.len().min(BLOCK)) else {
-        return;
-    };
+    let Some(last) = len.checked_sub(3 * BOX + 1) else { return };
+    let count @ 1.. = columns.len().min(BLOCK) else { return };
     let job = [a.as_ptr(), b.as_ptr(), c.as_ptr(), d.as_ptr(), columns[..count].as_ptr_range().end];
     // SAFETY: reads `count` columns and stops at one past `last`, so every edge is in its row. It
     // writes `count` places of six lanes, and the saved registers are restored.
@@ -173,59 +129,22 @@ pub fn differentiate<const BOX: usize>(rows: [&[u16]; 4], columns: &[u16], jets:
     }
 }
 
-/// Leaves the length of the vector of two registers in the first. It uses up the second, and lr.
+/// Leaves the length of the vector of two registers in the first. It overwrites the second and lr.
+#[rustfmt::skip]
 macro_rules! length {
     ($x:literal, $y:literal) => {
         concat!(
-            "eor lr, ",
-            $x,
-            ", ",
-            $x,
-            ", asr #31\n",
-            "sub ",
-            $x,
-            ", lr, ",
-            $x,
-            ", asr #31\n",
-            "eor lr, ",
-            $y,
-            ", ",
-            $y,
-            ", asr #31\n",
-            "sub ",
-            $y,
-            ", lr, ",
-            $y,
-            ", asr #31\n",
-            // Their difference, if it is negative, takes each to the other.
-            "sub lr, ",
-            $x,
-            ", ",
-            $y,
-            "\n",
+            "eor lr, ", $x, ", ", $x, ", asr #31\n",
+            "sub ", $x, ", lr, ", $x, ", asr #31\n",
+            "eor lr, ", $y, ", ", $y, ", asr #31\n",
+            "sub ", $y, ", lr, ", $y, ", asr #31\n",
+            // If the difference is negative, it exchanges the two: the longer comes first.
+            "sub lr, ", $x, ", ", $y, "\n",
             "and lr, lr, lr, asr #31\n",
-            "sub ",
-            $x,
-            ", ",
-            $x,
-            ", lr\n",
-            "add ",
-            $y,
-            ", ",
-            $y,
-            ", lr\n",
-            "mul ",
-            $y,
-            ", ",
-            $y,
-            ", r11\n",
-            "add ",
-            $x,
-            ", ",
-            $x,
-            ", ",
-            $y,
-            ", lsr #5\n",
+            "sub ", $x, ", ", $x, ", lr\n",
+            "add ", $y, ", ", $y, ", lr\n",
+            "mul ", $y, ", ", $y, ", r11\n",
+            "add ", $x, ", ", $x, ", ", $y, ", lsr #5\n",
         )
     };
 }

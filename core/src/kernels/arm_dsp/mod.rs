@@ -1,9 +1,9 @@
-//! The integer kernels for Cortex-M cores with the DSP extension.
+//! The integer compute kernels for Cortex-M cores with the DSP extension.
 //!
-//! Loads cost as much as `SMLAD`s there, so both big kernels keep two by four sums in registers:
-//! six loads feed eight `SMLAD`s. That takes all fourteen registers, so they save and restore their
-//! own. Assembly also keeps them as fast under `opt-level = "s"` as under 3. Under `"z"` their
-//! loops are rolled up.
+//! Loads cost as much as `SMLAD`s there, so [`project`] and [`add_products`] keep two by four sums
+//! in registers: six loads feed eight `SMLAD`s. That takes all fourteen registers, so the assembly
+//! saves and restores them itself. Assembly is also as fast under `opt-level = "s"` as under 3.
+//! Under `"z"` the loops are rolled up.
 
 #![allow(unsafe_code, reason = "stable Rust reaches SMLAD only through assembly")]
 
@@ -173,15 +173,18 @@ pub fn project(inputs: &[PairLane], couples: &[Couple], curve: Curve, outputs: &
         Curve::Periodic(table) => (false, table.as_ptr()),
         Curve::Clamped(table) => (Part::Nystrom.is_built(), table.as_ptr()),
     };
-    let (kernel, most): (unsafe fn(_, _, _, _), _) =
-        if is_clamped { (project_clamped, MAX_PAIRS) } else { (project_periodic, PERIODIC_PAIRS) };
-    let steps @ 1.. = inputs.len().min(most) else { return };
+    let project_couple: unsafe fn(_, _, _, _) =
+        if is_clamped { project_clamped } else { project_periodic };
+    let most_steps = if is_clamped { MAX_PAIRS } else { PERIODIC_PAIRS };
+    let steps @ 1.. = inputs.len().min(most_steps) else { return };
     let job = Job { table, steps };
     for (couple, outputs) in couples.pieces(inputs.len() + 1).zip(outputs) {
-        // SAFETY: the kernel runs at most one step per input, each reading that input and its word
-        // of `couple`. It indexes the table with no more bits than that has, and writes only
+        // SAFETY: the assembly runs at most one step per input, each reading that input and its
+        // word of `couple`. It indexes the table with no more bits than that has, and writes only
         // `outputs`.
-        unsafe { kernel(couple.as_ptr(), inputs.as_ptr(), &raw mut *outputs, &raw const job) };
+        unsafe {
+            project_couple(couple.as_ptr(), inputs.as_ptr(), &raw mut *outputs, &raw const job)
+        };
     }
 }
 
@@ -229,7 +232,7 @@ pub fn add_products(pair: &[Lane; 2], groups: &[[Lane; 4]], tiles: &mut [Tile]) 
     let count = groups.len().min(tiles.len());
     if count > 0 {
         let tiles = tiles[..count].as_mut_ptr_range();
-        // SAFETY: the kernel reads a group and updates a tile `count` times, and `count` is not
+        // SAFETY: `add_tiles` reads a group and updates a tile `count` times, and `count` is not
         // zero.
         unsafe { add_tiles(pair, groups.as_ptr(), tiles.start, tiles.end) };
     }
@@ -242,7 +245,8 @@ pub fn dot_bytes(values: &[i16], row: &[i8]) -> i32 {
         return portable::dot_bytes(values, row);
     }
     let len = values.len().min(row.len());
-    let (mut values, mut row) = (&values[..len], &row[..len]);
+    let mut values = &values[..len];
+    let mut row = &row[..len];
     let mut sum = 0;
     // The loops take the values in words. If they start in the middle of one, the first goes alone.
     if let ([value, later_values @ ..], [byte, later_bytes @ ..]) = (values, row)

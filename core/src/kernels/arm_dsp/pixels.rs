@@ -201,7 +201,8 @@ pub fn add_down_565(
 ) {
     let eights = (pixels.len() / 8).min(sums.len() / 4);
     if 8 * eights < pixels.len() {
-        let (pixels, sums) = (pixels.part(8 * eights..), sums.part_mut(4 * eights..));
+        let pixels = pixels.part(8 * eights..);
+        let sums = sums.part_mut(4 * eights..);
         portable::add_down_565(pixels, is_big_endian, weight, starts, sums);
     }
     if eights == 0 {
@@ -376,7 +377,8 @@ pub fn add_down_grey(levels: &[u8], weight: u16, starts: bool, sums: &mut [Sums<
     }
 }
 
-/// Wider cells spread the cost of the portable kernel over more of the sensor's pixels.
+/// Only narrow filters have assembly. A wide one spreads the portable loop's overhead over more of
+/// the sensor's pixels.
 #[inline(always)]
 pub fn sum_across<const CHANNELS: usize>(
     sums: &[Sums<CHANNELS>],
@@ -399,10 +401,10 @@ fn sum_pairs<const PAIRS: usize, const CHANNELS: usize>(
     outputs: &mut [[u8; CHANNELS]],
 ) {
     const { assert!(CHANNELS == 1 || CHANNELS == 3) };
-    let cells = outputs.len().min(taps.len() / (1 + PAIRS));
-    let (Some(last), 1..) = (sums.len().checked_sub(PAIRS), cells) else { return };
+    let count @ 1.. = outputs.len().min(taps.len() / (1 + PAIRS)) else { return };
+    let Some(last) = sums.len().checked_sub(PAIRS) else { return };
     let job = [gains[0] << 8, gains[1] << 8, last as u32];
-    // SAFETY: goes through `cells` outputs and their taps, and stops at a first pair past `last`.
+    // SAFETY: goes through `count` outputs and their taps, and stops at a first pair past `last`.
     // The saved registers are restored.
     unsafe {
         asm!(
@@ -451,7 +453,7 @@ fn sum_pairs<const PAIRS: usize, const CHANNELS: usize>(
             inout("r0") sums.as_ptr() => _,
             inout("r1") taps.as_ptr() => _,
             inout("r2") outputs.as_mut_ptr() => _,
-            inout("r3") cells => _,
+            inout("r3") count => _,
             inout("r12") &job => _,
         );
     }

@@ -4,73 +4,33 @@ use crate::kernels::{BLOCK, COMPRESSOR_LEN, Compressor, GAIN_BITS, Jets, Lane, j
 
 /// Gathers a row's four edges at the columns in q0, and leaves the middle box, the last less the
 /// first, and all three together in the given registers.
+#[rustfmt::skip]
 macro_rules! boxes {
     ($row:literal => $middle:literal, $slope:literal, $total:literal) => {
         concat!(
-            "vldrh.u16 q7, [",
-            $row,
-            ", q0, uxtw #1]\n",
-            "add {edge}, ",
-            $row,
-            ", #6 * {size}\n",
-            "vldrh.u16 ",
-            $total,
-            ", [{edge}, q0, uxtw #1]\n",
-            "vadd.i16 ",
-            $slope,
-            ", ",
-            $total,
-            ", q7\n",
-            "vsub.i16 ",
-            $total,
-            ", ",
-            $total,
-            ", q7\n",
-            "add {edge}, ",
-            $row,
-            ", #2 * {size}\n",
+            "vldrh.u16 q7, [", $row, ", q0, uxtw #1]\n",
+            "add {edge}, ", $row, ", #6 * {size}\n",
+            "vldrh.u16 ", $total, ", [{edge}, q0, uxtw #1]\n",
+            "vadd.i16 ", $slope, ", ", $total, ", q7\n",
+            "vsub.i16 ", $total, ", ", $total, ", q7\n",
+            "add {edge}, ", $row, ", #2 * {size}\n",
             "vldrh.u16 q7, [{edge}, q0, uxtw #1]\n",
-            "add {edge}, ",
-            $row,
-            ", #4 * {size}\n",
-            "vldrh.u16 ",
-            $middle,
-            ", [{edge}, q0, uxtw #1]\n",
-            "vsub.i16 ",
-            $slope,
-            ", ",
-            $slope,
-            ", q7\n",
-            "vsub.i16 ",
-            $slope,
-            ", ",
-            $slope,
-            ", ",
-            $middle,
-            "\n",
-            "vsub.i16 ",
-            $middle,
-            ", ",
-            $middle,
-            ", q7\n",
+            "add {edge}, ", $row, ", #4 * {size}\n",
+            "vldrh.u16 ", $middle, ", [{edge}, q0, uxtw #1]\n",
+            "vsub.i16 ", $slope, ", ", $slope, ", q7\n",
+            "vsub.i16 ", $slope, ", ", $slope, ", ", $middle, "\n",
+            "vsub.i16 ", $middle, ", ", $middle, ", q7\n",
         )
     };
 }
 
 /// Scales a difference, and stores it in the lane of [`Jets`] that has this place.
+#[rustfmt::skip]
 macro_rules! store {
     ($register:literal, $lane:literal) => {
         concat!(
-            "vshl.i16 ",
-            $register,
-            ", ",
-            $register,
-            ", #{shift}\n",
-            "vstrh.16 ",
-            $register,
-            ", [{jets}, #64 * ",
-            $lane,
-            "]\n",
+            "vshl.i16 ", $register, ", ", $register, ", #{shift}\n",
+            "vstrh.16 ", $register, ", [{jets}, #64 * ", $lane, "]\n",
         )
     };
 }
@@ -180,7 +140,7 @@ pub fn compress(
     }
 }
 
-/// Makes the two registers into the length of their vector, in the first.
+/// Leaves the length of the vector (q0, q1) in q0. It overwrites q1 and q2.
 macro_rules! length {
     () => {
         "vabs.s16 q0, q0

@@ -1,4 +1,4 @@
-//! The kernels for Cortex-M cores with Helium, eight 16-bit lanes at a time.
+//! The compute kernels for Cortex-M cores with Helium, eight 16-bit lanes at a time.
 //!
 //! Stable Rust has no intrinsics for it, and does not vectorise under `opt-level = "s"`. None of
 //! these functions is inlined, so the predicate register, which `asm!` cannot name, is theirs.

@@ -27,7 +27,8 @@ pub fn differentiate<const BOX: usize>(rows: [&[u16]; 4], columns: &[u16], jets:
 #[cfg_attr(small, inline(never))]
 #[cfg_attr(not(small), inline(always))]
 fn differentiate_boxes(size: usize, rows: [&[u16]; 4], columns: &[u16], jets: &mut Jets) {
-    // Of three boxes in a line: the middle one, the last less the first, and all three.
+    // From the four edges of three boxes in a line: the middle box, the last less the first, and
+    // the sum of all three.
     #[inline(always)]
     fn three_boxes([a, b, c, d]: [i32; 4]) -> [i32; 3] {
         [c - b, (d + a) - (c + b), d - a]
@@ -73,7 +74,7 @@ pub fn compress(
 }
 
 /// [`compress`]es the gradient's size and the Laplacian into `first`, and the anisotropy into one
-/// `half` of `second`. This uses up the differences.
+/// `half` of `second`. This may overwrite the differences in `jets`.
 #[inline(never)]
 pub fn invariants(
     jets: &mut Jets,
@@ -82,15 +83,17 @@ pub fn invariants(
     second: &mut [[i16; 2]],
     half: usize,
 ) {
-    // Within -1% and +8% of the vector's length.
+    // Approximates a vector's length, to within -1% and +8%.
     let length = |x: i32, y: i32| {
         let shorter = x.abs().min(y.abs());
         x.abs() + y.abs() - shorter + ((13 * shorter) >> 5)
     };
     let count = first.len().min(second.len()).min(BLOCK);
     for sample in 0..count {
-        let (at, gain) = (|lane: &Lane| i32::from(lane.0[sample]), jets.gain.0[sample]);
-        let (dxx, dyy) = (at(&jets.dxx), at(&jets.dyy));
+        let at = |lane: &Lane| i32::from(lane.0[sample]);
+        let gain = jets.gain.0[sample];
+        let dxx = at(&jets.dxx);
+        let dyy = at(&jets.dyy);
         first[sample][1] = compressed(dxx + dyy, gain, table);
         second[sample][half % 2] = compressed(length(dxx - dyy, at(&jets.dxy) / 2), gain, table);
         first[sample][0] = compressed(length(at(&jets.dx), at(&jets.dy)), gain, table);

@@ -1,4 +1,5 @@
-//! The integer kernels in plain Rust: the fallback, and the definition of the others.
+//! The integer compute kernels in plain Rust. They serve every processor that has no faster ones,
+//! and define what those must compute.
 
 mod features;
 mod pixels;
@@ -33,6 +34,7 @@ pub fn project(inputs: &[PairLane], couples: &[Couple], curve: Curve, outputs: &
     }
 }
 
+/// Sets each value of `output` to the curve at its sum.
 #[inline(always)]
 pub fn look_up(sums: &[i32; BLOCK], curve: Curve, output: &mut Lane) {
     for (value, sum) in output.0.iter_mut().zip(sums) {
@@ -57,7 +59,7 @@ pub fn add_products(pair: &[Lane; 2], groups: &[[Lane; 4]], tiles: &mut [Tile]) 
     }
 }
 
-/// The dot product with a row of signed bytes, which may have any alignment.
+/// The dot product with a row of signed bytes, which may lie at any address.
 #[inline(always)]
 pub fn dot_bytes(values: &[i16], row: &[i8]) -> i32 {
     values.iter().zip(row).map(|(&value, &byte)| i32::from(value) * i32::from(byte)).sum()

@@ -9,6 +9,7 @@ use crate::slices::Slice;
 pub const BRIGHTNESS: [u32; 3] = [77, 150, 29];
 pub const BRIGHTNESS_565: [u32; 3] = [631, 608, 238];
 
+/// The rounded sum of the channels, each times its share of 256.
 #[inline(always)]
 pub const fn weighted_level([red, green, blue]: [u8; 3], shares: [u32; 3]) -> u8 {
     ((shares[0] * red as u32 + shares[1] * green as u32 + shares[2] * blue as u32 + 128) >> 8) as u8
@@ -22,6 +23,7 @@ pub fn fields_565(pixel: [u8; 2], is_big_endian: bool) -> [u8; 3] {
     [(word >> 11) as u8 & 31, (word >> 5) as u8 & 63, word as u8 & 31]
 }
 
+/// Writes each RGB888 pixel's brightness.
 #[inline(always)]
 pub fn brightness_rgb(pixels: &[[u8; 3]], levels: &mut [u8]) {
     levels
@@ -30,6 +32,7 @@ pub fn brightness_rgb(pixels: &[[u8; 3]], levels: &mut [u8]) {
         .for_each(|(level, pixel)| *level = weighted_level(bytewise::read(pixel), BRIGHTNESS));
 }
 
+/// Writes each RGB565 pixel's brightness.
 #[inline(never)]
 pub fn brightness_565(pixels: &[[u8; 2]], is_big_endian: bool, levels: &mut [u8]) {
     for (level, &pixel) in levels.iter_mut().zip(pixels) {
@@ -52,7 +55,7 @@ fn add_pair<const CHANNELS: usize>(
     });
 }
 
-/// The same for a row.
+/// Adds `weight` times a row of pixels to their columns' sums, which `starts` empties first.
 #[inline(always)]
 fn add_down<T: Pod, const CHANNELS: usize>(
     pixels: &[T],
@@ -71,7 +74,7 @@ fn add_down<T: Pod, const CHANNELS: usize>(
     }
 }
 
-/// The channels are Y, U and V.
+/// [`add_down`] for YUV pairs. The sums' channels are Y, U and V.
 #[inline(never)]
 pub fn add_down_yuv(
     pairs: &[[u8; 4]],
@@ -86,6 +89,7 @@ pub fn add_down_yuv(
     }
 }
 
+/// [`add_down`] for grey pixels.
 #[inline(never)]
 pub fn add_down_grey(levels: &[u8], weight: u16, starts: bool, sums: &mut [Sums<1>]) {
     vectorised(
@@ -94,6 +98,7 @@ pub fn add_down_grey(levels: &[u8], weight: u16, starts: bool, sums: &mut [Sums<
     )
 }
 
+/// [`add_down`] for pixels of three bytes.
 #[inline(never)]
 pub fn add_down_rgb(pixels: &[[u8; 3]], weight: u16, starts: bool, sums: &mut [Sums<3>]) {
     vectorised(
@@ -102,6 +107,7 @@ pub fn add_down_rgb(pixels: &[[u8; 3]], weight: u16, starts: bool, sums: &mut [S
     )
 }
 
+/// [`add_down`] for RGB565 pixels. The sums are of their 5- and 6-bit fields.
 #[inline(never)]
 pub fn add_down_565(
     pixels: &[[u8; 2]],
@@ -120,8 +126,8 @@ pub fn add_down_565(
     );
 }
 
-/// Sets each output to its cell's weighted sum of columns. `gains` bring channels to 1/256 levels:
-/// the second is for green, and the first for the rest.
+/// Sets each output pixel to the weighted sum of the columns that it covers. `gains` bring channels
+/// to 1/256 levels: the second is for green, and the first for the rest.
 #[inline(never)]
 pub fn sum_across<const CHANNELS: usize>(
     sums: &[Sums<CHANNELS>],

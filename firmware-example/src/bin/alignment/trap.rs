@@ -34,7 +34,9 @@ pub fn try_deliberate_accesses() {
     macro_rules! access {
         ($($instruction:literal),*) => {$(
             // SAFETY: the access lies within `words`.
-            during(|| unsafe { asm!($instruction, value = inout(reg) 0 => _, start = in(reg) start) });
+            during(|| unsafe {
+                asm!($instruction, value = inout(reg) 0 => _, start = in(reg) start)
+            });
             println!("{}", take_address());
         )*};
     }
