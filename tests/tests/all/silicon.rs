@@ -100,9 +100,11 @@ fn no_frame_makes_an_unaligned_access() {
     let camera = Case::camera(PixelFormat::Rgb565Be, [WIDTH as u16, HEIGHT as u16], 0, 0);
     let plain = [Case { camera, chunk_len: 0, offset: 0 }];
     let enrolled = enrolled_model();
-    // One build for each kind of compute kernel. QEMU does not check Helium's vector accesses, but
-    // each of those is of bytes, or goes through a pointer that has its elements' alignment.
-    for build in &[whole_library(Core::M4), whole_library(Core::M55), portable] {
+    let smallest = Build { opt_level: "z".into(), ..whole_library(Core::M4) };
+    // One build for each kind of compute kernel, and one that inlines little. QEMU does not check
+    // Helium's vector accesses, but each of those is of bytes, or goes through a pointer that has
+    // its elements' alignment.
+    for build in &[whole_library(Core::M4), whole_library(Core::M55), portable, smallest] {
         assert_aligned(build, &MODELS[0].1, &every_camera(true));
         assert_aligned(build, &MODELS[1].1, &every_camera(false));
         for model in MODELS[2..].iter().map(|(_, model)| model).chain([&enrolled]) {

@@ -64,13 +64,14 @@ fn add_down<T: Pod, const CHANNELS: usize>(
     starts: bool,
     sums: &mut [Sums<CHANNELS>],
 ) {
-    let add = |sums: &mut Sums<CHANNELS>, pair: [T; 2]| {
-        add_pair([channels(pair[0]), channels(pair[1])], weight, starts, sums)
+    let add = |sums: &mut Sums<CHANNELS>, first: &T, second: &T| {
+        let pair = [channels(bytewise::read(first)), channels(bytewise::read(second))];
+        add_pair(pair, weight, starts, sums)
     };
     let (pairs, odd) = pixels.as_chunks();
-    sums.iter_mut().zip(pairs).for_each(|(sums, pair)| add(sums, bytewise::read(pair)));
+    sums.iter_mut().zip(pairs).for_each(|(sums, [first, second])| add(sums, first, second));
     if let (Some(sums), [pixel]) = (sums.get_mut(pairs.len()), odd) {
-        add(sums, [bytewise::read(pixel); 2]);
+        add(sums, pixel, pixel);
     }
 }
 
