@@ -138,7 +138,7 @@ impl Device {
 
     fn qemu(&self) -> Command {
         let board = self.core.board();
-        let mut qemu = Command::new(board.qemu);
+        let mut qemu = crate::setup::command(board.qemu);
         qemu.current_dir(&self.files).stdin(Stdio::null());
         qemu.args([
             "-machine",

@@ -149,7 +149,7 @@ fn the_one_frame_image_prints_its_label() {
         .unwrap();
     let arguments = ["-machine", "mps2-an386", "-display", "none", "-semihosting", "-kernel"];
     let output =
-        std::process::Command::new("qemu-system-arm").args(arguments).arg(image).output().unwrap();
+        xtask::setup::command("qemu-system-arm").args(arguments).arg(image).output().unwrap();
     assert_eq!((output.status.code(), &output.stdout[..]), (Some(0), &b"0\n"[..]));
 }
 

@@ -145,7 +145,8 @@ fn the_host_enrols_as_the_device_does() {
     let paths = Vec::from_iter((0..5).map(|index| folder.path().join(format!("0/{index}.png"))));
     let model = Model::load(default_model()).unwrap();
     let mut buffer = [0; 256];
-    let bytes = covarium::enrol(&model, "new", &paths, None, &Progress::hidden()).unwrap();
+    let sources = Vec::from_iter(paths.iter().map(covarium::Source::picture));
+    let bytes = covarium::enrol(&model, "new", &sources, &Progress::hidden()).unwrap();
     let mut enrolment = Enrolment::new(&model, &mut buffer).unwrap();
     teach(&mut enrolment, "new", 3);
     for scene in (0..5).map(new_scene) {
