@@ -18,17 +18,17 @@ const NEIGHBOUR_ODDS: f32 = 4.0;
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Pooling {
     /// The frame's scores are this many times the mean of the cells'.
-    pub sharpness: f32,
+    pub inverse_temperature: f32,
     /// Its remoteness is this many times the greatest of theirs.
     pub remoteness: f32,
 }
 
 impl Pooling {
     /// For a model without a grid.
-    pub const NONE: Self = Self { sharpness: 1.0, remoteness: 1.0 };
+    pub const NONE: Self = Self { inverse_temperature: 1.0, remoteness: 1.0 };
 
     pub(crate) fn check(&self) -> Result<(), ModelError> {
-        require_positive(self.sharpness, Piece::Pooling)?;
+        require_positive(self.inverse_temperature, Piece::Pooling)?;
         require_positive(self.remoteness, Piece::Pooling)
     }
 }
@@ -71,7 +71,7 @@ impl Cells {
     #[inline(never)]
     pub fn pool(&self, values: &[f32], pooling: Pooling, scores: &mut [f32]) -> Verdict {
         let (share, mut distance) =
-            (pooling.sharpness * self.len as f32 / values.len() as f32, 0.0f32);
+            (pooling.inverse_temperature * self.len as f32 / values.len() as f32, 0.0f32);
         let (mut excess, mut contrast) = (f32::MAX, 0.0f32);
         scores.fill(0.0);
         for (verdict, of_cell) in (0..).map_while(|index| self.get(values, index)) {

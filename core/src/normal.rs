@@ -203,7 +203,7 @@ impl NormalLearner {
             },
             prototypes: zero_row(DIRECTIONS),
             exclusions: Table { bytes: Array::new(&[]), scales: zeros(0), offsets: zeros(0) },
-            remoteness: Remoteness { span_scale: ALONG_SPAN, ..Remoteness::default() },
+            remoteness: Remoteness { subspace_scale: ALONG_SPAN, ..Remoteness::default() },
         };
         let body = Body {
             labels: "normal\0",

@@ -84,37 +84,42 @@ pub struct Cdl<'a> {
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct Remoteness {
     /// A clear winner is a sign of a known frame: the logarithm of the distance falls by this for
-    /// each unit of the best score's [`lead`].
-    pub lead_weight: f32,
+    /// each unit of the best score's [`margin`].
+    pub margin_weight: f32,
     /// A greater lead counts for no more, as very strange frames get very large scores.
-    pub most_lead: f32,
+    pub max_margin: f32,
     /// A frame may be strange in directions that the signature leaves out, so it is at least this
     /// many times as remote as its embedding is long.
     pub length_weight: f32,
     /// For a model of one class, whose directions are orthogonal and span the ways in which that
     /// class varies: their length. The distance from that span then counts too. Otherwise 0.
-    pub span_scale: f32,
+    pub subspace_scale: f32,
 }
 
 impl Remoteness {
     /// Adds the distance from the span, if it counts, to that from the nearest prototype.
-    pub fn with_span(&self, distance: f32, embedding_length: f32, signature_length: f32) -> f32 {
-        if self.span_scale == 0.0 {
+    pub fn with_subspace(
+        &self,
+        distance: f32,
+        embedding_length: f32,
+        signature_length: f32,
+    ) -> f32 {
+        if self.subspace_scale == 0.0 {
             return distance;
         }
-        let along = signature_length / self.span_scale;
+        let along = signature_length / self.subspace_scale;
         sqrt(distance * distance + (embedding_length * embedding_length - along * along).max(0.0))
     }
 
     /// From the distance to the nearest prototype, the scores' lead and the embedding's length.
     pub fn of(&self, distance: f32, lead: f32, length: f32) -> f32 {
-        let discount = libm::expf(-self.lead_weight * lead.min(self.most_lead));
+        let discount = libm::expf(-self.margin_weight * lead.min(self.max_margin));
         (discount * distance).max(self.length_weight * length)
     }
 }
 
 /// By how much the best of some scores exceeds the second best.
-pub fn lead(scores: &[f32]) -> f32 {
+pub fn margin(scores: &[f32]) -> f32 {
     let top_two = |(best, second): (f32, f32), &score: &f32| {
         if score > best { (score, best) } else { (best, second.max(score)) }
     };
@@ -135,10 +140,11 @@ impl Cdl<'_> {
         require(self.prototypes.is_valid(self.prototypes.rows(), directions), Piece::Classifier)?;
         let exclusions = self.exclusions.rows().min(MAX_EXCLUSIONS);
         require(self.exclusions.is_valid(exclusions, len), Piece::Classifier)?;
-        let Remoteness { lead_weight, most_lead, length_weight, span_scale } = self.remoteness;
+        let Remoteness { margin_weight, max_margin, length_weight, subspace_scale } =
+            self.remoteness;
         let in_range = |value: &f32| value.to_bits() <= MAX_MAGNITUDE.to_bits();
         require(
-            [lead_weight, most_lead, length_weight, span_scale].iter().all(in_range),
+            [margin_weight, max_margin, length_weight, subspace_scale].iter().all(in_range),
             Piece::Novelty,
         )
     }
@@ -183,10 +189,10 @@ impl Cdl<'_> {
         let distance = self.prototypes.distances(signature).fold(f32::MAX, f32::min);
         let (length, excess) =
             (embedding::length(embedding), self.exclusions.evaluate(embedding).fold(0.0, f32::max));
-        let whole = self.remoteness.with_span(distance, length, embedding::length(signature));
+        let whole = self.remoteness.with_subspace(distance, length, embedding::length(signature));
         Verdict {
             class: None,
-            distance: self.remoteness.of(whole, lead(scores), length),
+            distance: self.remoteness.of(whole, margin(scores), length),
             excess,
             signature: Part::Enrolment
                 .is_built()

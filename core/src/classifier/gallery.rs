@@ -42,7 +42,7 @@ pub struct Gallery<'a> {
     #[serde(borrow)]
     pub classes: Array<'a, u8>,
     /// A class's log-probability falls by this for each unit of distance to its nearest entry.
-    pub sharpness: f32,
+    pub inverse_temperature: f32,
     /// What searching for held-out training frames took. Only estimates of cost use it.
     pub effort: Effort,
 }
@@ -82,7 +82,7 @@ impl<'a> Gallery<'a> {
         require_floats(self.rounding, entries, Piece::Classifier)?;
         require(self.logarithms.is_valid(entries, len), Piece::Classifier)?;
         require_positive(self.effort.mean, Piece::Classifier)?;
-        require_positive(self.sharpness, Piece::Classifier)
+        require_positive(self.inverse_temperature, Piece::Classifier)
     }
 
     const fn layout(order: usize, entries: usize) -> (Span<f32>, Span<i16>) {
@@ -170,7 +170,10 @@ impl Query<'_, '_> {
     pub fn score_classes(&self, scores: &mut [f32]) {
         scores.fill(f32::MIN);
         for (class, bound) in self.gallery.classes.iter().zip(&*self.bounds) {
-            scores.put(class.into(), scores.at(class.into()).max(-self.gallery.sharpness * bound));
+            scores.put(
+                class.into(),
+                scores.at(class.into()).max(-self.gallery.inverse_temperature * bound),
+            );
         }
     }
 

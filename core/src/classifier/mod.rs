@@ -8,7 +8,7 @@ mod signature;
 
 use serde::{Deserialize, Serialize};
 
-pub use cdl::{Cdl, Coordinates, Remoteness, lead};
+pub use cdl::{Cdl, Coordinates, Remoteness, margin};
 pub use embedding::{EMBEDDING_UNIT, Table, length, recentre};
 pub use gallery::{Effort, Gallery, Neighbour, Query};
 pub use prediction::{Guess, MAX_GUESSES, Novelty, Prediction, best_of};

@@ -77,7 +77,8 @@ impl<'a> Enrolled<'a> {
 
         if nearest < known {
             // An enrolled class has no score, and so is given the usual lead.
-            let remoteness = cdl.remoteness.of(nearest, USUAL_LEAD * cdl.remoteness.most_lead, 0.0);
+            let remoteness =
+                cdl.remoteness.of(nearest, USUAL_LEAD * cdl.remoteness.max_margin, 0.0);
             prediction.novelty =
                 prediction.novelty.min(remoteness / model.body().novelty.max_distance);
         }

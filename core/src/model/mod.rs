@@ -83,7 +83,7 @@ impl<'a> Body<'a> {
     }
 
     fn can_enrol(&self, view: &View) -> bool {
-        matches!(&self.classifier, Classifier::Cdl(cdl) if cdl.remoteness.span_scale == 0.0)
+        matches!(&self.classifier, Classifier::Cdl(cdl) if cdl.remoteness.subspace_scale == 0.0)
             && !view.has_grid()
     }
 }

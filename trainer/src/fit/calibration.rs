@@ -13,7 +13,7 @@ const SMALL_SAMPLE_MARGIN: f32 = 1.15;
 /// A held-out example's class, and the score of every class.
 pub type Scored = (usize, Vec<f32>);
 
-/// Finds the sharpness with the least log-loss, and the figures that it gives. `None` if nothing
+/// Finds the inverse_temperature with the least log-loss, and the figures that it gives. `None` if nothing
 /// was held out.
 pub fn assess(scored: &[Scored]) -> Option<HeldOut> {
     let mut sizes = vec![0.0f32; scored.first()?.1.len()];
@@ -46,9 +46,9 @@ pub fn assess(scored: &[Scored]) -> Option<HeldOut> {
         *(if slope > 0.0 { &mut high } else { &mut low }) = middle;
     }
 
-    let sharpness = low.exp();
+    let inverse_temperature = low.exp();
     let loss = weighted_mean(&|class, scores| {
-        probabilities(scores, sharpness)
+        probabilities(scores, inverse_temperature)
             .enumerate()
             .map(|(other, chance)| (chance - f32::from(other == class)).powi(2))
             .sum()
@@ -58,20 +58,20 @@ pub fn assess(scored: &[Scored]) -> Option<HeldOut> {
         accuracy: right as f32 / scored.len() as f32,
         tested: scored.len(),
         loss,
-        sharpness,
+        inverse_temperature,
     })
 }
 
 /// A held-out picture's guess, with the confidence that these scores give it.
-pub fn attempt(picture: usize, guess: usize, scores: &[f32], sharpness: f32) -> Attempt {
-    let confidence = probabilities(scores, sharpness).fold(0.0, f32::max);
+pub fn attempt(picture: usize, guess: usize, scores: &[f32], inverse_temperature: f32) -> Attempt {
+    let confidence = probabilities(scores, inverse_temperature).fold(0.0, f32::max);
     Attempt { picture, guess, confidence, is_known: true }
 }
 
-fn probabilities(scores: &[f32], sharpness: f32) -> impl Iterator<Item = f32> {
+fn probabilities(scores: &[f32], inverse_temperature: f32) -> impl Iterator<Item = f32> {
     let top = scores[best_of(scores)];
     let odds: Vec<_> =
-        scores.iter().map(|score| ((score - top) * sharpness).max(-60.0).exp()).collect();
+        scores.iter().map(|score| ((score - top) * inverse_temperature).max(-60.0).exp()).collect();
     let total: f32 = odds.iter().sum();
     odds.into_iter().map(move |odds| odds / total)
 }

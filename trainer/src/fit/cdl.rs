@@ -1,6 +1,6 @@
 //! Fitting a CDL classifier to embeddings: its scores, its signatures and its thresholds.
 
-use covarium_core::classifier::{Cdl, Classifier, Coordinates, Remoteness, lead, recentre};
+use covarium_core::classifier::{Cdl, Classifier, Coordinates, Remoteness, margin, recentre};
 use covarium_core::model::{Array, Pooling};
 use rayon::prelude::*;
 
@@ -44,7 +44,7 @@ impl FittedCdl {
     ) -> Result<Self, Error> {
         let centre = centre(&mut embeddings, kept.map(|kept| kept.cdl.centre));
         let Head { scores, fits, outcome } = Head::fit(&embeddings, folds, recipe);
-        let span_scale = if fits.is_empty() { SPAN_SCALE } else { 0.0 };
+        let subspace_scale = if fits.is_empty() { SPAN_SCALE } else { 0.0 };
         let fit_signatures = |fold: usize| {
             let members = folds.training(fold);
             let directions = match (kept, fits.get(fold)) {
@@ -58,16 +58,16 @@ impl FittedCdl {
             let distances = signatures.distances(
                 &embeddings,
                 &Vec::from_iter(folds.held_out(fold)),
-                span_scale,
+                subspace_scale,
             );
             Ok((signatures, distances))
         };
         let by_fold: Vec<_> =
             (0..=folds.count).into_par_iter().map(fit_signatures).collect::<Result<_, Error>>()?;
         let lead_of = |index: usize| {
-            outcome
-                .as_ref()
-                .map_or(0.0, |best| best.held_out.sharpness * lead(&best.scored[index].1))
+            outcome.as_ref().map_or(0.0, |best| {
+                best.held_out.inverse_temperature * margin(&best.scored[index].1)
+            })
         };
         let sightings: Vec<_> = (by_fold
             .iter()
@@ -82,7 +82,8 @@ impl FittedCdl {
         .collect();
 
         let (signatures, most_length) = (&by_fold[folds.count].0, most_length(&embeddings, folds));
-        let remoteness = Remoteness { span_scale, ..weigh_lead(&sightings).unwrap_or_default() };
+        let remoteness =
+            Remoteness { subspace_scale, ..weigh_lead(&sightings).unwrap_or_default() };
         // With nothing held out, known frames reach halfway to the next class, or as far as copies
         // do.
         let untested = if fits.is_empty() { most_length } else { signatures.half_span() };
@@ -101,15 +102,16 @@ impl FittedCdl {
 
         let cells = outcome.as_ref().map(|best| best.held_out);
         let (frames, attempts) = outcome.as_ref().and_then(|best| best.of_frames(folds)).unzip();
-        let sharpness =
-            frames.zip(cells).map_or(1.0, |(frames, cells)| frames.sharpness / cells.sharpness);
+        let inverse_temperature = frames
+            .zip(cells)
+            .map_or(1.0, |(frames, cells)| frames.inverse_temperature / cells.inverse_temperature);
         let findings = Findings {
             held_out: frames,
             attempts: attempts.unwrap_or_default(),
             max_distance: of_cell,
             penalty: outcome.map(|best| best.penalty),
             uncondensed_accuracy: None,
-            pooling: Pooling { sharpness, remoteness: of_cell / of_frame },
+            pooling: Pooling { inverse_temperature, remoteness: of_cell / of_frame },
             cell_accuracy: cells.filter(|_| recipe.view.has_grid()).map(|cells| cells.accuracy),
         };
         // A single class's distance already takes in every direction.

@@ -32,7 +32,7 @@ impl Discriminant {
         let divided = Mat::from_fn(classes, classes, |row, column| {
             vectors[(row, column)] / (values[column].max(0.0) + shrinkage)
         });
-        // Scores of a like size in every fold let one sharpness serve them all.
+        // Scores of a like size in every fold let one inverse_temperature serve them all.
         let inverse = product(divided.as_ref(), vectors.transpose()) * (typical + shrinkage);
         let weights = product(means.as_ref(), inverse.as_ref());
         let offsets = Col::from_fn(classes, |class| {

@@ -71,7 +71,7 @@ impl Entries {
         Ok(entries)
     }
 
-    pub fn gallery(&self, sharpness: f32, effort: Effort) -> Gallery<'_> {
+    pub fn gallery(&self, inverse_temperature: f32, effort: Effort) -> Gallery<'_> {
         Gallery {
             whitener: Array::new(&self.whitener),
             factors: Array::new(&self.factors),
@@ -79,7 +79,7 @@ impl Entries {
             logarithms: self.logarithms.table(),
             rounding: Array::new(&self.rounding),
             classes: Array::new(&self.classes),
-            sharpness,
+            inverse_temperature,
             effort,
         }
     }

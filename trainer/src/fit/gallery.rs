@@ -72,8 +72,8 @@ impl FittedGallery {
                     .map(|points| distances(&points, &points).norm_max() / 2.0)?,
             };
         let held_out = summarise(&answers);
-        let sharpness = held_out.map_or(1.0, |held_out| held_out.sharpness);
-        let attempt = |it: &Answer| attempt(it.row, it.guess, &it.scores, sharpness);
+        let inverse_temperature = held_out.map_or(1.0, |held_out| held_out.inverse_temperature);
+        let attempt = |it: &Answer| attempt(it.row, it.guess, &it.scores, inverse_temperature);
         let findings = Findings {
             held_out,
             attempts: answers.iter().map(attempt).collect(),
@@ -93,7 +93,7 @@ impl FittedGallery {
 
     pub fn classifier(&self) -> Classifier<'_> {
         Classifier::AirmNearest(self.entries.gallery(
-            self.findings.held_out.map_or(1.0, |held_out| held_out.sharpness),
+            self.findings.held_out.map_or(1.0, |held_out| held_out.inverse_temperature),
             self.effort,
         ))
     }

@@ -16,7 +16,7 @@ use crate::{Attempt, Recipe};
 /// The ridges that are tried, and the one that is taken if none can be.
 const PENALTIES: [f64; 9] = [1.0, 0.3, 0.1, 0.03, 0.01, 3e-3, 1e-3, 2e-4, 2e-5];
 const USUAL_PENALTY: f64 = 0.01;
-/// The sharpness where no held-out frames can set it: scores differ by about 1 between classes.
+/// The inverse_temperature where no held-out frames can set it: scores differ by about 1 between classes.
 const UNCALIBRATED: f32 = 2.0;
 
 pub struct Head {
@@ -38,15 +38,18 @@ impl Head {
         let components = most_components(folds) * if recipe.can_copy() { 2 } else { 1 };
         let fits = fit_folds(embeddings, folds, folds.count + 1, components);
         let outcome = best_penalty(&fits, folds);
-        let (penalty, sharpness) = outcome
-            .as_ref()
-            .map_or((USUAL_PENALTY, UNCALIBRATED), |best| (best.penalty, best.held_out.sharpness));
+        let (penalty, inverse_temperature) =
+            outcome.as_ref().map_or((USUAL_PENALTY, UNCALIBRATED), |best| {
+                (best.penalty, best.held_out.inverse_temperature)
+            });
         let regression = &fits[folds.count].regressions(&[penalty])[0];
         let Discriminant { weights: mixing, offsets: shifts } =
             Discriminant::fit(regression.predictions().as_ref(), &folds.training(folds.count));
-        let ((weights, offsets), sharpness) = (regression.coefficients(), f64::from(sharpness));
-        let weights = product(mixing.as_ref(), weights.as_ref()) * sharpness;
-        let offsets = (product(mixing.as_ref(), offsets.as_mat()).col(0) + shifts) * sharpness;
+        let ((weights, offsets), inverse_temperature) =
+            (regression.coefficients(), f64::from(inverse_temperature));
+        let weights = product(mixing.as_ref(), weights.as_ref()) * inverse_temperature;
+        let offsets =
+            (product(mixing.as_ref(), offsets.as_mat()).col(0) + shifts) * inverse_temperature;
         Self { scores: OwnedTable::linear(weights.as_ref(), &offsets), fits, outcome }
     }
 }
@@ -112,7 +115,7 @@ impl Outcome {
         let held_out = summarise(&scored, rows(), folds)?;
         let originals = rows().zip(&scored).filter(|(row, _)| !folds.is_copy[*row]);
         let attempts = originals.map(|(row, (_, scores))| {
-            attempt(row / folds.cells, best_of(scores), scores, held_out.sharpness)
+            attempt(row / folds.cells, best_of(scores), scores, held_out.inverse_temperature)
         });
         Some((held_out, attempts.collect()))
     }

@@ -50,5 +50,5 @@ pub(crate) struct HeldOut {
     /// accuracy.
     pub loss: f32,
     /// The factor that makes scores into log-probabilities.
-    pub sharpness: f32,
+    pub inverse_temperature: f32,
 }

@@ -87,12 +87,17 @@ impl Signatures {
     }
 
     /// From each of these examples to the nearest prototype.
-    pub fn distances(&self, embeddings: &[Vec<i16>], rows: &[usize], span_scale: f32) -> Vec<f32> {
+    pub fn distances(
+        &self,
+        embeddings: &[Vec<i16>],
+        rows: &[usize],
+        subspace_scale: f32,
+    ) -> Vec<f32> {
         let signatures = signatures(self.directions.table(), embeddings, rows);
         let distances = distances(&self.prototypes, &points(&signatures, self.prototypes.width));
-        let remoteness = Remoteness { span_scale, ..Remoteness::default() };
+        let remoteness = Remoteness { subspace_scale, ..Remoteness::default() };
         let whole = |((distances, signature), &row): ((faer::ColRef<f32>, &Vec<i16>), &usize)| {
-            remoteness.with_span(
+            remoteness.with_subspace(
                 distances.min().unwrap_or(0.0),
                 length(&embeddings[row]),
                 length(signature),
@@ -126,8 +131,8 @@ pub fn weigh_lead(held_out: &[Sighting]) -> Option<Remoteness> {
     };
     let spread = deviation(&|frame| frame.distance.max(1e-3).ln());
     Some(Remoteness {
-        lead_weight: LEAD_SAY * spread / deviation(&|frame| frame.lead).max(1.0),
-        most_lead: threshold(held_out.iter().map(|frame| frame.lead).collect(), USUAL_LEADS)?,
+        margin_weight: LEAD_SAY * spread / deviation(&|frame| frame.lead).max(1.0),
+        max_margin: threshold(held_out.iter().map(|frame| frame.lead).collect(), USUAL_LEADS)?,
         ..Remoteness::default()
     })
 }
