@@ -1,7 +1,7 @@
 //! Every check and test.
 
 use anyhow::Result;
-use covarium::{Folder, Options, Progress, TrainingSet};
+use covarium::{Folder, Options, Quiet, TrainingSet};
 use xshell::cmd;
 
 use crate::cores::Core;
@@ -53,11 +53,12 @@ pub fn run() -> Result<()> {
 
 /// A default model of the sample pictures, and some of them as frames.
 pub fn sample_model() -> Result<(Vec<u8>, Frames)> {
-    let (options, quiet) = (Options::default(), Progress::hidden());
+    let (options, quiet) = (Options::default(), Quiet);
     let folder = Folder::open(&[crate::root().join("data/sample")], "train")?;
     let trained =
         covarium::train(&TrainingSet::load(&folder, &options, &quiet)?, &options, &quiet)?;
-    let pictures =
-        Vec::from_iter(spread(&folder.pictures, Some(10)).into_iter().map(|(path, _)| path));
-    Ok((trained.bytes, Frames::capture(&pictures, &trained.recipe.view, None)?))
+    let pictures = Vec::from_iter(
+        spread(&folder.pictures, Some(10)).into_iter().map(|picture| picture.source),
+    );
+    Ok((trained.bytes, Frames::capture(&pictures, &trained.recipe.architecture.view, None)?))
 }

@@ -1,7 +1,7 @@
 //! From the sample pictures to an emulated Cortex-M4's answers.
 
 use anyhow::{Result, ensure};
-use covarium::{Folder, ModelOutput, Options, Progress, TrainingSet};
+use covarium::{Folder, ModelOutput, Options, Quiet, TrainingSet};
 use covarium_core::classifier::ClassifierKind;
 
 use crate::cores::Core;
@@ -13,7 +13,7 @@ const SHOWN: usize = 10;
 /// Sets up, trains both classifiers and runs them under QEMU.
 pub fn run() -> Result<()> {
     crate::setup::ensure(&[Core::M4])?;
-    let (sample, progress) = ([crate::root().join("data/sample")], Progress::on_stderr());
+    let (sample, progress) = ([crate::root().join("data/sample")], Quiet);
     let set = TrainingSet::load(&Folder::open(&sample, "train")?, &Options::default(), &progress)?;
     let test = Folder::open(&sample, "test")?;
     let shown = spread(&test.pictures, Some(SHOWN));
@@ -30,19 +30,19 @@ pub fn run() -> Result<()> {
         println!("\n{path}: trained on {} pictures, {} bytes", set.count(), trained.bytes.len());
 
         let frames = Frames::capture(
-            &shown.iter().map(|(path, _)| path).collect::<Vec<_>>(),
-            &trained.recipe.view,
+            &shown.iter().map(|picture| &picture.source).collect::<Vec<_>>(),
+            &trained.recipe.architecture.view,
             None,
         )?;
         let answers =
             Device::new(&Core::M4.into(), "firmware-example", &trained.bytes, &frames, 0)?.run()?;
         println!("\nPicture           The emulated Cortex-M4 says");
-        for ((path, _), answer) in shown.iter().zip(answers.lines()) {
+        for (picture, answer) in shown.iter().zip(answers.lines()) {
             // The pictures are no video, so the steadied label means nothing here.
             let answer = answer.split(", steadily").next().unwrap_or(answer);
             println!(
                 "{:17} {answer}",
-                path.path().file_name().unwrap_or_default().to_string_lossy()
+                picture.source.path().file_name().unwrap_or_default().to_string_lossy()
             );
         }
         let measurement = emulator::measure(&Core::M4.into(), &trained.bytes, &frames, 0, true)?;

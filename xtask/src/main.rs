@@ -115,15 +115,15 @@ fn qemu(task: &Qemu) -> Result<()> {
     let (file, folder) = (ModelFile::read(&task.model)?, Folder::open(&[&task.dir], "test")?);
     let (model, pictures) = (file.model()?, spread(&folder.pictures, task.limit.map(usize::from)));
     let frames = Frames::capture(
-        &pictures.iter().map(|(path, _)| path).collect::<Vec<_>>(),
+        &pictures.iter().map(|picture| &picture.source).collect::<Vec<_>>(),
         &model.header().view,
         task.camera,
     )?;
     setup::ensure(&[task.build.core])?;
     let measurement = emulator::measure(&task.build, file.bytes(), &frames, 0, task.cycles)?;
 
-    let is_right = |(guess, (_, class)): &(&usize, &(PathBuf, usize))| {
-        model.labels().nth(**guess) == Some(&folder.labels[*class])
+    let is_right = |(guess, picture): &(&usize, &covarium::LabelledSource)| {
+        model.labels().nth(**guess) == Some(&folder.labels[picture.class])
     };
     let accuracy = measurement.guesses.iter().zip(&pictures).filter(is_right).count() as f64
         / pictures.len() as f64;

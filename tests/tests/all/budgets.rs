@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use covarium::cost::{Cost, Pace, Timing, usual_camera};
-use covarium::{BudgetLimits, Error, Preset};
+use covarium::{Error, Preset, Resources};
 use covarium_core::{Camera, Model, PixelFormat};
 use covarium_tests::sample;
 use covarium_tests::scene::Scene;
@@ -27,7 +27,7 @@ static PRESETS: LazyLock<[(Preset, Vec<u8>, u64); 3]> = LazyLock::new(|| {
     ]
 });
 
-fn holds(limits: BudgetLimits, cycles: u64, ram: usize, flash: usize) -> bool {
+fn holds(limits: Resources, cycles: u64, ram: usize, flash: usize) -> bool {
     let within = |limit: Option<usize>, used: usize| limit.is_none_or(|limit| used <= limit);
     within(limits.cycles, cycles as usize) && within(limits.ram, ram) && within(limits.flash, flash)
 }
@@ -84,28 +84,20 @@ fn printed_cycles_are_within_a_tenth_for_any_camera() {
 
 #[test]
 fn a_model_fits_the_limits_that_are_typed() {
-    let (folder, none) = (stripes(25), BudgetLimits::default());
+    let (folder, none) = (stripes(25), Resources::default());
     let sensor = Camera::new(PixelFormat::Rgb565Le, 160, 120);
     for (typed, limits, camera) in [
-        ("--cycles 0.3M", BudgetLimits { cycles: Some(300_000), ..none }, None),
-        (
-            "--ram 6K --flash 36KB",
-            BudgetLimits { ram: Some(6144), flash: Some(36_864), ..none },
-            None,
-        ),
+        ("--cycles 0.3M", Resources { cycles: Some(300_000), ..none }, None),
+        ("--ram 6K --flash 36KB", Resources { ram: Some(6144), flash: Some(36_864), ..none }, None),
         (
             "--preset fast --ram 20K",
-            BudgetLimits { ram: Some(20_480), ..Preset::Fast.limits(false) },
+            Resources { ram: Some(20_480), ..Preset::Fast.limits(false) },
             None,
         ),
-        (
-            "--cycles 1M --classifier airm-nn",
-            BudgetLimits { cycles: Some(1_000_000), ..none },
-            None,
-        ),
+        ("--cycles 1M --classifier airm-nn", Resources { cycles: Some(1_000_000), ..none }, None),
         (
             "--ram 8K --cycles 900K --camera rgb565le:160x120",
-            BudgetLimits { cycles: Some(900_000), ram: Some(8192), ..none },
+            Resources { cycles: Some(900_000), ram: Some(8192), ..none },
             Some(sensor),
         ),
     ] {
@@ -114,8 +106,11 @@ fn a_model_fits_the_limits_that_are_typed() {
         let cost =
             Cost::new(&model, &camera.unwrap_or(usual_camera(&model.header().view))).unwrap();
         assert!(holds(limits, cost.cycles, cost.ram_bytes, cost.flash_bytes), "{typed}: {cost:?}");
-        assert!(trained.accuracy.unwrap() > 0.9, "{typed}");
-        assert!(trained.trade_off.iter().any(|tried| tried.recipe.dim == trained.recipe.dim));
+        assert!(trained.estimate.accuracy().unwrap() > 0.9, "{typed}");
+        assert!(
+            trained.trade_off.iter().any(|tried| tried.architecture.descriptor.dim
+                == trained.recipe.architecture.descriptor.dim)
+        );
     }
 }
 

@@ -2,7 +2,7 @@
 
 use covarium::cost::{Cost, usual_camera};
 use covarium::research::Observations;
-use covarium::{Folder, Progress};
+use covarium::{Folder, Quiet};
 use covarium_core::Model;
 use covarium_core::classifier::{Classifier, Gallery};
 use covarium_core::spd::Matrix;
@@ -65,12 +65,10 @@ fn models_fit_the_flash_that_they_are_given() {
         let camera = usual_camera(&model.header().view);
         assert!(Cost::new(&model, &camera).unwrap().flash_bytes <= flash);
         assert_eq!(
-            trained.uncondensed_accuracy.is_some(),
+            trained.details.uncondensed_accuracy.is_some(),
             classifier == "airm-nn" && model.header().classifier.references < 75
         );
         let test = Folder::open(&[sample("test")], "").unwrap();
-        assert!(
-            covarium::evaluate(&model, &test, 1.0, &Progress::hidden()).unwrap().accuracy > 0.85
-        );
+        assert!(covarium::evaluate(&model, &test, 1.0, &Quiet).unwrap().accuracy() > Some(0.85));
     }
 }

@@ -1,6 +1,6 @@
 //! Enrolling classes, and learning what is normal.
 
-use covarium::{Folder, Progress, TrainingSet};
+use covarium::{Folder, Quiet, TrainingSet};
 use covarium_core::enrol::{EnrolError, Enrolment, FRAME_BYTES, buffer_size};
 use covarium_core::normal::{LEAST_FRAMES, LearnError, NormalLearner};
 use covarium_core::{Model, Prediction};
@@ -118,19 +118,20 @@ fn plain_bytes_open_only_whole_and_under_their_own_descriptor() {
 fn classes_enrolled_in_the_field_outlive_a_retraining() {
     let old = Model::load(default_model()).unwrap();
     let mut buffer = [0; 256];
-    let quiet = Progress::hidden();
+    let quiet = Quiet;
     let mut enrolment = Enrolment::new(&old, &mut buffer).unwrap();
     teach(&mut enrolment, "field", 3);
 
     let folder =
         folder_of([0, 1, 2, 4].map(|class| (20..30).map(|seed| scene(class, seed)).collect()));
-    let set = TrainingSet::load_for(
-        &old.header().view,
+    let set = TrainingSet::load(
         &Folder::open(&[folder.path()], "train").unwrap(),
+        &old.header().view,
         &quiet,
     )
     .unwrap();
-    let bytes = covarium::retrain(&set, &old, &options("--seed 5"), &quiet).unwrap().bytes;
+    let bytes =
+        covarium::retrain(&set, &old, &options("--seed 5").conditions(), &quiet).unwrap().bytes;
     let new = Model::load(&bytes).unwrap();
     let enrolment = Enrolment::open(&new, &mut buffer).unwrap();
     assert_eq!(
@@ -146,7 +147,7 @@ fn the_host_enrols_as_the_device_does() {
     let model = Model::load(default_model()).unwrap();
     let mut buffer = [0; 256];
     let sources = Vec::from_iter(paths.iter().map(covarium::Source::picture));
-    let bytes = covarium::enrol(&model, "new", &sources, &Progress::hidden()).unwrap();
+    let bytes = covarium::enrol(&model, "new", &sources, &Quiet).unwrap();
     let mut enrolment = Enrolment::new(&model, &mut buffer).unwrap();
     teach(&mut enrolment, "new", 3);
     for scene in (0..5).map(new_scene) {
@@ -168,7 +169,7 @@ fn one_class_makes_an_anomaly_detector() {
     let folder = folder_of([(0..30).map(|seed| scene(1, seed)).collect()]);
     for variant in ["", "--fixed-lighting", "--classifier airm-nn", "--grid 2x2"] {
         let trained = train(folder.path(), variant).unwrap();
-        assert_eq!(trained.accuracy, None);
+        assert_eq!(trained.estimate.accuracy(), None);
         assert_knows_only_class_1(&trained.bytes);
     }
     let only = train(folder_of([vec![new_scene(1)]]).path(), "").unwrap().bytes;

@@ -12,6 +12,7 @@ mod fuzzing;
 mod gallery;
 mod grid;
 mod guide;
+mod layers;
 mod learning;
 mod maps;
 mod models;

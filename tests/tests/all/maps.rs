@@ -1,6 +1,6 @@
 //! The maps against the kernels that they stand for, and the moments against Eq. 1.
 
-use covarium::Recipe;
+use covarium::Architecture;
 use covarium::research::{FittedDescriptor, Observations};
 use covarium_core::descriptor::{Accumulator, Descriptor, ObservationError};
 use covarium_core::limits::MAX_OBSERVATIONS;
@@ -76,12 +76,14 @@ fn nystrom_maps_approach_their_kernels() {
     let set = load(&sample("train"), "").unwrap();
     for (kernel, choice) in [("rbf", "random"), ("rbf", "kmeans"), ("polynomial", "kmeans")] {
         let errors = [4, 16, 128].map(|dim| {
-            let recipe = Recipe::starting_point(
+            let architecture = Architecture::starting_point(
                 &set,
                 &options(&format!("--dim {dim} --kernel {kernel} --landmark-choice {choice}")),
             )
             .unwrap();
-            let fitted = FittedDescriptor::fit(&set, &recipe).unwrap();
+            let fitted =
+                FittedDescriptor::fit(&set, architecture.view, &architecture.descriptor, 0)
+                    .unwrap();
             let Map::Nystrom(map) = fitted.descriptor().map else { panic!("not a Nyström map") };
             // The model's scaling makes sigma this long, as docs/model-format.md says.
             let sigma = (f64::from(1 << 20) / if kernel == "rbf" { 12.0 } else { 3.0 }).sqrt();
@@ -101,7 +103,7 @@ fn nystrom_maps_approach_their_kernels() {
             let observed: Vec<_> = set
                 .frames()
                 .step_by(3)
-                .map(|(frame, _)| Observations::new(&recipe.view, frame).sample(500))
+                .map(|(frame, _)| Observations::new(&architecture.view, frame).sample(500))
                 .collect();
             let points: Vec<_> = observed.iter().map(|values| &values[..]).collect();
             if kernel == "rbf" {

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::LazyLock;
 
 use clap::Parser;
-use covarium::{Error, Folder, Options, Progress, Trained, TrainingSet};
+use covarium::{Error, Folder, Options, Quiet, Trained, TrainingSet};
 use covarium_core::{Camera, PixelFormat};
 use covarium_tests::scene::Scene;
 use tempfile::TempDir;
@@ -13,22 +13,30 @@ pub const WIDTH: usize = 44;
 pub const HEIGHT: usize = 36;
 pub const RGB_CAMERA: Camera = Camera::new(PixelFormat::Rgb888, WIDTH as u16, HEIGHT as u16);
 
+/// The command's own flags, so that tests can give options as users type them.
+#[path = "../../../trainer/src/bin/covarium/flags"]
+mod flags {
+    pub mod training;
+    #[allow(dead_code, reason = "the command uses the rest")]
+    mod values;
+}
+
 /// Options as they are typed.
 pub fn options(typed: &str) -> Options {
     #[derive(Parser)]
     struct Typed {
         #[command(flatten)]
-        options: Options,
+        flags: flags::training::TrainingFlags,
     }
-    Typed::parse_from(["covarium"].into_iter().chain(typed.split_whitespace())).options
+    Typed::parse_from(["covarium"].into_iter().chain(typed.split_whitespace())).flags.options(None)
 }
 
 pub fn load(folder: &Path, typed: &str) -> Result<TrainingSet, Error> {
-    TrainingSet::load(&Folder::open(&[folder], "train")?, &options(typed), &Progress::hidden())
+    TrainingSet::load(&Folder::open(&[folder], "train")?, &options(typed), &Quiet)
 }
 
 pub fn train(folder: &Path, typed: &str) -> Result<Trained, Error> {
-    covarium::train(&load(folder, typed)?, &options(typed), &Progress::hidden())
+    covarium::train(&load(folder, typed)?, &options(typed), &Quiet)
 }
 
 /// A data set with a class for each list of scenes, named `0`, `1` and so on.

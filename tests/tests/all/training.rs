@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use covarium::{Error, Folder, Progress, evaluate};
+use covarium::{Error, Folder, Quiet, evaluate};
 use covarium_core::limits::{MAX_CLASSES, MAX_DIM, MAX_LANDMARKS, MAX_SIDE};
 use covarium_core::{Camera, Model, PixelFormat, Size};
 use covarium_tests::scene::Scene;
@@ -16,9 +16,8 @@ fn the_default_model_knows_the_sample_and_survives_a_poor_camera() {
     let trained = train(&sample("train"), "").unwrap();
     let model = Model::load(&trained.bytes).unwrap();
     let evaluation =
-        evaluate(&model, &Folder::open(&[sample("test")], "").unwrap(), 1.0, &Progress::hidden())
-            .unwrap();
-    assert!(evaluation.accuracy > 0.95 && evaluation.unknown_rate < 0.15, "{evaluation:?}");
+        evaluate(&model, &Folder::open(&[sample("test")], "").unwrap(), 1.0, &Quiet).unwrap();
+    assert!(evaluation.accuracy().unwrap() > 0.95 && evaluation.unknown_rate().unwrap() < 0.15);
 
     let (test, camera) =
         (load(&sample("test"), "").unwrap(), Camera::new(PixelFormat::Grey8, 96, 96));
@@ -132,10 +131,13 @@ fn noise(
 fn bursts_do_not_flatter_the_estimate() {
     for separator in ["/", "-"] {
         let folder = noise(0, 40, 4, |capture, frame| format!("{capture}{separator}{frame}"));
-        assert!(train(folder.path(), "--classifier airm-nn").unwrap().accuracy.unwrap() < 0.8);
+        assert!(
+            train(folder.path(), "--classifier airm-nn").unwrap().estimate.accuracy().unwrap()
+                < 0.8
+        );
     }
     let one_burst_each = noise(0, 2, 8, |_, frame| format!("monday/{frame}"));
-    assert_eq!(train(one_burst_each.path(), "--fixed-lighting").unwrap().accuracy, None);
+    assert_eq!(train(one_burst_each.path(), "--fixed-lighting").unwrap().estimate.accuracy(), None);
 }
 
 #[test]
@@ -143,10 +145,11 @@ fn choosing_settings_on_a_few_pictures_does_not_flatter_the_estimate() {
     let estimate = |seed| {
         train(noise(seed, 10, 1, |capture, _| capture.to_string()).path(), "--fixed-lighting")
             .unwrap()
-            .accuracy
+            .estimate
+            .accuracy()
             .unwrap()
     };
-    assert!((0..8).map(estimate).sum::<f32>() / 8.0 < 0.62);
+    assert!((0..8).map(estimate).sum::<f64>() / 8.0 < 0.62);
 }
 
 #[test]
@@ -187,7 +190,7 @@ fn the_trainer_reaches_each_limit_and_refuses_to_pass_it() {
         let prediction = covarium::predict(
             &Model::load(&trained.bytes).unwrap(),
             &covarium::Source::picture(folder.path().join("2/0.png")),
-            &Progress::hidden(),
+            &Quiet,
         )
         .unwrap();
         assert_eq!(prediction.frame.best_guess().label, "2");

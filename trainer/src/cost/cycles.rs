@@ -8,7 +8,8 @@ use covarium_core::pixels::Framer;
 use covarium_core::{Camera, Header, PixelFormat, Size, Window, spd};
 
 use super::Dimensions;
-use crate::{Embedding, Error};
+use crate::base::error::Error;
+use crate::describe::settings::Embedding;
 
 /// A frame's work, in cycles, by when it falls due. Sizes are as the sensor sees them.
 #[derive(Clone, Copy, Debug)]

@@ -4,7 +4,7 @@ use covarium_core::classifier::{Classifier, ClassifierKind, Coordinates, Effort}
 use covarium_core::map::{MapKind, Nystrom};
 use covarium_core::{Header, Model, Part, Parts, spd};
 
-use crate::Embedding;
+use crate::describe::settings::Embedding;
 
 /// The header, and the body's lengths and single numbers, at most.
 const FRAMING_BYTES: usize = 160;

@@ -9,7 +9,7 @@ mod pace;
 use covarium_core::classifier::ClassifierKind;
 use covarium_core::{Camera, Model, Part, Parts, PixelFormat, View, workspace_size};
 
-use crate::Error;
+use crate::base::error::Error;
 use cycles::Work;
 pub use dimensions::Dimensions;
 pub use pace::{Pace, Timing};

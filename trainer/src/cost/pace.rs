@@ -7,7 +7,7 @@ use covarium_core::features::BLOCK;
 use covarium_core::{Camera, Model, Size};
 
 use super::{Dimensions, Work};
-use crate::Error;
+use crate::base::error::Error;
 
 /// The cycle estimate's error, allowed for.
 const MARGIN: f64 = 1.1;

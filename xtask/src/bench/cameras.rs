@@ -36,7 +36,7 @@ pub fn run(data: &Data) -> Result<()> {
         let test = data.load(
             set,
             &["test"],
-            &Options { size: Some(models[0].recipe.view.size), ..Options::default() },
+            &Options { size: Some(models[0].recipe.architecture.view.size), ..Options::default() },
         )?;
         let (clean, clean_misled) = outcome(&models, &test, Distortion::NONE)?;
         for ((row, (_, once)), (_, twice)) in rows.iter_mut().zip(faults(1.0)).zip(faults(2.0)) {

@@ -13,7 +13,7 @@ use covarium_cluster::{
 use xshell::cmd;
 
 use super::memory::with_peak;
-use super::{Data, QUIET, SEEDS, heading, percent};
+use super::{Data, SEEDS, heading, percent};
 
 /// Where Debian's `dataset-fashion-mnist` puts it.
 const FASHION_MNIST: &str = "/usr/share/datasets/fashion-mnist";
@@ -202,7 +202,7 @@ pub fn captures(data: &Data) -> Result<()> {
         let (paths, classes): (Vec<_>, Vec<_>) = folder
             .pictures
             .iter()
-            .map(|(source, class)| (source.path().to_owned(), *class as u32))
+            .map(|picture| (picture.source.path().to_owned(), picture.class as u32))
             .unzip();
         let sort = |seed| -> Result<_> {
             let captures = Captures::open(
@@ -210,7 +210,7 @@ pub fn captures(data: &Data) -> Result<()> {
                 covarium::Decoding::default(),
                 &covarium::Options { seed, ..Default::default() },
                 2,
-                &QUIET,
+                &covarium::Quiet,
             )?;
             let options = Options { method: Some(Method::Diffusion), seed, ..Options::default() };
             Ok(captures.groups(&fit(&captures.points, folder.labels.len(), &options)?.labels))

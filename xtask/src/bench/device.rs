@@ -30,9 +30,9 @@ pub(super) fn frames(
 ) -> Result<Frames> {
     let pictures: Vec<_> = spread(&data.folder(set, &["test"])?.pictures, limit)
         .into_iter()
-        .map(|(path, _)| path)
+        .map(|picture| picture.source)
         .collect();
-    Frames::capture(&pictures, &trained.recipe.view, sensor)
+    Frames::capture(&pictures, &trained.recipe.architecture.view, sensor)
 }
 
 /// What a model costs on the M4.
@@ -53,7 +53,7 @@ pub(super) fn profile(build: &Build, trained: &Trained, frames: Frames) -> Resul
             .context("no profile")
     };
     let worst_cycles = trace(vec![frames.frames[all.worst_frame].clone()])?.cycles;
-    let mean_cycles = match trained.recipe.classifier {
+    let mean_cycles = match Model::load(&trained.bytes)?.header().classifier.kind {
         ClassifierKind::Cdl => worst_cycles,
         ClassifierKind::AirmNearest => trace(spread(&frames.frames, Some(TRACED)))?.mean_cycles,
     };

@@ -74,7 +74,7 @@ fn difference(own: &Path, peer: &Path) -> Result<Option<f64>> {
 pub fn photographs(data: &Data) -> Result<()> {
     let (shell, scratch) = (crate::shell("")?, tempfile::tempdir()?);
     let (source, folder) = (data.folder("eurosat", &["train"])?, scratch.path().join("pictures"));
-    let tiles = source.pictures.iter().map(|(path, _)| Ok(image::open(path)?.into_rgb8()));
+    let tiles = source.pictures.iter().map(|picture| Ok(image::open(&picture.source)?.into_rgb8()));
     let tiles: Vec<_> = tiles.collect::<Result<_>>()?;
     let of_class = Vec::from_iter(tiles.chunks(tiles.len() / source.labels.len()));
     (0..PHOTOGRAPHS).into_par_iter().try_for_each(|number| -> Result<()> {
@@ -97,7 +97,7 @@ pub fn photographs(data: &Data) -> Result<()> {
     })?;
 
     let (pictures, start) = (Folder::open(&[&folder], "")?.pictures, Instant::now());
-    pictures.par_iter().try_for_each(|(path, _)| image::open(path).map(drop))?;
+    pictures.par_iter().try_for_each(|picture| image::open(&picture.source).map(drop))?;
     let decoding = start.elapsed().as_secs_f64();
     heading(&["Threads", "Decoding alone", "`covarium train`", "Most memory"]);
     let (command, model) = (super::command()?, scratch.path().join("model.cova"));

@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result};
 use covarium::research::one_against_rest;
-use covarium::{Options, Preset, classify_frame};
+use covarium::{Options, Preset, Quiet, classify_frame};
 use covarium_core::{Model, Size};
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
@@ -10,7 +10,7 @@ use rand_chacha::ChaCha8Rng;
 
 use super::device::{COST_COLUMNS, cost_cells, frames, profile};
 use super::presets::method;
-use super::{Data, QUIET, auroc, heading, percent};
+use super::{Data, auroc, heading, percent};
 use crate::cores::Core;
 
 const SIDE: usize = 96;
@@ -85,10 +85,10 @@ fn magnetic_tile(data: &Data) -> Result<()> {
             one_against_rest(data.load("magnetic-tile", &["train"], &options)?, free, "defective");
         let mut areas = Vec::new();
         for seed in super::SEEDS {
-            let trained = covarium::train(&set, &Options { seed, ..options.clone() }, &QUIET)?;
+            let trained = covarium::train(&set, &Options { seed, ..options.clone() }, &Quiet)?;
             let (model, mut scored) = (Model::load(&trained.bytes)?, Vec::new());
-            for (source, class) in &test.pictures {
-                let answer = covarium::predict(&model, source, &QUIET)?.frame;
+            for covarium::LabelledSource { source, class, .. } in &test.pictures {
+                let answer = covarium::predict(&model, source, &Quiet)?.frame;
                 let defective =
                     answer.guesses().find(|guess| guess.label == "defective").unwrap_or_default();
                 scored.push((defective.confidence, *class != free));
@@ -111,7 +111,7 @@ fn defect_sizes() -> Result<()> {
         let trained = covarium::train(
             &train.of_classes(&[normal]),
             &Options { fixed_lighting: true, ..with_grid() },
-            &QUIET,
+            &Quiet,
         )?;
         let model = Model::load(&trained.bytes)?;
         let (own, others): (Vec<_>, Vec<_>) =

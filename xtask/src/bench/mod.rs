@@ -15,10 +15,9 @@ mod presets;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use covarium::{Evaluation, Folder, Options, Progress, Trained, TrainingSet};
+use covarium::{Evaluation, Folder, Options, Quiet, Trained, TrainingSet};
 use covarium_core::Model;
 
-const QUIET: Progress = Progress::hidden();
 const SEEDS: [u64; 3] = [0, 1, 2];
 
 /// A group of benchmarks.
@@ -128,11 +127,11 @@ impl Data {
     }
 
     fn load(&self, set: &str, parts: &[&str], options: &Options) -> Result<TrainingSet> {
-        Ok(TrainingSet::load(&self.folder(set, parts)?, options, &QUIET)?)
+        Ok(TrainingSet::load(&self.folder(set, parts)?, options, &Quiet)?)
     }
 
     fn train(&self, set: &str, part: &str, options: &Options) -> Result<Trained> {
-        Ok(covarium::train(&self.load(set, &[part], options)?, options, &QUIET)?)
+        Ok(covarium::train(&self.load(set, &[part], options)?, options, &Quiet)?)
     }
 
     fn test(&self, set: &str, trained: &Trained) -> Result<Evaluation> {
@@ -140,7 +139,7 @@ impl Data {
             &Model::load(&trained.bytes)?,
             &self.folder(set, &["test"])?,
             1.0,
-            &QUIET,
+            &Quiet,
         )?)
     }
 
@@ -157,8 +156,8 @@ impl Data {
         let tests =
             models.iter().map(|trained| self.test(set, trained)).collect::<Result<Vec<_>>>()?;
         Ok((
-            percent(tests.iter().map(|test| test.accuracy)),
-            percent(tests.iter().map(|test| test.unknown_rate)),
+            percent(tests.iter().map(|test| test.accuracy().unwrap_or(f64::NAN))),
+            percent(tests.iter().map(|test| test.unknown_rate().unwrap_or(f64::NAN))),
         ))
     }
 }

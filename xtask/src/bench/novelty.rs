@@ -1,7 +1,7 @@
 //! What a model does not know, and learning it on the spot.
 
 use anyhow::Result;
-use covarium::{Options, TrainingSet, classify_frame};
+use covarium::{Options, Quiet, TrainingSet, classify_frame};
 use covarium_core::enrol::Enrolment;
 use covarium_core::normal::{LEAST_FRAMES, NormalLearner};
 use covarium_core::{Camera, Model, PixelFormat, Prediction};
@@ -11,7 +11,7 @@ use rand_chacha::ChaCha8Rng;
 use rayon::prelude::*;
 
 use super::presets::CAMERA_SETS;
-use super::{Data, QUIET, SEEDS, auroc, heading, percent};
+use super::{Data, SEEDS, auroc, heading, percent};
 
 const ENROLLED_FRAMES: usize = 5;
 /// Different choices of those frames that are averaged over.
@@ -70,7 +70,7 @@ pub fn untaught(data: &Data) -> Result<()> {
             let trained = covarium::train(
                 &train.filter(|index| classes[index] != left_out),
                 &Options { seed, ..Options::default() },
-                &QUIET,
+                &Quiet,
             )?;
             let model = Model::load(&trained.bytes)?;
             let (examples, before) = (
@@ -164,7 +164,7 @@ pub fn one_class(data: &Data) -> Result<()> {
     for (normal, seed) in (0..train.labels.len()).flat_map(|class| SEEDS.map(|seed| (class, seed)))
     {
         let (own, mut rng) = (train.of_classes(&[normal]), ChaCha8Rng::seed_from_u64(seed));
-        let trained = covarium::train(&own, &Options { seed, ..Options::default() }, &QUIET)?;
+        let trained = covarium::train(&own, &Options { seed, ..Options::default() }, &Quiet)?;
         on_host.push(separation(&answers(&Model::load(&trained.bytes)?, &test)?, |class| {
             class != normal
         }));

@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use anyhow::Result;
 use covarium::research::hold_out;
-use covarium::{CrossValidation, Landmarks, Options, TrainingSet, cross_validate};
+use covarium::{CrossValidation, Landmarks, Options, Quiet, TrainingSet, cross_validate};
 use covarium_core::classifier::ClassifierKind::{self, AirmNearest, Cdl};
 use covarium_core::features::FeatureSet;
 use covarium_core::map::MapKind::{self, Fourier, Identity, Nystrom};
@@ -13,7 +13,7 @@ use rand::SeedableRng;
 use rand::seq::SliceRandom;
 use rand_chacha::ChaCha8Rng;
 
-use super::{Data, QUIET, heading};
+use super::{Data, heading};
 
 /// Each method, with the mean and deviation of its accuracy on Virus in the paper's Table 1.
 const METHODS: [(&str, ClassifierKind, MapKind, &str); 6] = [
@@ -41,7 +41,11 @@ fn options(features: FeatureSet, classifier: ClassifierKind, map: MapKind, dim: 
 }
 
 fn spread(result: &CrossValidation) -> String {
-    format!("{:.1} ± {:.1}", 100.0 * result.accuracy, 100.0 * result.deviation)
+    format!(
+        "{:.1} ± {:.1}",
+        100.0 * result.pooled().accuracy().unwrap_or(f64::NAN),
+        100.0 * result.deviation()
+    )
 }
 
 pub fn virus(data: &Data) -> Result<()> {
@@ -53,7 +57,7 @@ pub fn virus(data: &Data) -> Result<()> {
             &set,
             &options(FeatureSet::Gabor5, classifier, map, VIRUS_DIM),
             ROUNDS,
-            &QUIET,
+            &Quiet,
         )?;
         println!(
             "| {name} | {} | {published} | {:.0} s |",
@@ -71,9 +75,9 @@ pub fn stand_ins(data: &Data) -> Result<()> {
         let on_materials = options(FeatureSet::Gabor3, classifier, map, STAND_IN_DIM);
         let split = |round: usize| {
             let held_out = random_half(&materials, round as u64);
-            hold_out(&materials, &on_materials, |index| held_out[index])
+            hold_out(&materials, &on_materials, |index| held_out[index], &Quiet)
         };
-        let halves = CrossValidation::new(&(0..ROUNDS).map(split).collect::<Result<Vec<_>, _>>()?);
+        let halves = CrossValidation { folds: (0..ROUNDS).map(split).collect::<Result<_, _>>()? };
         let scenes = data.test(
             "cifar10",
             &data.train(
@@ -82,7 +86,11 @@ pub fn stand_ins(data: &Data) -> Result<()> {
                 &options(FeatureSet::Gradient, classifier, map, STAND_IN_DIM),
             )?,
         )?;
-        println!("| {name} | {} | {:.1} |", spread(&halves), 100.0 * scenes.accuracy);
+        println!(
+            "| {name} | {} | {:.1} |",
+            spread(&halves),
+            100.0 * scenes.accuracy().unwrap_or(f64::NAN)
+        );
     }
     Ok(())
 }

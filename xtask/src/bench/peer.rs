@@ -53,7 +53,7 @@ pub fn run(data: &Data) -> Result<()> {
     let options = |classifier| Options {
         classifier: Some(classifier),
         fixed_lighting: true,
-        copies: Some(0),
+        augmented_images: Some(0),
         features: Some(FeatureSet::Invariant),
         embedding: (classifier == ClassifierKind::Cdl).then_some(Embedding::Log),
         scale: Some(Scale::Standard),
@@ -100,7 +100,7 @@ pub fn run(data: &Data) -> Result<()> {
     heading(&["Job", "Covarium", "Python", "Ratio"]);
     for (name, (ours, trained), theirs) in [("CDL", &cdl, &peer.cdl), ("AIRM", &airm, &peer.airm)] {
         let (accuracy, peer_accuracy) =
-            (100.0 * trained.accuracy.unwrap_or(f32::NAN), 100.0 * theirs.accuracy);
+            (100.0 * trained.estimate.accuracy().unwrap_or(f64::NAN), 100.0 * theirs.accuracy);
         println!(
             "| Files to a cross-validated {name} model | {ours:.3} s ({accuracy:.1}%) | {:.2} s ({peer_accuracy:.1}%) | {:.0} |",
             theirs.validated,

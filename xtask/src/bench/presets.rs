@@ -3,11 +3,11 @@
 use std::time::Instant;
 
 use anyhow::Result;
-use covarium::{Options, Preset, Trained, cross_validate};
+use covarium::{Options, Preset, Quiet, Trained, cross_validate};
 
 use super::device::{COST_COLUMNS, cost_cells, frames, profile};
 use super::plot::{self, Panel};
-use super::{Data, QUIET, SEEDS, heading, percent};
+use super::{Data, SEEDS, heading, percent};
 use crate::cores::Core;
 
 pub(super) const PRESETS: [(&str, Preset); 3] =
@@ -36,7 +36,7 @@ fn row(
     let seconds = start.elapsed().as_secs_f64() / SEEDS.len() as f64;
     let (accuracy, unknown) = data.test_all(set, &models)?;
     let estimate =
-        percent(models.iter().map(|trained| trained.accuracy.unwrap_or(f32::NAN).into()));
+        percent(models.iter().map(|trained| trained.estimate.accuracy().unwrap_or(f64::NAN)));
     let lighting = if options.fixed_lighting { "fixed" } else { "any" };
     println!(
         "| {name} | {set} | {lighting} | {accuracy:.1} | {estimate:.1} | {unknown:.1} | {seconds:.1} s |"
@@ -81,7 +81,8 @@ pub fn fixed_lighting(data: &Data) -> Result<()> {
 }
 
 pub(super) fn method(trained: &Trained) -> String {
-    let (view, dim) = (trained.recipe.view, trained.recipe.dim);
+    let (view, dim) =
+        (trained.recipe.architecture.view, trained.recipe.architecture.descriptor.dim);
     format!("{}, {dim}, {}", view.features.name(), view.samples.area())
 }
 
@@ -109,8 +110,12 @@ pub fn few(data: &Data) -> Result<()> {
 pub fn virus_ten_fold(data: &Data) -> Result<()> {
     let options = options(Preset::Accurate, true);
     let result =
-        cross_validate(&data.load("virus", &["train", "test"], &options)?, &options, 10, &QUIET)?;
+        cross_validate(&data.load("virus", &["train", "test"], &options)?, &options, 10, &Quiet)?;
     heading(&["Preset", "Virus, ten folds"]);
-    println!("| accurate | {:.1} ± {:.1} |", 100.0 * result.accuracy, 100.0 * result.deviation);
+    println!(
+        "| accurate | {:.1} ± {:.1} |",
+        100.0 * result.pooled().accuracy().unwrap_or(f64::NAN),
+        100.0 * result.deviation()
+    );
     Ok(())
 }

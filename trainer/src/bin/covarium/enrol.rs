@@ -5,10 +5,11 @@ use std::path::{Path, PathBuf};
 use covarium::{Error, ModelFile, ModelOutput};
 use covarium_core::Model;
 
-use crate::PROGRESS;
-use crate::arguments::Dumps;
+use crate::failure::Failure;
+use crate::flags::files::FileFlags;
 use crate::inspect::Summary;
 use crate::printing::print;
+use crate::terminal::TERMINAL;
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -23,19 +24,19 @@ pub struct Enrol {
     #[arg(required = true)]
     images: Vec<PathBuf>,
     #[command(flatten)]
-    dumps: Dumps,
+    files: FileFlags,
     /// Where to write the model; it may be the same file
     #[arg(short, long, value_name = "MODEL")]
     output: PathBuf,
 }
 
 impl Enrol {
-    pub fn run(&self, json: bool) -> Result<(), Error> {
-        let decoding = self.dumps.decoding()?;
+    pub fn run(&self, json: bool) -> Result<(), Failure> {
+        let decoding = self.files.decoding()?;
         rewrite(&self.model, &self.output, json, |model| {
             let files = self.images.iter().map(|path| decoding.sources(path));
             let sources = files.collect::<Result<Vec<_>, _>>()?.concat();
-            covarium::enrol(model, &self.label, &sources, &PROGRESS)
+            covarium::enrol(model, &self.label, &sources, &TERMINAL)
         })
     }
 }
@@ -55,7 +56,7 @@ pub struct Forget {
 }
 
 impl Forget {
-    pub fn run(&self, json: bool) -> Result<(), Error> {
+    pub fn run(&self, json: bool) -> Result<(), Failure> {
         rewrite(&self.model, &self.output, json, |model| covarium::forget(model, &self.label))
     }
 }
@@ -65,7 +66,7 @@ fn rewrite(
     output: &Path,
     json: bool,
     change: impl FnOnce(&Model) -> Result<Vec<u8>, Error>,
-) -> Result<(), Error> {
+) -> Result<(), Failure> {
     let output = ModelOutput::open(output)?;
     let file = ModelFile::read(input)?;
     let model = file.model()?;

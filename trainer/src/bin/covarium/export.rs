@@ -3,12 +3,17 @@
 use std::path::PathBuf;
 
 use covarium::parse::parse_camera;
-use covarium::{Error, Language, ModelFile};
+use covarium::{Language, ModelFile};
 use covarium_core::Camera;
 use serde::Serialize;
 
-use crate::PROGRESS;
+use crate::failure::Failure;
+use crate::flags::values::described;
 use crate::printing::{Printed, print, printable};
+use crate::terminal::note;
+
+const LANGUAGES: [(Language, &str, &str); 2] =
+    [(Language::C, "c", "A header for C99 or C++"), (Language::Rust, "rust", "A module")];
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -22,7 +27,7 @@ pub struct Export {
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
     /// The language [default: by the file's extension]
-    #[arg(long, value_name = "LANGUAGE")]
+    #[arg(long, value_name = "LANGUAGE", value_parser = described(LANGUAGES))]
     format: Option<Language>,
     /// The device's camera, such as rgb565be:320x240 [default: one of the model's size]
     #[arg(long, value_name = "FORMAT:WxH", value_parser = parse_camera)]
@@ -41,10 +46,10 @@ struct Written<'a> {
 }
 
 impl Export {
-    pub fn run(&self, json: bool) -> Result<(), Error> {
+    pub fn run(&self, json: bool) -> Result<(), Failure> {
         let language = self.format.or(self.output.as_deref().and_then(Language::of_file));
         let language = language.ok_or_else(|| {
-            Error::Option("give -o a .h or a .rs file, or give --format c or rust".into())
+            Failure::usage("give -o a .h or a .rs file, or give --format c or rust")
         })?;
         let stem = self
             .output
@@ -59,7 +64,9 @@ impl Export {
             None => Some(export.source(language, name)),
         };
         if self.camera.is_none() {
-            PROGRESS.note("the camera and the workspace are for a sensor of the model's own size; for yours, give --camera");
+            note(
+                "the camera and the workspace are for a sensor of the model's own size; for yours, give --camera",
+            );
         }
         print(
             &Written {

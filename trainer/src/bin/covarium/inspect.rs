@@ -9,7 +9,8 @@ use covarium::{Error, ModelFile};
 use covarium_core::{Camera, Model};
 use serde::Serialize;
 
-use crate::arguments::within;
+use crate::failure::Failure;
+use crate::flags::values::within;
 use crate::printing::{Printed, print, printable};
 
 #[derive(clap::Args)]
@@ -35,7 +36,7 @@ pub struct Inspect {
 }
 
 impl Inspect {
-    pub fn run(&self, json: bool) -> Result<(), Error> {
+    pub fn run(&self, json: bool) -> Result<(), Failure> {
         let blanking = self.blanking / 100.0;
         let timing = self.clock.zip(self.fps).map(|(clock, frame_rate)| Timing {
             clock,

@@ -1,23 +1,25 @@
-//! The `covarium` command.
+//! The `covarium` command: its flags and what it prints. No other code knows a flag's name.
 
-mod arguments;
+mod advice;
 mod cluster;
 mod enrol;
 mod export;
+mod failure;
+mod flags;
 mod inspect;
 mod measure;
 mod peek;
 mod predict;
 mod printing;
+mod terminal;
 mod train;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
-use covarium::{DumpError, Error, Progress};
 
-const PROGRESS: Progress = Progress::on_stderr();
+use crate::failure::Failure;
 
 /// Image classification for microcontroller cameras
 #[derive(Parser)]
@@ -72,35 +74,10 @@ enum Command {
 
 fn main() -> ExitCode {
     let Cli { command, json } = Cli::parse();
-    match run(command, json) {
-        Ok(code) => code,
-        // The reader has all that it wants, as `head` does.
-        Err(Error::Io { cause, .. }) if cause.kind() == io::ErrorKind::BrokenPipe => {
-            ExitCode::SUCCESS
-        }
-        Err(error) => fail(&error),
-    }
+    run(command, json).unwrap_or_else(|failure| failure.report())
 }
 
-fn fail(error: &Error) -> ExitCode {
-    let advice = match error {
-        Error::Dump { cause: DumpError::Ambiguous { .. }, .. } => {
-            ". If it holds several frames, add --multi-frame; if one, name its format in --raw"
-        }
-        Error::Dump { cause: DumpError::Picture { .. }, .. } => ", which is read without --raw",
-        Error::Table { cause, .. } => cluster::advice(cause),
-        _ => "",
-    };
-    let _nowhere_to_say_so = writeln!(io::stderr(), "error: {error}{advice}");
-    // As clap does for wrong usage.
-    if matches!(error, Error::Option(_) | Error::NotAFile { .. }) {
-        ExitCode::from(2)
-    } else {
-        ExitCode::FAILURE
-    }
-}
-
-fn run(command: Command, json: bool) -> Result<ExitCode, Error> {
+fn run(command: Command, json: bool) -> Result<ExitCode, Failure> {
     match command {
         Command::Train(command) => command.run(json),
         Command::Cv(command) => command.run(json),
@@ -116,7 +93,7 @@ fn run(command: Command, json: bool) -> Result<ExitCode, Error> {
             // It panics if it cannot write, so it is not given standard output.
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "covarium", &mut script);
-            io::stdout().write_all(&script).map_err(printing::on_stdout)
+            Ok(io::stdout().write_all(&script).map_err(printing::on_stdout)?)
         }
     }
     .map(|()| ExitCode::SUCCESS)

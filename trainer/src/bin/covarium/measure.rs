@@ -4,12 +4,17 @@ use std::path::PathBuf;
 
 use covarium::figures::percent;
 use covarium::parse::parse_camera;
-use covarium::{CrossValidation, Error, Evaluation, ModelFile, Options, Report, TrainingSet};
+use covarium::{Evaluation, ModelFile, Report, TrainingSet};
 use covarium_core::Camera;
+use serde::Serialize;
 
-use crate::PROGRESS;
-use crate::arguments::{Dumps, ReportFile, Threshold};
+use crate::failure::Failure;
+use crate::flags::Threshold;
+use crate::flags::files::FileFlags;
+use crate::flags::report::{CONTROLS, ReportFlag};
+use crate::flags::training::TrainingFlags;
 use crate::printing::{Printed, print, printable};
+use crate::terminal::TERMINAL;
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -23,16 +28,25 @@ pub struct Cv {
     #[arg(long, value_name = "K", default_value_t = 5)]
     folds: usize,
     #[command(flatten)]
-    dumps: Dumps,
+    files: FileFlags,
     #[command(flatten)]
-    options: Options,
+    training: TrainingFlags,
 }
 
 impl Cv {
-    pub fn run(self, json: bool) -> Result<(), Error> {
-        let options = self.dumps.camera_in(self.options)?;
-        let set = TrainingSet::load(&self.dumps.open(&self.dirs, "train")?, &options, &PROGRESS)?;
-        print(&covarium::cross_validate(&set, &options, self.folds, &PROGRESS)?, json)
+    pub fn run(self, json: bool) -> Result<(), Failure> {
+        let options = self.training.options(self.files.decoding()?.raw);
+        options.check()?;
+        let set = TrainingSet::load(&self.files.open(&self.dirs, "train")?, &options, &TERMINAL)?;
+        let validation = covarium::cross_validate(&set, &options, self.folds, &TERMINAL)?;
+        let pooled = validation.pooled();
+        let result = Validated {
+            accuracy: pooled.accuracy().unwrap_or(0.0),
+            deviation: validation.deviation(),
+            images: pooled.pictures(),
+            folds: validation.accuracies(),
+        };
+        print(&result, json)
     }
 }
 
@@ -46,31 +60,85 @@ pub struct Eval {
     /// The folder of classes
     dir: PathBuf,
     #[command(flatten)]
-    report: ReportFile,
+    report: ReportFlag,
     /// The device's camera, for the report's costs [default: one of the model's size]
     #[arg(long, value_name = "FORMAT:WxH", requires = "report", value_parser = parse_camera)]
     camera: Option<Camera>,
     #[command(flatten)]
-    dumps: Dumps,
+    files: FileFlags,
     #[command(flatten)]
     threshold: Threshold,
 }
 
 impl Eval {
-    pub fn run(self, json: bool) -> Result<(), Error> {
+    pub fn run(self, json: bool) -> Result<(), Failure> {
         self.report.check(&self.model)?;
-        let camera = self.camera.or(self.dumps.decoding()?.raw);
         let file = ModelFile::read(&self.model)?;
-        let (model, folder) = (file.model()?, self.dumps.open(&[self.dir], "test")?);
-        let evaluation =
-            covarium::evaluate(&model, &folder, self.threshold.max_novelty as f32, &PROGRESS)?;
-        self.report
-            .write(|| Report::of_evaluation(&evaluation, &folder, &model, camera, &PROGRESS))?;
-        print(&evaluation, json)
+        let model = file.model()?;
+        let folder = self.files.open(&[self.dir], "test")?;
+        let max_novelty = self.threshold.max_novelty();
+        let evaluation = covarium::evaluate(&model, &folder, max_novelty, &TERMINAL)?;
+        let camera = self.camera.or(folder.decoding.raw);
+        self.report.write(|| {
+            Report::of_evaluation(
+                &evaluation,
+                max_novelty,
+                &folder,
+                &model,
+                camera,
+                CONTROLS,
+                &TERMINAL,
+            )
+        })?;
+        print(&Evaluated::new(&evaluation, &folder.labels), json)
     }
 }
 
-impl Printed for CrossValidation {
+#[derive(Serialize)]
+struct Validated {
+    accuracy: f64,
+    deviation: f64,
+    images: usize,
+    folds: Vec<f64>,
+}
+
+#[derive(Serialize)]
+struct Evaluated<'a> {
+    accuracy: f64,
+    unknown_rate: f64,
+    images: usize,
+    classes: Vec<ClassCounts<'a>>,
+}
+
+#[derive(Serialize)]
+struct ClassCounts<'a> {
+    label: &'a str,
+    images: usize,
+    right: usize,
+    unknown: usize,
+}
+
+impl<'a> Evaluated<'a> {
+    fn new(evaluation: &Evaluation, labels: &'a [String]) -> Self {
+        let counts = |(class, label): (usize, &'a String)| {
+            let own = evaluation.filter(|attempt| attempt.class == class);
+            ClassCounts {
+                label,
+                images: own.pictures(),
+                right: own.count(|attempt| attempt.is_right),
+                unknown: own.count(|attempt| !attempt.is_known),
+            }
+        };
+        Self {
+            accuracy: evaluation.accuracy().unwrap_or(0.0),
+            unknown_rate: evaluation.unknown_rate().unwrap_or(0.0),
+            images: evaluation.pictures(),
+            classes: labels.iter().enumerate().map(counts).collect(),
+        }
+    }
+}
+
+impl Printed for Validated {
     fn text(&self) -> String {
         format!(
             "Accuracy   {} ± {:.1} over {} folds of {} pictures",
@@ -82,9 +150,9 @@ impl Printed for CrossValidation {
     }
 }
 
-impl Printed for Evaluation {
+impl Printed for Evaluated<'_> {
     fn text(&self) -> String {
-        let (accuracy, unknown) = (percent(self.accuracy), percent(self.unknown_rate));
+        let [accuracy, unknown] = [self.accuracy, self.unknown_rate].map(percent);
         let mut text = format!(
             "Accuracy   {accuracy} of {} pictures\nUnknown    {unknown}\n\npictures   right  unknown  class",
             self.images
@@ -95,7 +163,7 @@ impl Printed for Evaluation {
                 class.images,
                 class.right,
                 class.unknown,
-                printable(&class.label)
+                printable(class.label)
             );
         }
         text

@@ -2,11 +2,11 @@
 
 use std::path::PathBuf;
 
-use covarium::Error;
 use covarium::parse::parse_size;
 use covarium_core::Size;
 use serde::Serialize;
 
+use crate::failure::Failure;
 use crate::printing::{Printed, print, printable};
 
 #[derive(clap::Args)]
@@ -25,13 +25,11 @@ pub struct Peek {
 }
 
 impl Peek {
-    pub fn run(self, json: bool) -> Result<(), Error> {
+    pub fn run(self, json: bool) -> Result<(), Failure> {
         let stem = self.dump.file_stem().unwrap_or_default().to_string_lossy();
         let sheet = self.output.unwrap_or_else(|| format!("{stem}-formats.png").into());
         if !sheet.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("png")) {
-            return Err(Error::Option(
-                "the sheet is a PNG picture, so end its name in .png".into(),
-            ));
+            return Err(Failure::usage("the sheet is a PNG picture, so end its name in .png"));
         }
         let found = covarium::peek(&self.dump, self.size, &sheet)?;
         print(&Peeked { sheet: sheet.to_string_lossy().into_owned(), found }, json)

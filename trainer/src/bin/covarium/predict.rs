@@ -10,9 +10,11 @@ use covarium_core::{Model, Prediction, Smoother};
 use rayon::prelude::*;
 use serde::Serialize;
 
-use crate::arguments::{Dumps, Threshold};
+use crate::failure::Failure;
+use crate::flags::Threshold;
+use crate::flags::files::FileFlags;
 use crate::printing::{Printed, as_field, print};
-use crate::{PROGRESS, fail};
+use crate::terminal::TERMINAL;
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -26,7 +28,7 @@ pub struct Predict {
     #[arg(required = true)]
     images: Vec<PathBuf>,
     #[command(flatten)]
-    dumps: Dumps,
+    files: FileFlags,
     #[command(flatten)]
     threshold: Threshold,
     /// Take the pictures as a video's frames, and add the label that most of the last five agree on
@@ -40,9 +42,9 @@ pub struct Predict {
 impl Predict {
     /// A picture that cannot be read is named and fails the command, but the others still get
     /// answers.
-    pub fn run(&self, json: bool) -> Result<ExitCode, Error> {
+    pub fn run(&self, json: bool) -> Result<ExitCode, Failure> {
         if let Some(file) = self.draw.as_ref().filter(|folder| folder.is_file()) {
-            return Err(Error::Option(format!(
+            return Err(Failure::usage(format!(
                 "--draw takes a folder for the drawings, and {} is a file",
                 file.display()
             )));
@@ -50,24 +52,24 @@ impl Predict {
         let file = ModelFile::read(&self.model)?;
         let (model, mut code) = (file.model()?, ExitCode::SUCCESS);
         let (mut smoother, mut drawn) = (Smoother::new(), HashSet::new());
-        let decoding = self.dumps.decoding()?;
+        let decoding = self.files.decoding()?;
         let mut sources = Vec::new();
         for path in &self.images {
             match decoding.sources(path) {
                 Ok(frames) => sources.extend(frames),
-                Err(error) => code = fail(&error),
+                Err(error) => code = Failure::from(error).report(),
             }
         }
         for batch in sources.chunks(256) {
             let answers: Vec<_> = batch
                 .par_iter()
-                .map(|source| covarium::predict(&model, source, &PROGRESS))
+                .map(|source| covarium::predict(&model, source, &TERMINAL))
                 .collect();
             for (source, answer) in batch.iter().zip(answers) {
                 let answer = match answer {
-                    Ok(answer) => answer.with_max_novelty(self.threshold.max_novelty as f32),
+                    Ok(answer) => answer.with_max_novelty(self.threshold.max_novelty()),
                     Err(error) => {
-                        code = fail(&error);
+                        code = Failure::from(error).report();
                         continue;
                     }
                 };

@@ -5,18 +5,20 @@ use std::io::{self, Write};
 use covarium::Error;
 use serde::Serialize;
 
+use crate::failure::Failure;
+
 pub trait Printed: Serialize {
     fn text(&self) -> String;
 }
 
-pub fn print(result: &impl Printed, json: bool) -> Result<(), Error> {
+pub fn print(result: &impl Printed, json: bool) -> Result<(), Failure> {
     let text = if json {
         serde_json::to_string(result).map_err(io::Error::from)
     } else {
         Ok(result.text())
     };
     let written = text.and_then(|text| writeln!(io::stdout(), "{text}"));
-    written.map_err(on_stdout)
+    Ok(written.map_err(on_stdout)?)
 }
 
 pub fn on_stdout(cause: io::Error) -> Error {

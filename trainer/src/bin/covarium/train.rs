@@ -3,14 +3,17 @@
 use std::path::PathBuf;
 
 use covarium::figures::{millions, percent};
-use covarium::{Alternative, Error, ModelFile, ModelOutput, Options, Report, Trained, TrainingSet};
+use covarium::{Alternative, Details, ModelFile, ModelOutput, Report, Trained, TrainingSet};
 use covarium_core::Model;
 use serde::Serialize;
 
-use crate::PROGRESS;
-use crate::arguments::{Dumps, ReportFile};
+use crate::failure::Failure;
+use crate::flags::files::FileFlags;
+use crate::flags::report::{CONTROLS, ReportFlag};
+use crate::flags::training::TrainingFlags;
 use crate::inspect::Summary;
 use crate::printing::{Printed, print};
+use crate::terminal::TERMINAL;
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -24,62 +27,41 @@ pub struct Train {
     #[arg(short, long, value_name = "MODEL")]
     output: PathBuf,
     #[command(flatten)]
-    report: ReportFile,
+    report: ReportFlag,
     /// Keep this model's descriptor, so that classes enrolled under it stay valid
-    #[arg(long, value_name = "OLD", conflicts_with_all = SETTLED_BY_DESCRIPTOR)]
+    #[arg(long, value_name = "OLD", conflicts_with = "architecture")]
     keep_descriptor: Option<PathBuf>,
     #[command(flatten)]
-    dumps: Dumps,
+    files: FileFlags,
     #[command(flatten)]
-    options: Options,
+    training: TrainingFlags,
 }
 
-const SETTLED_BY_DESCRIPTOR: [&str; 20] = [
-    "size",
-    "grey",
-    "grid",
-    "preset",
-    "cycles",
-    "ram",
-    "flash",
-    "features",
-    "samples",
-    "map",
-    "dim",
-    "classifier",
-    "keep_mean",
-    "embedding",
-    "scale",
-    "bandwidth",
-    "regulariser",
-    "kernel",
-    "landmarks",
-    "landmark_choice",
-];
-
 impl Train {
-    pub fn run(self, json: bool) -> Result<(), Error> {
-        let options = self.dumps.camera_in(self.options)?;
+    pub fn run(self, json: bool) -> Result<(), Failure> {
+        let options = self.training.options(self.files.decoding()?.raw);
+        options.check()?;
         let output = ModelOutput::open(&self.output)?;
         self.report.check(&self.output)?;
-        let kept = self.keep_descriptor.as_deref().map(ModelFile::read).transpose()?;
-        let old = kept.as_ref().map(ModelFile::model).transpose()?;
+        let old_file = self.keep_descriptor.as_deref().map(ModelFile::read).transpose()?;
+        let old = old_file.as_ref().map(ModelFile::model).transpose()?;
         output.check_enrolled_frames_are_in(old.as_ref().as_slice())?;
 
-        let folder = self.dumps.open(&[self.dir], "train")?;
+        let folder = self.files.open(&[self.dir], "train")?;
         let set;
         let trained = if let Some(old) = old {
-            set = TrainingSet::load_for(&old.header().view, &folder, &PROGRESS)?;
-            covarium::retrain(&set, &old, &options, &PROGRESS)?
+            set = TrainingSet::load(&folder, &old.header().view, &TERMINAL)?;
+            covarium::retrain(&set, &old, &options.conditions(), &TERMINAL)?
         } else {
-            set = TrainingSet::load(&folder, &options, &PROGRESS)?;
-            covarium::train(&set, &options, &PROGRESS)?
+            set = TrainingSet::load(&folder, &options, &TERMINAL)?;
+            covarium::train(&set, &options, &TERMINAL)?
         };
+        let camera = options.camera;
         self.report
-            .write(|| Report::of_training(&trained, &folder, &set, options.camera, &PROGRESS))?;
-        // Last, so that a failure leaves the old model.
+            .write(|| Report::of_training(&trained, &folder, &set, camera, CONTROLS, &TERMINAL))?;
+        // The model is written last, so that a failure leaves the old one.
         output.write(&trained.bytes)?;
-        let summary = Summary::new(&Model::load(&trained.bytes)?, options.camera, None)?;
+        let summary = Summary::new(&Model::load(&trained.bytes)?, camera, None)?;
         print(&Training::new(&trained, set.count(), summary), json)
     }
 }
@@ -102,8 +84,9 @@ fn trade_off(tried: &[Tried]) -> String {
          D  samples    cycles     RAM    flash  accuracy\n",
     );
     for Tried { chosen, dim, samples, accuracy, cycles, ram_bytes, flash_bytes } in tried {
-        let (cycles, accuracy, mark) =
-            (millions(*cycles), percent(*accuracy), if *chosen { "  chosen" } else { "" });
+        let cycles = millions(*cycles);
+        let accuracy = percent(*accuracy);
+        let mark = if *chosen { "  chosen" } else { "" };
         text += &format!(
             "{dim:4} {samples:8} {cycles:>9} {ram_bytes:7} {flash_bytes:8} {accuracy:>9}{mark}\n"
         );
@@ -113,11 +96,11 @@ fn trade_off(tried: &[Tried]) -> String {
 
 #[derive(Serialize)]
 struct Training<'m> {
-    accuracy: Option<f32>,
+    accuracy: Option<f64>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    uncondensed_accuracy: Option<f32>,
+    uncondensed_accuracy: Option<f64>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    cell_accuracy: Option<f32>,
+    cell_accuracy: Option<f64>,
     images: usize,
     tested: usize,
     bandwidth: f32,
@@ -131,26 +114,27 @@ struct Training<'m> {
 
 impl<'m> Training<'m> {
     fn new(trained: &Trained, images: usize, summary: Summary<'m>) -> Self {
-        let Trained { accuracy, tested, uncondensed_accuracy, penalty, recipe, .. } = *trained;
+        let Details { cell_accuracy, uncondensed_accuracy, penalty } = trained.details;
+        let descriptor = trained.recipe.architecture.descriptor;
         let tried = |other: &Alternative| Tried {
             chosen: other.is_chosen,
-            dim: other.recipe.dim,
-            samples: other.recipe.view.samples.area(),
+            dim: other.architecture.descriptor.dim,
+            samples: other.architecture.view.samples.area(),
             accuracy: other.accuracy,
             cycles: other.cost.cycles,
             ram_bytes: other.cost.ram_bytes,
             flash_bytes: other.cost.flash_bytes,
         };
         Self {
-            accuracy,
+            accuracy: trained.estimate.accuracy(),
             uncondensed_accuracy,
-            cell_accuracy: trained.cell_accuracy,
+            cell_accuracy,
             images,
-            tested,
-            bandwidth: recipe.bandwidth,
-            regulariser: recipe.regulariser,
+            tested: trained.estimate.pictures(),
+            bandwidth: descriptor.bandwidth,
+            regulariser: descriptor.regulariser,
             penalty,
-            mirrors: recipe.mirrors,
+            mirrors: trained.recipe.augmentation.mirrors,
             trade_off: trained.trade_off.iter().map(tried).collect(),
             summary,
         }

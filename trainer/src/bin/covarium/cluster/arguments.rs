@@ -3,13 +3,15 @@
 use std::path::PathBuf;
 
 use clap::builder::TypedValueParser;
-use covarium::parse::{named, parse_bytes, parse_camera};
+use covarium::Preset;
+use covarium::parse::{parse_bytes, parse_camera};
 use covarium::table::{Decimal, FirstRow, Origin, TableOptions, Treatment};
-use covarium::{Error, Preset};
 use covarium_cluster::{KernelChoice, MAX_CLUSTERS, Method, Options};
 use covarium_core::Camera;
 
-use crate::arguments::Dumps;
+use crate::failure::Failure;
+use crate::flags::files::FileFlags;
+use crate::flags::values::{named, preset};
 
 const PICTURES: &str = "Pictures";
 const METHOD: &str = "Method (chosen from the data unless given)";
@@ -49,13 +51,13 @@ pub struct Cluster {
     #[arg(long, help_heading = PICTURES, value_name = "MODEL")]
     pub model: Option<PathBuf>,
     /// That model's budget
-    #[arg(long, help_heading = PICTURES, requires = "model")]
+    #[arg(long, help_heading = PICTURES, requires = "model", value_parser = preset())]
     pub preset: Option<Preset>,
     /// That device's camera, such as rgb565be:320x240
     #[arg(long, help_heading = PICTURES, value_name = "FORMAT:WxH", requires = "model", value_parser = parse_camera)]
     pub camera: Option<Camera>,
     #[command(flatten, next_help_heading = PICTURES)]
-    pub dumps: Dumps,
+    pub files: FileFlags,
 
     #[command(flatten)]
     pub table: TableArguments,
@@ -190,7 +192,7 @@ const KERNELS: [(&str, KernelChoice); 5] = [
 
 impl Cluster {
     /// The clustering library's options, checked. Any weights are left empty, to be read later.
-    pub fn options(&self) -> Result<Options, Error> {
+    pub fn options(&self) -> Result<Options, Failure> {
         let Tuning {
             method,
             kernel,
@@ -208,7 +210,7 @@ impl Cluster {
             (Some(KernelChoice::Polynomial { .. }), Some(degree)) => {
                 Some(KernelChoice::Polynomial { degree })
             }
-            (_, Some(_)) => return Err(Error::Option("--degree needs --kernel polynomial".into())),
+            (_, Some(_)) => return Err(Failure::usage("--degree needs --kernel polynomial")),
             _ => kernel,
         };
         let options = Options {
@@ -225,6 +227,6 @@ impl Cluster {
             memory: memory.unwrap_or(Options::default().memory),
             seed: self.seed,
         };
-        options.check().map(|()| options).map_err(|error| Error::Option(error.to_string()))
+        options.check().map(|()| options).map_err(|error| Failure::usage(error.to_string()))
     }
 }

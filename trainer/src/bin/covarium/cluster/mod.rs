@@ -1,6 +1,5 @@
 //! The `cluster` command.
 
-mod advice;
 mod arguments;
 mod pictures;
 mod results;
@@ -8,30 +7,28 @@ mod tables;
 
 use std::path::Path;
 
-use covarium::Error;
+use covarium::{Error, Task};
 use covarium_cluster::{Fit, Options, Rows};
 
-pub use advice::advice;
 pub use arguments::Cluster;
 use arguments::Count;
 use results::Summary;
 
-use crate::PROGRESS;
+use crate::failure::Failure;
+use crate::terminal::{TERMINAL, note};
 
 impl Cluster {
-    pub fn run(&self, json: bool) -> Result<(), Error> {
+    pub fn run(&self, json: bool) -> Result<(), Failure> {
         for input in &self.inputs {
             input.metadata().map_err(|cause| Error::Io { path: input.clone(), cause })?;
         }
-        let is_picture =
-            |path: &Path| path.is_dir() || self.dumps.raw.is_some() || covarium::is_picture(path);
+        let has_dumps = self.files.decoding()?.raw.is_some();
+        let is_picture = |path: &Path| path.is_dir() || has_dumps || covarium::is_picture(path);
         let (items, summary) = match self.inputs.iter().filter(|path| is_picture(path)).count() {
             0 => tables::sort(self, self.options()?)?,
             all if all == self.inputs.len() => pictures::sort(self, self.options()?)?,
             _ => {
-                return Err(Error::Option(
-                    "give either pictures and folders of them, or tables".into(),
-                ));
+                return Err(Failure::usage("give either pictures and folders of them, or tables"));
             }
         };
         if self.summary {
@@ -50,17 +47,17 @@ impl Cluster {
             let suggestion = covarium_cluster::suggest_count(points, options)?;
             let doubt =
                 if suggestion.is_clear { "" } else { ". No number stands out, so try several" };
-            PROGRESS.note(format_args!(
+            note(format!(
                 "suggesting -k {}; the next best are {:?}{doubt}",
                 suggestion.count, suggestion.others
             ));
             suggestion.count
         };
-        let bar = PROGRESS.spinner("Clustering");
+        let task = Task::start(&TERMINAL, "Clustering", None);
         let fit = covarium_cluster::fit(points, k, options)?;
-        drop(bar);
+        drop(task);
         if fit.clustering.count() < k {
-            PROGRESS.note(format_args!(
+            note(format!(
                 "only {} groups could be made, as too few of the items differ",
                 fit.clustering.count()
             ));
@@ -69,11 +66,11 @@ impl Cluster {
     }
 
     /// Fails if any of the options is given, and names the first such.
-    fn refuse(options: &[(&str, bool)], reason: &str) -> Result<(), Error> {
+    fn refuse(options: &[(&str, bool)], reason: &str) -> Result<(), Failure> {
         options
             .iter()
             .find(|(_, is_given)| *is_given)
-            .map_or(Ok(()), |(name, _)| Err(Error::Option(format!("--{name} {reason}"))))
+            .map_or(Ok(()), |(name, _)| Err(Failure::usage(format!("--{name} {reason}"))))
     }
 }
 

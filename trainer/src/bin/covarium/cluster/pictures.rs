@@ -2,20 +2,21 @@
 
 use std::path::Path;
 
+use covarium::ModelOutput;
 use covarium::captures::{Captures, check_copy_destination};
 use covarium::figures::percent;
 use covarium::table::{Labels, numbered};
-use covarium::{Error, ModelOutput};
 use covarium_cluster::{Method, Options};
 use covarium_core::limits::MAX_CLASSES;
 
 use super::arguments::Count;
 use super::results::{Items, Summary};
 use super::{Cluster, Sorted};
-use crate::PROGRESS;
+use crate::failure::Failure;
+use crate::terminal::{TERMINAL, note};
 
-pub fn sort(command: &Cluster, mut options: Options) -> Result<Sorted, Error> {
-    let Cluster { inputs, table, dumps, .. } = command;
+pub fn sort(command: &Cluster, mut options: Options) -> Result<Sorted, Failure> {
+    let Cluster { inputs, table, files, .. } = command;
     Cluster::refuse(
         &[("save", command.save.is_some()), ("load", command.load.is_some())],
         "is for tables; for pictures, write a --model and `predict` with it",
@@ -35,7 +36,7 @@ pub fn sort(command: &Cluster, mut options: Options) -> Result<Sorted, Error> {
     Cluster::refuse(&for_tables, "is for tables")?;
     let least = if let Some(Count::Given(k)) = command.k { k } else { 2 };
     if least > MAX_CLASSES {
-        return Err(Error::Option(format!(
+        return Err(Failure::usage(format!(
             "pictures go into at most {MAX_CLASSES} groups, as a model holds no more"
         )));
     }
@@ -45,18 +46,19 @@ pub fn sort(command: &Cluster, mut options: Options) -> Result<Sorted, Error> {
     let model_output = command.model.as_deref().map(ModelOutput::open).transpose()?;
     model_output.iter().try_for_each(|output| output.check_enrolled_frames_are_in(&[]))?;
 
-    let training = dumps.camera_in(covarium::Options {
+    let decoding = files.decoding()?;
+    let training = covarium::Options {
         preset: command.preset,
-        camera: command.camera,
+        camera: command.camera.or(decoding.raw),
         seed: command.seed,
         ..Default::default()
-    })?;
-    let captures = Captures::open(inputs, dumps.decoding()?, &training, least, &PROGRESS)?;
+    };
+    let captures = Captures::open(inputs, decoding, &training, least, &TERMINAL)?;
     let names = Vec::from_iter(captures.sources.iter().map(ToString::to_string));
     let classes = match &command.labels {
         Some(file) => {
             let labels = Labels::read(Path::new(file), names.len(), Some(&names))?;
-            labels.note.iter().for_each(|note| PROGRESS.note(note));
+            labels.note.into_iter().for_each(note);
             Some((labels.classes, "the labels"))
         }
         None => captures.folder_names().map(|names| (numbered(names), "their folders' names")),
@@ -72,19 +74,20 @@ pub fn sort(command: &Cluster, mut options: Options) -> Result<Sorted, Error> {
     match captures.write_sheets(&groups, sheets) {
         Ok(_) => summary.written.push(format!("Sheets     {}", sheets.display())),
         // Nobody asked for the sheets, so the groups must not be lost for them.
-        Err(error) if command.sheets.is_none() => PROGRESS
-            .note(format_args!("the contact sheets were not written: {error}. Give --sheets DIR")),
-        Err(error) => return Err(error),
+        Err(error) if command.sheets.is_none() => {
+            note(format!("the contact sheets were not written: {error}. Give --sheets DIR"))
+        }
+        Err(error) => return Err(error.into()),
     }
     if let Some(folder) = &command.copy {
-        captures.copy(&groups, folder, &PROGRESS)?;
+        captures.copy(&groups, folder, &TERMINAL)?;
         summary.written.push(format!(
             "Copies     {}: rename its folders, move what is misplaced, and train on it",
             folder.display()
         ));
     }
     if let Some((path, output)) = command.model.as_ref().zip(model_output) {
-        let (trained, agreement) = captures.train(&groups, &training, &PROGRESS)?;
+        let (trained, agreement) = captures.train(&groups, &training, &TERMINAL)?;
         output.write(&trained.bytes)?;
         summary.model_agreement = Some(agreement);
         summary.written.push(format!(

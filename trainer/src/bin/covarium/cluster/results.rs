@@ -7,8 +7,8 @@ use covarium::figures::percent;
 use covarium_cluster::{Fit, accuracy, normalised_mutual_information};
 use serde::Serialize;
 
-use crate::PROGRESS;
 use crate::printing::{Printed, as_field, on_stdout, printable};
+use crate::terminal::{note, tell};
 
 /// More distinct labels than this are ids, or a measure.
 const MOST_CLASSES: u32 = 500;
@@ -83,7 +83,7 @@ impl Summary {
     /// Scores the groups against the true classes.
     pub fn compare(&mut self, groups: &[u32], classes: &[u32], truth: &'static str) {
         if classes.iter().chain(groups).any(|&number| number >= MOST_CLASSES) {
-            return PROGRESS.note(format_args!(
+            return note(format!(
                 "with over {MOST_CLASSES} labels or groups, no accuracy is given"
             ));
         }
@@ -94,7 +94,7 @@ impl Summary {
 
     /// Prints the summary on standard error, which leaves standard output to the items.
     pub fn tell(&self) {
-        let _nowhere_to_say_so = writeln!(io::stderr(), "{}", self.text());
+        tell(&self.text());
     }
 }
 

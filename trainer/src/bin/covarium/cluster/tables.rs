@@ -9,7 +9,8 @@ use covarium_cluster::{KernelChoice, Options, Points, Rows, deviations};
 use super::Sorted;
 use super::arguments::Cluster;
 use super::results::{Items, Summary};
-use crate::PROGRESS;
+use crate::failure::Failure;
+use crate::terminal::note;
 
 /// Columns decide the groups by themselves if each has this many times the variance of all the
 /// other columns together.
@@ -17,7 +18,7 @@ const DOMINANCE: f32 = 19.0;
 /// The most dominant columns that a note names.
 const MOST_NAMED_COLUMNS: usize = 4;
 
-pub fn sort(command: &Cluster, options: Options) -> Result<Sorted, Error> {
+pub fn sort(command: &Cluster, options: Options) -> Result<Sorted, Failure> {
     let for_pictures = [("sheets", command.sheets.is_some()), ("copy", command.copy.is_some())];
     Cluster::refuse(&for_pictures, "is for pictures")?;
     Cluster::refuse(
@@ -31,7 +32,7 @@ pub fn sort(command: &Cluster, options: Options) -> Result<Sorted, Error> {
 }
 
 /// Finds groups among the rows, and saves the clustering if that is asked for.
-fn fit(command: &Cluster, mut options: Options) -> Result<Sorted, Error> {
+fn fit(command: &Cluster, mut options: Options) -> Result<Sorted, Failure> {
     command.save.iter().try_for_each(|path| table::check_destination(path))?;
     // Every other kernel changes when the origin moves.
     let uses_only_distances = matches!(options.kernel, None | Some(KernelChoice::Gaussian));
@@ -40,7 +41,7 @@ fn fit(command: &Cluster, mut options: Options) -> Result<Sorted, Error> {
     let Table { rows, origin, headings, .. } = &input.table;
     if let Some(path) = &command.tuning.weights {
         let weights = Table::open(path, &TableOptions::default(), None)?;
-        weights.notes.iter().for_each(|it| PROGRESS.note(format_args!("{}: {it}", path.display())));
+        weights.notes.iter().for_each(|it| note(format!("{}: {it}", path.display())));
         options.weights = Some(Points::all_of(&*weights.rows).values);
     }
 
@@ -70,7 +71,7 @@ fn fit(command: &Cluster, mut options: Options) -> Result<Sorted, Error> {
 }
 
 /// Puts the rows into the groups of the clustering that is saved at `path`.
-fn assign(command: &Cluster, path: &Path) -> Result<Sorted, Error> {
+fn assign(command: &Cluster, path: &Path) -> Result<Sorted, Failure> {
     let mut clustering = table::read_clustering(path)?;
     // The reader subtracts the origin in the clustering's place, before any digits are lost.
     let (origin, factors): (Vec<_>, Vec<_>) = table::scaling_of(&clustering).into_iter().unzip();
@@ -98,11 +99,11 @@ impl Input {
         let label_column = command.labels.as_deref().filter(|_| label_file.is_none());
         let options = command.table.options(origin);
         let mut table = Table::open_all(&command.inputs, &options, label_column)?;
-        table.notes.iter().for_each(|note| PROGRESS.note(note));
+        table.notes.iter().for_each(note);
         let mut classes = table.classes.take().map(table::numbered);
         if let Some(path) = label_file {
             let labels = Labels::read(path, table.rows.count(), table.ids.as_deref())?;
-            labels.note.iter().for_each(|note| PROGRESS.note(note));
+            labels.note.into_iter().for_each(note);
             classes = Some(labels.classes);
         }
         Ok(Self { table, classes })
@@ -117,10 +118,10 @@ impl Input {
 }
 
 /// Blames the first table for an error of clustering, unless an option is at fault.
-fn in_table(command: &Cluster, error: covarium_cluster::Error) -> Error {
+fn in_table(command: &Cluster, error: covarium_cluster::Error) -> Failure {
     match error {
-        covarium_cluster::Error::Option(fault) => Error::Option(fault.into()),
-        error => TableError::from(error).in_file(&command.inputs[0]),
+        covarium_cluster::Error::Option(fault) => Failure::usage(fault),
+        error => TableError::from(error).in_file(&command.inputs[0]).into(),
     }
 }
 
@@ -135,7 +136,7 @@ fn note_dominant_columns(deviations: &[f32], headings: &[String]) {
         names.push(format!("{} more", dominant.len() - names.len()));
     }
     if !names.is_empty() {
-        PROGRESS.note(format_args!(
+        note(format!(
             "the groups depend almost only on {}, as the other columns vary far less. If the units differ, add --standardise; --ignore any id or time",
             names.join(", ")
         ));

@@ -1,0 +1,150 @@
+//! Dumps: frames as a sensor delivered them, saved to a file.
+
+use std::io::{Read, Seek, SeekFrom};
+use std::ops::Range;
+use std::path::Path;
+use std::sync::Arc;
+
+use covarium_core::{Camera, PixelFormat, Size};
+
+use super::formats::picture_format;
+use super::text::is_text;
+use crate::base::error::{DumpError, Error};
+use crate::base::limits::check_picture_count;
+use crate::io::input;
+
+/// Rows with more padding than this are more likely another format's.
+const MAX_PADDING: usize = 64;
+/// This much of a file's start shows whether it is text.
+pub(super) const SNIFFED_BYTES: usize = 1 << 16;
+
+/// One frame of a dump.
+#[derive(Clone, Debug)]
+pub(super) enum StoredFrame {
+    /// Its place in a regular file.
+    InFile(Range<usize>),
+    /// Its bytes, as a pipe can be read only once.
+    Piped(Arc<[u8]>),
+}
+
+impl StoredFrame {
+    pub fn read(&self, path: &Path) -> Result<Vec<u8>, Error> {
+        let place = match self {
+            Self::InFile(place) => place,
+            Self::Piped(bytes) => return Ok(bytes.to_vec()),
+        };
+        let mut file = input::open(path)?;
+        let mut bytes = vec![0; place.len()];
+        file.seek(SeekFrom::Start(place.start as u64)).map_err(Error::io(path))?;
+        file.read_exact(&mut bytes).map_err(Error::io(path))?;
+        Ok(bytes)
+    }
+}
+
+/// The frames of a dump, which is judged first by its contents and then by its length.
+///
+/// `is_multi_frame` settles a length that fits both several of the camera's frames and one frame
+/// of another format.
+pub(super) fn find_frames(
+    path: &Path,
+    camera: &Camera,
+    is_multi_frame: bool,
+) -> Result<Vec<StoredFrame>, Error> {
+    let metadata = path.metadata().map_err(Error::io(path))?;
+    if metadata.is_file() {
+        check_contents(path, &input::read_start(path, SNIFFED_BYTES)?)?;
+        let places = frame_places(path, metadata.len() as usize, camera, is_multi_frame)?;
+        Ok(places.map(StoredFrame::InFile).collect())
+    } else {
+        let bytes = input::read(path)?;
+        check_contents(path, &bytes)?;
+        let places = frame_places(path, bytes.len(), camera, is_multi_frame)?;
+        Ok(places.map(|place| StoredFrame::Piped(bytes[place].into())).collect())
+    }
+}
+
+/// Refuses a file that starts as text or a picture does, whatever its name and length.
+pub(crate) fn check_contents(path: &Path, start: &[u8]) -> Result<(), Error> {
+    let start = &start[..start.len().min(SNIFFED_BYTES)];
+    match picture_format(path, start) {
+        Some(format) => Err(Error::dump(path, DumpError::Picture { format })),
+        None if is_text(start) => Err(Error::dump(path, DumpError::Text)),
+        None => Ok(()),
+    }
+}
+
+fn frame_places(
+    path: &Path,
+    len: usize,
+    camera: &Camera,
+    is_multi_frame: bool,
+) -> Result<impl Iterator<Item = Range<usize>> + use<>, Error> {
+    let frame_len = match camera.check_frame(len) {
+        Ok(()) => len,
+        Err(cause) => frame_len_within(len, camera).ok_or_else(|| {
+            let advice = advice(len, camera.size(), &[camera.format()]);
+            Error::dump(path, DumpError::Length { cause, advice })
+        })?,
+    };
+    let frames = len.div_ceil(frame_len);
+    let other_formats = formats_with_length(len, camera.size());
+    if frames > 1 && !is_multi_frame && !other_formats.is_empty() {
+        let format = camera.format().name();
+        return Err(Error::dump(path, DumpError::Ambiguous { frames, format, other_formats }));
+    }
+    check_picture_count(frames)?;
+    Ok((0..len).step_by(frame_len).map(move |start| start..len.min(start + frame_len)))
+}
+
+/// The distance between frames, if `len` bytes are whole frames. The padding of a frame's last row
+/// may be missing from the last frame, or from all.
+fn frame_len_within(len: usize, camera: &Camera) -> Option<usize> {
+    let padded = camera.stride().saturating_mul(camera.size().height.into());
+    let trimmed = padded - (camera.stride() - camera.row_bytes());
+    if len == 0 {
+        None
+    } else if len.is_multiple_of(padded) || len % padded == trimmed {
+        Some(padded)
+    } else {
+        len.is_multiple_of(trimmed).then_some(trimmed)
+    }
+}
+
+fn frame_len(format: PixelFormat, size: Size) -> usize {
+    Camera::new(format, size.width, 1).row_bytes() * usize::from(size.height)
+}
+
+fn formats_with_length(len: usize, size: Size) -> Vec<&'static str> {
+    let fitting = PixelFormat::ALL.into_iter().filter(|&format| frame_len(format, size) == len);
+    fitting.map(PixelFormat::name).collect()
+}
+
+/// What a file of `len` bytes may be, if it is not one frame in one of `formats`.
+pub(crate) fn advice(len: usize, size: Size, formats: &[PixelFormat]) -> String {
+    let fitting = formats_with_length(len, size);
+    let stride = formats.iter().find_map(|&format| padded_stride(format, size, len));
+    let divisor =
+        formats.iter().map(|&format| frame_len(format, size)).rfind(|&it| len.is_multiple_of(it));
+    if len == 0 {
+        "The file is empty".into()
+    } else if !fitting.is_empty() {
+        format!("At {size}, that length suits {}; or it is not one whole frame", fitting.join(", "))
+    } else if let Some(stride) = stride {
+        format!("If its rows are padded, add `,stride={stride}`")
+    } else if divisor.is_some() {
+        "It may hold several frames, of which the first is drawn".into()
+    } else {
+        "It may have been cut short or added to on its way from the device, or the size is wrong"
+            .into()
+    }
+}
+
+/// The stride at which a frame has `len` bytes, if that is a row and a little padding.
+pub(crate) fn padded_stride(format: PixelFormat, size: Size, len: usize) -> Option<usize> {
+    let row_bytes = Camera::new(format, size.width, 1).row_bytes();
+    let height = usize::from(size.height);
+    let max_padding = MAX_PADDING.min(usize::from(size.width / 4));
+    let stride = len / height;
+    (len.is_multiple_of(height) && (row_bytes..=row_bytes + max_padding).contains(&stride))
+        .then_some(stride)
+}

@@ -1,0 +1,75 @@
+//! Telling pure noise from the training frames.
+//!
+//! A sensor that has lost its clock or its light delivers noise, which can pass for the finest of
+//! the textures. So the trainer makes some, and fits a function to find it.
+
+use covarium_core::View;
+use covarium_core::classifier::recentre;
+use rand::{RngExt, SeedableRng};
+use rand_chacha::ChaCha8Rng;
+use rayon::prelude::*;
+
+use super::embeddings::Embeddings;
+use crate::base::error::Error;
+use crate::base::subsample::thinned;
+use crate::describe::observations::Observations;
+use crate::heads::job::Job;
+use crate::heads::pls::Pls;
+use crate::heads::table::OwnedTable;
+
+const NOISE_FRAMES: usize = 48;
+/// This many training examples are enough to fit against.
+const ORDINARY_EXAMPLES: usize = 1000;
+/// The weights of the training examples and of the noise. The first must all stay near 0.
+const CLASS_WEIGHTS: [f32; 2] = [0.9, 0.1];
+const COMPONENTS: usize = 16;
+const PENALTY: f64 = 1e-3;
+/// On a scale from 0 for training frames to 1 for noise, noise starts here at the earliest.
+const MIN_EDGE: f32 = 0.5;
+/// It also starts this many times beyond the noisiest training frame, which may itself be noise.
+const EDGE_STRETCH: f32 = 1.1;
+
+/// A function of the embedding that is 0 where noise starts, and negative on every training example.
+pub fn detector(job: &Job, embeddings: &Embeddings) -> Result<OwnedTable, Error> {
+    let view = &job.observer.view;
+    let embed = |(index, frame): (usize, Vec<u8>)| {
+        let cell = index % view.cells.area();
+        let matrix = Observations::new(view, &frame).describe(job.describer.descriptor, cell)?;
+        let mut embedding = job.describer.embed(matrix);
+        recentre(&mut embedding, embeddings.centre.iter().copied());
+        Ok(embedding)
+    };
+    let noise = frames(view, job.seed).into_par_iter().enumerate().map(embed);
+    let noise: Vec<_> = noise.collect::<Result<_, Error>>()?;
+
+    let mut points = thinned(&embeddings.rows, ORDINARY_EXAMPLES);
+    let counts = [points.len(), noise.len()];
+    points.extend(noise);
+    let classes = Vec::from_iter((0..points.len()).map(|row| usize::from(row >= counts[0])));
+    let weights =
+        classes.iter().map(|&class| CLASS_WEIGHTS[class] / counts[class] as f32).collect();
+    let pls = &Pls::fit(&points, &classes, 2, &[weights], COMPONENTS)[0];
+    let (weights, offsets) = pls.regressions(&[PENALTY])[0].coefficients();
+    let with_edge_at = |edge: f32| {
+        OwnedTable::linear(weights.subrows(1, 1), &faer::col![offsets[1] - f64::from(edge)])
+    };
+
+    let noisiness = with_edge_at(0.0);
+    let values = embeddings.rows.iter().flat_map(|row| noisiness.table().evaluate(row).next());
+    Ok(with_edge_at(MIN_EDGE.max(EDGE_STRETCH * values.fold(0.0, f32::max))))
+}
+
+/// Frames of independent pixels, from faint noise to the full range.
+fn frames(view: &View, seed: u64) -> Vec<Vec<u8>> {
+    let mut rng = ChaCha8Rng::seed_from_u64(seed);
+    let frame = |index: usize| {
+        let reach: u8 = if index.is_multiple_of(3) { 127 } else { rng.random_range(24..=127) };
+        let middle = rng.random_range(reach..=u8::MAX - reach);
+        // Half of a colour model's frames have the same noise in every channel.
+        let repeats = if index.is_multiple_of(2) { 1 } else { view.channels() };
+        let levels = (0..view.size.area() * view.channels() / repeats)
+            .map(|_| rng.random_range(middle - reach..=middle + reach));
+        levels.flat_map(|level| std::iter::repeat_n(level, repeats)).collect()
+    };
+    (0..NOISE_FRAMES).map(frame).collect()
+}

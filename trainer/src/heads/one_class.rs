@@ -1,0 +1,77 @@
+//! A model of one class, which only says whether a frame is known.
+//!
+//! It is stored as a CDL classifier whose one score is zero. With no other class to tell it from,
+//! its directions are the opposite of CDL's: they span the subspace in which the class itself
+//! varies, and distance along them counts for less than distance away from them.
+
+use covarium_cluster::{product, symmetric_eigen};
+use covarium_core::classifier::{EMBEDDING_UNIT, Remoteness};
+use covarium_core::model::Pooling;
+use faer::{Col, Mat};
+
+use super::cdl::directions::MIN_EXAMPLES_EACH;
+use super::cdl::embeddings::Embeddings;
+use super::cdl::novelty::{Thresholds, weigh_margin};
+use super::cdl::signatures::Signatures;
+use super::cdl::{FittedCdl, noise};
+use super::job::{Details, Findings, Job};
+use super::table::OwnedTable;
+use crate::base::error::Error;
+use crate::base::evaluation::Evaluation;
+use crate::base::subsample::thinned;
+
+/// Weight of a distance within the class's subspace, relative to one away from it.
+const SUBSPACE_SCALE: f32 = 0.3;
+/// This many examples are enough to place the subspace.
+const SUBSPACE_EXAMPLES: usize = 400;
+
+pub fn fit(job: &Job) -> Result<(FittedCdl, Findings), Error> {
+    let embeddings = Embeddings::new(job)?;
+    let directions_of_fold = |fold: usize| {
+        subspace(&embeddings.rows, &job.folds.training(fold)[0], job.settings.directions)
+    };
+    let (signatures, sightings) =
+        Signatures::cross_validate(job, &embeddings, directions_of_fold, SUBSPACE_SCALE)?;
+    // The embedding's length adds nothing, as the distance already takes in every direction.
+    let remoteness = Remoteness { subspace_scale: SUBSPACE_SCALE, ..weigh_margin(&sightings) };
+    let untested = embeddings.max_known_length(job.folds);
+    let thresholds = Thresholds::new(job, &sightings, &remoteness, untested);
+
+    let findings = Findings {
+        max_distance: thresholds.of_cell,
+        min_contrast: embeddings.min_contrast,
+        pooling: Pooling {
+            inverse_temperature: 1.0,
+            remoteness: thresholds.of_cell / thresholds.of_frame,
+        },
+        mean_distances: 0.0,
+        estimate: Evaluation::default(),
+        details: Details::default(),
+    };
+    let cdl = FittedCdl {
+        scores: OwnedTable::linear(Mat::zeros(1, embeddings.centre.len()).as_ref(), &Col::zeros(1)),
+        exclusions: noise::detector(job, &embeddings)?,
+        centre: embeddings.centre,
+        prototypes: signatures.prototype_table(),
+        directions: signatures.directions,
+        remoteness,
+    };
+    Ok((cdl, findings))
+}
+
+/// At most `max` principal components of the members' embeddings, each [`SUBSPACE_SCALE`] long.
+fn subspace(embeddings: &[Vec<i16>], members: &[usize], max: usize) -> OwnedTable {
+    let rows = thinned(members, SUBSPACE_EXAMPLES);
+    let points = Mat::from_fn(rows.len(), embeddings[0].len(), |row, column| {
+        f64::from(embeddings[rows[row]][column]) / f64::from(EMBEDDING_UNIT)
+    });
+    let count = max.min(rows.len().div_ceil(MIN_EXAMPLES_EACH)).min(points.ncols().div_ceil(4));
+    let mixtures = match symmetric_eigen(product(points.as_ref(), points.transpose()).as_ref()) {
+        Some((values, vectors)) => Mat::from_fn(count, rows.len(), |component, row| {
+            let scale = f64::from(SUBSPACE_SCALE / EMBEDDING_UNIT) / values[component].sqrt();
+            if values[component] > 1e-6 { scale * vectors[(row, component)] } else { 0.0 }
+        }),
+        None => Mat::zeros(count, rows.len()),
+    };
+    OwnedTable::linear(product(mixtures.as_ref(), points.as_ref()).as_ref(), &Col::zeros(count))
+}

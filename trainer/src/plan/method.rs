@@ -1,0 +1,50 @@
+//! Covarium's own method or the paper's, and all that follows from that choice.
+
+use covarium_core::features::FeatureSet;
+use covarium_core::map::MapKind;
+
+use crate::describe::settings::{Embedding, Scale};
+
+/// The defaults and habits that come with a feature set.
+#[derive(Debug)]
+pub struct Method {
+    pub map: MapKind,
+    pub embedding: Embedding,
+    pub keeps_mean: bool,
+    pub scale: Scale,
+    /// Whether every pixel is sampled, whatever that costs. No preset then applies by default.
+    pub samples_every_pixel: bool,
+    pub augments: bool,
+    /// Whether fits are quick enough to double the folds of a small set.
+    pub affords_more_folds: bool,
+}
+
+const OWN: Method = Method {
+    map: MapKind::Fourier,
+    embedding: Embedding::LogCholesky,
+    keeps_mean: true,
+    scale: Scale::Standard,
+    samples_every_pixel: false,
+    augments: true,
+    affords_more_folds: true,
+};
+
+/// The plain covariance of every pixel's features, taken as they are.
+const PAPER: Method = Method {
+    map: MapKind::Identity,
+    embedding: Embedding::Log,
+    keeps_mean: false,
+    scale: Scale::Natural,
+    samples_every_pixel: true,
+    augments: false,
+    affords_more_folds: false,
+};
+
+impl Method {
+    pub fn of(features: FeatureSet) -> &'static Self {
+        match features {
+            FeatureSet::Invariant | FeatureSet::Fine | FeatureSet::Oriented => &OWN,
+            FeatureSet::Gradient | FeatureSet::Gabor3 | FeatureSet::Gabor5 => &PAPER,
+        }
+    }
+}

@@ -1,0 +1,159 @@
+//! One self-contained HTML page about a model: how it did, where it went wrong, and what to do
+//! next.
+
+mod advice;
+mod charts;
+mod duplicates;
+mod layout;
+mod map;
+mod page;
+mod pictures;
+mod tally;
+
+use std::path::Path;
+
+use covarium_core::{Camera, Model};
+
+use crate::base::error::Error;
+use crate::base::evaluation::{Attempt, Evaluation};
+use crate::cost::{Cost, usual_camera};
+use crate::data::folder::Folder;
+use crate::data::training_set::TrainingSet;
+use crate::io::output;
+use crate::io::progress::{Progress, Task};
+use crate::train::model::Trained;
+use duplicates::Duplicates;
+use map::Map;
+use pictures::Pictures;
+use tally::Tally;
+
+/// How every report starts, by which it is told from a user's own page.
+const START: &str = r#"<!DOCTYPE html><html lang="en" data-generator="Covarium">"#;
+const KIND: output::FileKind =
+    output::FileKind { name: "a report", recognises: |start| start.starts_with(START.as_bytes()) };
+
+/// What the user's program calls the controls that a report's advice mentions.
+#[derive(Clone, Copy, Debug)]
+pub struct Controls {
+    /// The option that names the device's camera.
+    pub camera: &'static str,
+    /// The option that sets the size of the model's frame.
+    pub size: &'static str,
+    /// The option that limits the cycles.
+    pub cycles: &'static str,
+    /// The option that moves the novelty threshold.
+    pub max_novelty: &'static str,
+    /// The choice of the most accurate preset.
+    pub accurate_preset: &'static str,
+    /// The command that enrols a class.
+    pub enrol: &'static str,
+    /// The command that measures a model on other pictures.
+    pub evaluate: &'static str,
+    /// The command that exports a model as source.
+    pub export: &'static str,
+}
+
+/// An HTML page about a model.
+#[derive(Clone, Debug)]
+pub struct Report(String);
+
+/// All that a page shows.
+struct Subject<'a> {
+    model: &'a Model<'a>,
+    /// These two are `None` for an evaluation.
+    trained: Option<&'a Trained>,
+    duplicates: Option<Duplicates>,
+    max_novelty: f32,
+    folder: &'a Folder,
+    camera: Camera,
+    cost: Cost,
+    tally: Tally<'a>,
+    map: Map,
+    controls: Controls,
+}
+
+/// Gives a picture's frame.
+type FrameOf<'a> = dyn Fn(usize) -> Result<Vec<u8>, Error> + Sync + 'a;
+
+impl<'a> Subject<'a> {
+    fn new(
+        model: &'a Model<'a>,
+        folder: &'a Folder,
+        attempts: &[Attempt],
+        camera: Option<Camera>,
+        controls: Controls,
+        frame: &FrameOf,
+    ) -> Result<Self, Error> {
+        let camera = camera.unwrap_or(usual_camera(&model.header().view));
+        let mut tally = Tally::new(model, folder, attempts);
+        let map = Map::new(model, folder, &tally, frame)?;
+        tally.retain_suspects(&map.strays);
+        Ok(Self {
+            model,
+            trained: None,
+            duplicates: None,
+            max_novelty: 1.0,
+            folder,
+            camera,
+            cost: Cost::new(model, &camera)?,
+            tally,
+            map,
+            controls,
+        })
+    }
+}
+
+impl Report {
+    /// Of a model that was trained on `set`, as read from `folder`. Each picture is judged by the
+    /// fold that had not seen it.
+    pub fn of_training(
+        trained: &Trained,
+        folder: &Folder,
+        set: &TrainingSet,
+        camera: Option<Camera>,
+        controls: Controls,
+        progress: &dyn Progress,
+    ) -> Result<Self, Error> {
+        let (model, frame) = (Model::load(&trained.bytes)?, |picture: usize| {
+            Ok(set.examples[picture].frame.to_vec())
+        });
+        let _task = Task::start(progress, "Writing the report", None)?;
+        let subject =
+            Subject::new(&model, folder, &trained.estimate.attempts, camera, controls, &frame)?;
+        Self::new(
+            &Subject { trained: Some(trained), duplicates: Some(Duplicates::new(set)), ..subject },
+            &frame,
+        )
+    }
+
+    /// Of a model that was [evaluated](crate::evaluate) on `folder` with this threshold. Costs are for `camera`.
+    pub fn of_evaluation(
+        evaluation: &Evaluation,
+        max_novelty: f32,
+        folder: &Folder,
+        model: &Model,
+        camera: Option<Camera>,
+        controls: Controls,
+        progress: &dyn Progress,
+    ) -> Result<Self, Error> {
+        let frame = |picture: usize| folder.pictures[picture].source.frame(&model.header().view);
+        let _task = Task::start(progress, "Writing the report", None)?;
+        let subject = Subject::new(model, folder, &evaluation.attempts, camera, controls, &frame)?;
+        Self::new(&Subject { max_novelty, ..subject }, &frame)
+    }
+
+    fn new(subject: &Subject, frame: &FrameOf) -> Result<Self, Error> {
+        let body = page::page(subject, &Pictures::new(subject, frame))?;
+        Ok(Self(format!("{START}{}</html>\n", body.into_string())))
+    }
+
+    /// Finds out now, before any work, whether [`write`](Self::write) would be refused.
+    pub fn check_destination(path: &Path) -> Result<(), Error> {
+        KIND.check_destination(path)
+    }
+
+    /// Writes atomically. Of files that are there already, only another report is replaced.
+    pub fn write(&self, path: &Path) -> Result<(), Error> {
+        KIND.write(path, self.0.as_bytes())
+    }
+}

@@ -1,0 +1,195 @@
+//! From frames and a recipe to a model's bytes.
+
+use covarium_core::classifier::{Classifier, Novelty};
+use covarium_core::enrol::Enrolled;
+use covarium_core::model::{Body, LABEL_END};
+use covarium_core::{Model, spd};
+
+use crate::base::error::Error;
+use crate::base::evaluation::Evaluation;
+use crate::base::names::is_same_name;
+use crate::cost::Cost;
+use crate::data::folds::{Folds, USUAL_FOLDS};
+use crate::data::loading::FLAT_CONTRAST;
+use crate::data::training_set::TrainingSet;
+use crate::describe::describer::{Describer, FittedDescriber};
+use crate::describe::observer::Observer;
+use crate::heads;
+use crate::heads::job::{Details, Job, KeptSignatures};
+use crate::io::model_file::to_bytes;
+use crate::io::progress::Progress;
+use crate::plan::architecture::Architecture;
+use crate::plan::recipe::Recipe;
+
+/// The most augmented images, except that a large set gets one for every other frame.
+const MAX_AUGMENTED_IMAGES: usize = 12_000;
+/// A large matrix gets fewer, so that their embeddings hold at most this many values.
+const MAX_AUGMENTED_VALUES: usize = 40_000_000;
+/// With a grid, the most cells that are trained on.
+const MAX_CELLS: usize = 100_000;
+/// Below this many frames, leaving out a fifth would understate the accuracy, so there are twice
+/// the usual folds.
+const MANY_FRAMES: usize = 2000;
+/// From this many frames on, [`FEWEST_FOLDS`] are as good, and take less memory.
+const VERY_MANY_FRAMES: usize = 20_000;
+const FEWEST_FOLDS: usize = 3;
+/// The least contrast asked of a known frame is at most this, which a covered lens's noise stays
+/// under.
+const NOISE_CONTRAST: u16 = 24;
+
+/// A model, and what training found out about it.
+#[derive(Clone, Debug)]
+pub struct Trained {
+    /// The model, for [`Model::load`].
+    pub bytes: Vec<u8>,
+    /// Its settings.
+    pub recipe: Recipe,
+    /// The answers for the training frames, each from a fit that had not seen it. There are none if
+    /// there is only one class, or no class had two different pictures.
+    pub estimate: Evaluation,
+    /// Figures that only some heads have.
+    pub details: Details,
+    /// The sizes of model that the search tried, from the cheapest up.
+    pub trade_off: Vec<Alternative>,
+    /// The AIRM distances that a gallery's searches took on average.
+    pub(super) mean_distances: f32,
+}
+
+/// A size of model that the search tried.
+#[derive(Clone, Debug)]
+pub struct Alternative {
+    /// Its settings.
+    pub architecture: Architecture,
+    /// Its accuracy on the search's sample of frames, from 0 to 1. The best is flattered by chance.
+    pub accuracy: f32,
+    /// What it would cost.
+    pub cost: Cost,
+    /// Whether it is the one that was trained.
+    pub is_chosen: bool,
+}
+
+/// The parts of an old model that a new one keeps, so that enrolled classes stay valid.
+#[derive(Clone, Copy)]
+pub struct Kept<'a> {
+    describer: Describer<'a>,
+    signatures: KeptSignatures<'a>,
+    enrolled: Enrolled<'a>,
+}
+
+impl<'a> Kept<'a> {
+    /// `None` for a model that classes cannot be enrolled under.
+    pub fn of(model: &'a Model<'a>) -> Option<Self> {
+        model.fingerprint()?;
+        let Body { descriptor, classifier: Classifier::Cdl(cdl), novelty, enrolled, .. } =
+            model.body()
+        else {
+            return None;
+        };
+        Some(Self {
+            describer: Describer { descriptor: *descriptor, coordinates: cdl.coordinates },
+            signatures: KeptSignatures { cdl, max_distance: novelty.max_distance },
+            enrolled: *enrolled,
+        })
+    }
+
+    /// The spelling under which a class is enrolled, as the device compares labels byte by byte.
+    fn spelling<'l>(&self, label: &'l str) -> &'l str
+    where
+        'a: 'l,
+    {
+        let mut enrolled = self.enrolled.classes().map(|class| class.label);
+        enrolled.find(|enrolled| is_same_name(enrolled, label)).unwrap_or(label)
+    }
+}
+
+/// Fits a recipe to a set.
+pub fn fit(
+    set: &TrainingSet,
+    recipe: Recipe,
+    kept: Option<Kept>,
+    progress: &dyn Progress,
+) -> Result<Trained, Error> {
+    let Recipe { architecture, seed, .. } = recipe;
+    let augmented = recipe.augment(set, max_augmented_images(set, &architecture), seed);
+    let observer = Observer::new(augmented, architecture.view);
+    let folds = Folds::new(&observer.set, fold_count(set, &architecture), seed)
+        .of_cells(observer.cells_taken(MAX_CELLS));
+
+    let fitted;
+    let describer = match kept {
+        Some(kept) => kept.describer,
+        None => {
+            fitted = FittedDescriber::fit(&observer, &architecture.descriptor, seed)?;
+            fitted.describer()
+        }
+    };
+    let job = Job {
+        kept: kept.map(|kept| kept.signatures),
+        ..head_job(&recipe, &observer, describer, &folds, progress)
+    };
+    let (head, findings) = heads::fit(&job)?;
+
+    let spelt = set.labels.iter().map(|label| kept.map_or(&**label, |kept| kept.spelling(label)));
+    let body = Body {
+        labels: &String::from_iter(spelt.map(|label| format!("{label}{LABEL_END}"))),
+        descriptor: describer.descriptor,
+        classifier: head.classifier(describer.coordinates),
+        novelty: Novelty {
+            max_distance: findings.max_distance,
+            min_contrast: required_contrast(findings.min_contrast),
+        },
+        pooling: findings.pooling,
+        enrolled: kept.map(|kept| kept.enrolled).unwrap_or_default(),
+    };
+    Ok(Trained {
+        bytes: to_bytes(architecture.view, body)?,
+        recipe,
+        // A gallery of one class always guesses right, which says nothing.
+        estimate: if set.has_one_class() { Evaluation::default() } else { findings.estimate },
+        details: findings.details,
+        trade_off: Vec::new(),
+        mean_distances: findings.mean_distances,
+    })
+}
+
+/// The job of fitting a recipe's head.
+pub fn head_job<'a>(
+    recipe: &Recipe,
+    observer: &'a Observer,
+    describer: Describer<'a>,
+    folds: &'a Folds,
+    progress: &'a dyn Progress,
+) -> Job<'a> {
+    Job {
+        settings: recipe.architecture.head,
+        observer,
+        describer,
+        folds,
+        allows_augmentation: recipe.architecture.allows_augmentation(),
+        has_distortions: recipe.augmentation.distorts,
+        kept: None,
+        seed: recipe.seed,
+        progress,
+    }
+}
+
+fn max_augmented_images(set: &TrainingSet, architecture: &Architecture) -> usize {
+    let values_each = spd::triangle_len(architecture.descriptor.dim + 1);
+    let images = MAX_AUGMENTED_IMAGES.max(set.count() / 2).min(MAX_AUGMENTED_VALUES / values_each);
+    images / architecture.view.cells.area().isqrt()
+}
+
+fn fold_count(set: &TrainingSet, architecture: &Architecture) -> usize {
+    let is_small = set.count() * architecture.view.cells.area() < MANY_FRAMES;
+    match set.count() {
+        _ if is_small && architecture.method().affords_more_folds => 2 * USUAL_FOLDS,
+        ..VERY_MANY_FRAMES => USUAL_FOLDS,
+        _ => FEWEST_FOLDS,
+    }
+}
+
+/// Half the least contrast among the training frames, as exposure varies. But a flat frame is known
+/// only if one of them was as flat.
+fn required_contrast(least: u16) -> u8 {
+    (least / 2).clamp(least.min(FLAT_CONTRAST), NOISE_CONTRAST) as u8
+}
