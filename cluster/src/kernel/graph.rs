@@ -83,11 +83,14 @@ impl Graph {
             self.neighbours.iter().map(|others| (others.len().max(1) as f32).sqrt().recip()),
         );
         // One step multiplies by `I - L / 2`, where `L` is the Laplacian.
-        let step = |values: Vec<f32>| {
-            let inflow = |row: usize| {
-                self.neighbours[row].iter().map(|&other| scales[other] * values[other]).sum::<f32>()
-            };
-            Vec::from_iter((0..order).map(|row| 0.5 * (values[row] + scales[row] * inflow(row))))
+        let step = |mut values: Vec<f32>| {
+            let scaled =
+                Vec::from_iter(scales.iter().zip(&values).map(|(scale, value)| scale * value));
+            for ((value, scale), others) in values.iter_mut().zip(&scales).zip(&self.neighbours) {
+                let inflow: f32 = others.iter().map(|&other| scaled[other]).sum();
+                *value = 0.5 * (*value + scale * inflow);
+            }
+            values
         };
         let walk = |columns: MatRef<f32>| {
             let walked: Vec<_> = columns
