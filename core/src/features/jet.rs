@@ -115,20 +115,11 @@ fn oriented(first: usize, jets: &mut Jets, run: &mut Run) {
 fn measure_light(box_size: usize, jets: &mut Jets, run: &mut Run) {
     let (per_pixel, pixels) = ((65_536 / divisor(9 * box_size * box_size)) as u32, run.pixels);
     let Jets { total: Lane(totals), gain: Lane(gains), .. } = jets;
-    let relative = |difference: i32, gain: i16| ((difference * i32::from(gain)) >> 9) as i16;
-    // The features are written in place. Returned beside the gain, they would lie off a word.
-    let light = |total: i16, level: u8, features: &mut [i16; 2]| {
-        let mean = ((u32::from(total as u16) * per_pixel) >> 16) as u8;
-        let gain = (65_536 / (u32::from(mean) + DARK_LEVEL)) as i16;
-        let root = SIGNED_ROOT[COMPRESSOR_LEN / 2 + 2 * usize::from(mean)].into();
-        *features = [root, relative(i32::from(level) - i32::from(mean), gain)];
-        gain
-    };
     if Part::Colour.is_built() && run.colour {
         let ([lights, tints], pixels) = (run.two_pairs(0, 1), pixels.as_chunks().0);
         for at in 0..pixels.len().min(lights.len()).min(tints.len()).min(BLOCK) {
             let pixel = bytewise::read(&pixels[at]);
-            gains[at] = light(totals[at], brightness(pixel), &mut lights[at]);
+            (gains[at], lights[at]) = light(totals[at], per_pixel, brightness(pixel));
             let [red, green, blue] = [pixel[0].into(), pixel[1].into(), i32::from(pixel[2])];
             let tint = [red - green, blue - ((red + green) >> 1)];
             tints[at] = [relative(tint[0], gains[at]), relative(tint[1], gains[at])];
@@ -136,7 +127,23 @@ fn measure_light(box_size: usize, jets: &mut Jets, run: &mut Run) {
     } else {
         let lights = run.pair(0);
         for at in 0..pixels.len().min(lights.len()).min(BLOCK) {
-            gains[at] = light(totals[at], pixels[at], &mut lights[at]);
+            (gains[at], lights[at]) = light(totals[at], per_pixel, pixels[at]);
         }
     }
+}
+
+/// A sample's gain and its first two features, from its boxes' `total` and its own `level`.
+///
+/// It must be inlined, as a call would return the features in a stack slot that lies off a word.
+#[cfg_attr(small, inline(always))]
+fn light(total: i16, per_pixel: u32, level: u8) -> (i16, [i16; 2]) {
+    let mean = ((u32::from(total as u16) * per_pixel) >> 16) as u8;
+    let gain = (65_536 / (u32::from(mean) + DARK_LEVEL)) as i16;
+    let root = SIGNED_ROOT[COMPRESSOR_LEN / 2 + 2 * usize::from(mean)].into();
+    (gain, [root, relative(i32::from(level) - i32::from(mean), gain)])
+}
+
+#[inline(always)]
+fn relative(difference: i32, gain: i16) -> i16 {
+    ((difference * i32::from(gain)) >> 9) as i16
 }
