@@ -4,6 +4,7 @@ pub mod error;
 pub mod evaluation;
 pub mod limits;
 pub mod names;
+pub mod pca;
 pub mod resources;
 pub mod softmax;
 pub mod subsample;

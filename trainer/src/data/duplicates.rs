@@ -1,26 +1,17 @@
-//! Finding frames that show the same thing. There are three degrees:
-//!
-//! - *exact duplicates* have the same pixels;
-//! - *near-duplicates* differ only by a sensor's noise, as when a camera is left running;
-//! - frames of a *burst* differ by far less than unrelated frames do, though something may move.
-//!
-//! The last two are looked for among recent frames, in the order of capture.
+//! Finding frames that show the same thing, whatever the order of their names.
 
-use std::collections::{HashMap, VecDeque};
+use std::collections::HashMap;
 
 use covarium_core::Size;
 use rayon::prelude::*;
 
-/// How many frames back a burst is looked for.
-const BURST_REACH: usize = 24;
-/// Frames are one burst if their squared difference is under this share of their variance. For
-/// unrelated frames the share is about 2.
-const BURST_DIFFERENCE: f32 = 0.1;
-/// Every so many bytes are enough to find a burst. Being prime, it favours no channel or column.
-const BURST_STRIDE: usize = 7;
+/// How many frames back a near-duplicate is looked for, which keeps the time linear.
+const REACH: usize = 2048;
+/// Of those, this many with the most similar thumbnails are examined.
+const CANDIDATES: usize = 4;
+/// A thumbnail has this many pixels a side.
+const THUMBNAIL_SIDE: usize = 8;
 
-/// How many different frames back a near-duplicate is looked for.
-const NEAR_DUPLICATE_REACH: usize = 8;
 /// Noise averages out over a block of this many pixels a side, and an object does not.
 const BLOCK_SIDE: usize = 6;
 /// No block's mean differs by more than this many of the deviations that noise would give it.
@@ -28,6 +19,21 @@ const MAX_DEVIATIONS: f32 = 6.0;
 /// The variance of the difference is under this share of the two frames' variances together. For
 /// unrelated frames the share is 1.
 const MAX_NOISE_SHARE: f32 = 0.7;
+
+/// A shaking camera moves a frame by up to this many pixels.
+const MAX_SHAKE: usize = 2;
+/// Shaken frames differ, once aligned, by under this share of what a frame differs from itself
+/// when it is moved well out of line. For unrelated frames the share is 1 or more.
+const MAX_SHAKE_SHARE: f32 = 0.15;
+
+/// How alike two frames must be to count as near-duplicates.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Tolerance {
+    /// They differ only by a sensor's noise, as when a camera is left running.
+    Noise,
+    /// They may also be shifted a little, as in a burst from a hand-held camera.
+    Shake,
+}
 
 /// The indices `[earlier, later]` of each frame that repeats an earlier one exactly, paired with
 /// the latest such.
@@ -38,93 +44,93 @@ pub fn exact_duplicates<'a>(
     frames.enumerate().filter_map(move |(index, frame)| Some([latest.insert(frame, index)?, index]))
 }
 
-/// The indices `[earlier, later]` of frames that are in one burst.
-pub fn bursts(frames: &[&[u8]]) -> Vec<[usize; 2]> {
-    let pairs_ending_at = |later: usize| {
-        let limit = burst_limit(frames[later]);
-        let is_close = move |&earlier: &usize| {
-            (squared_difference(frames[later], frames[earlier], BURST_STRIDE) as f32) < limit
-        };
-        let recent = later.saturating_sub(BURST_REACH)..later;
-        recent.filter(is_close).map(move |earlier| [earlier, later])
-    };
-    (0..frames.len()).into_par_iter().flat_map_iter(pairs_ending_at).collect()
-}
-
-/// For each frame, the index of the first frame that it is an exact or near-duplicate of. That is
-/// its own index if it repeats none.
-pub fn originals(frames: &[&[u8]], size: Size) -> Vec<usize> {
-    let summaries: Vec<_> = frames.par_iter().map(|frame| Blocks::new(frame, size)).collect();
-    let mut originals = Vec::from_iter(0..frames.len());
-    for [earlier, later] in exact_duplicates(frames.iter().copied()) {
-        originals[later] = originals[earlier];
-    }
-    let mut recent = VecDeque::<usize>::new();
+/// For each frame, the index of the earlier frame that it is an exact or near-duplicate of, or else
+/// its own.
+///
+/// A frame is compared with the original and not with its duplicates. A slow video would otherwise
+/// be one chain, though its ends show different things.
+pub fn originals(frames: &[&[u8]], size: Size, tolerance: Tolerance) -> Vec<usize> {
+    let summaries: Vec<_> = frames.par_iter().map(|frame| Summary::new(frame, size)).collect();
+    let candidates: Vec<_> =
+        (0..frames.len()).into_par_iter().map(|index| nearest_earlier(&summaries, index)).collect();
+    let exact = HashMap::<_, _>::from_iter(
+        exact_duplicates(frames.iter().copied()).map(|[earlier, later]| (later, earlier)),
+    );
+    let mut originals: Vec<usize> = Vec::with_capacity(frames.len());
     for (index, own) in summaries.iter().enumerate() {
-        if originals[index] != index {
-            originals[index] = originals[originals[index]];
-        } else if let Some(&earlier) =
-            recent.iter().find(|&&it| own.differs_by_noise(&summaries[it]))
-        {
-            originals[index] = earlier;
-        } else {
-            recent.push_front(index);
-            recent.truncate(NEAR_DUPLICATE_REACH);
-        }
+        let is_alike = |&earlier: &usize| {
+            own.differs_by_noise(&summaries[earlier])
+                || (tolerance == Tolerance::Shake && own.is_shaken(&summaries[earlier]))
+        };
+        let original = match exact.get(&index) {
+            Some(&earlier) => Some(originals[earlier]),
+            None => candidates[index].iter().map(|&earlier| originals[earlier]).find(is_alike),
+        };
+        originals.push(original.unwrap_or(index));
     }
     originals
 }
 
-/// The sum of the squared differences of every `stride`th byte.
-fn squared_difference(a: &[u8], b: &[u8], stride: usize) -> i64 {
-    a.iter().zip(b).step_by(stride).map(|(&a, &b)| i64::from(a.abs_diff(b)).pow(2)).sum()
+/// The earlier frames whose thumbnails are nearest to this one's, the nearest first.
+fn nearest_earlier(summaries: &[Summary], index: usize) -> Vec<usize> {
+    let own = &summaries[index].thumbnail;
+    let distance =
+        |earlier: usize| (squared_difference(own, &summaries[earlier].thumbnail), earlier);
+    let mut earlier = Vec::from_iter((index.saturating_sub(REACH)..index).map(distance));
+    if earlier.len() > CANDIDATES {
+        earlier.select_nth_unstable(CANDIDATES);
+        earlier.truncate(CANDIDATES);
+    }
+    earlier.sort_unstable();
+    earlier.into_iter().map(|(_, earlier)| earlier).collect()
 }
 
-/// The squared difference under which another frame is in this one's burst.
-fn burst_limit(frame: &[u8]) -> f32 {
-    let levels = frame.iter().step_by(BURST_STRIDE).map(|&level| i64::from(level));
-    let count = levels.len() as i64;
-    let sum: i64 = levels.clone().sum();
-    let scatter = levels.map(|level| level * level).sum::<i64>() - sum * sum / count;
-    // The differences of neighbouring samples leave out a tint or a slope, which unrelated frames
-    // may share.
-    let texture = squared_difference(frame, &frame[3 * BURST_STRIDE..], BURST_STRIDE);
-    BURST_DIFFERENCE * scatter.min(texture / 2) as f32
+/// Of rows no longer than a model's frame has, so that the sum cannot overflow.
+fn squared_difference(a: &[u8], b: &[u8]) -> u32 {
+    a.iter().zip(b).map(|(&a, &b)| u32::from(a.abs_diff(b)).pow(2)).sum()
 }
 
-/// A frame, summed up over square blocks.
-struct Blocks<'a> {
+/// A frame, with the figures that it is compared by.
+struct Summary<'a> {
     frame: &'a [u8],
+    size: Size,
+    thumbnail: Vec<u8>,
     /// The mean of each channel of each block.
-    means: Vec<f32>,
+    block_means: Vec<f32>,
     /// The mean variance within a block.
     variance: f32,
 }
 
-impl<'a> Blocks<'a> {
+impl<'a> Summary<'a> {
     fn new(frame: &'a [u8], size: Size) -> Self {
-        const AREA: f32 = (BLOCK_SIDE * BLOCK_SIDE) as f32;
+        let [width, height] = [size.width, size.height].map(usize::from);
         let channels = frame.len() / size.area();
-        let row_len = usize::from(size.width) * channels;
-        let block_starts = (0..=row_len - BLOCK_SIDE * channels).step_by(BLOCK_SIDE * channels);
-        let mut means = Vec::new();
-        let mut variance = 0.0;
-        for band in frame.chunks_exact(BLOCK_SIDE * row_len) {
-            for start in block_starts.clone().flat_map(|block| block..block + channels) {
-                let rows = band.chunks_exact(row_len);
-                let levels =
-                    rows.flat_map(|row| row[start..].iter().step_by(channels).take(BLOCK_SIDE));
-                let levels = levels.map(|&level| f32::from(level));
-                let mean = levels.clone().sum::<f32>() / AREA;
-                variance += levels.map(|level| level * level).sum::<f32>() / AREA - mean * mean;
-                means.push(mean);
-            }
+        // The mean and the variance of each channel of each tile.
+        let tiles = |tile_width: usize, tile_height: usize| {
+            let bands = frame.chunks_exact(tile_height * width * channels);
+            bands.flat_map(move |band| {
+                let tiles = (0..width / tile_width).map(move |tile| tile * tile_width * channels);
+                tiles.flat_map(move |start| start..start + channels).map(move |start| {
+                    let rows = band.chunks_exact(width * channels);
+                    let levels =
+                        rows.flat_map(|row| row[start..].iter().step_by(channels).take(tile_width));
+                    mean_and_variance(levels.copied(), tile_width * tile_height)
+                })
+            })
+        };
+        let thumbnail = tiles(width / THUMBNAIL_SIDE, height / THUMBNAIL_SIDE);
+        let (block_means, variances): (Vec<_>, Vec<_>) = tiles(BLOCK_SIDE, BLOCK_SIDE).unzip();
+        Self {
+            frame,
+            size,
+            thumbnail: thumbnail.map(|(mean, _)| mean.round() as u8).collect(),
+            variance: variances.iter().sum::<f32>() / variances.len() as f32,
+            block_means,
         }
-        Self { frame, variance: variance / means.len() as f32, means }
     }
 
     fn differs_by_noise(&self, other: &Self) -> bool {
-        let gaps = self.means.iter().zip(&other.means).map(|(a, b)| (a - b).abs());
+        let gaps = self.block_means.iter().zip(&other.block_means).map(|(a, b)| (a - b).abs());
         let widest_gap = gaps.fold(0.0, f32::max);
         let explains_gaps = |noise_variance: f32| {
             widest_gap <= 1.0 + MAX_DEVIATIONS * noise_variance.sqrt() / BLOCK_SIDE as f32
@@ -134,7 +140,77 @@ impl<'a> Blocks<'a> {
         if !explains_gaps(max_noise) {
             return false;
         }
-        let noise = squared_difference(self.frame, other.frame, 1) as f32 / self.frame.len() as f32;
+        let noise = self.difference(other, [0, 0], [0, 0], 1);
         noise <= max_noise && explains_gaps(noise)
+    }
+
+    fn is_shaken(&self, other: &Self) -> bool {
+        // Every third row is enough.
+        const ROW_STEP: usize = 3;
+        let out_of_line = self.difference(self, [0, 0], [2 * MAX_SHAKE + 1; 2], ROW_STEP);
+        let mut shifts = (0..=2 * MAX_SHAKE).flat_map(|x| (0..=2 * MAX_SHAKE).map(move |y| [x, y]));
+        shifts.any(|shift| {
+            self.difference(other, [MAX_SHAKE; 2], shift, ROW_STEP) < MAX_SHAKE_SHARE * out_of_line
+        })
+    }
+
+    /// The mean squared difference of two frames, each from a corner `[x, y]` of its own.
+    fn difference(&self, other: &Self, own: [usize; 2], others: [usize; 2], step: usize) -> f32 {
+        let channels = self.frame.len() / self.size.area();
+        let row_len = usize::from(self.size.width) * channels;
+        let rows = |frame: &'a [u8], [x, y]: [usize; 2]| {
+            frame.chunks_exact(row_len).skip(y).step_by(step).map(move |row| &row[x * channels..])
+        };
+        let mut sum = 0.0;
+        let mut count = 0;
+        for (a, b) in rows(self.frame, own).zip(rows(other.frame, others)) {
+            sum += squared_difference(a, b) as f32;
+            count += a.len().min(b.len());
+        }
+        sum / count as f32
+    }
+}
+
+fn mean_and_variance(levels: impl Iterator<Item = u8>, count: usize) -> (f32, f32) {
+    let add = |[sum, squares]: [u32; 2], level: u32| [sum + level, squares + level * level];
+    let [mean, mean_square] =
+        levels.map(u32::from).fold([0; 2], add).map(|total| total as f32 / count as f32);
+    (mean, mean_square - mean * mean)
+}
+
+#[cfg(test)]
+mod tests {
+    use rand::{RngExt, SeedableRng};
+    use rand_chacha::ChaCha8Rng;
+
+    use super::*;
+
+    const SIZE: Size = Size::new(32, 24);
+
+    /// A noisy window into the scene that has this seed.
+    fn shot(scene: u64, [left, top]: [usize; 2], noise: &mut ChaCha8Rng) -> Vec<u8> {
+        let mut rng = ChaCha8Rng::seed_from_u64(scene);
+        let scene = Vec::from_iter((0..64 * 64).map(|_| rng.random_range(20..230)));
+        let pixels = (0..SIZE.area()).map(|at| scene[(top + at / 32) * 64 + left + at % 32]);
+        pixels.map(|level: u8| level + noise.random_range(0..6)).collect()
+    }
+
+    fn originals_of(shots: &[(u64, [usize; 2])], tolerance: Tolerance) -> Vec<usize> {
+        let mut noise = ChaCha8Rng::seed_from_u64(99);
+        let frames = Vec::from_iter(shots.iter().map(|&(scene, at)| shot(scene, at, &mut noise)));
+        originals(&Vec::from_iter(frames.iter().map(Vec::as_slice)), SIZE, tolerance)
+    }
+
+    #[test]
+    fn noisy_and_shaken_frames_are_found_in_any_order() {
+        let shots = [(1, [5, 5]), (2, [5, 5]), (3, [5, 5]), (2, [6, 4]), (1, [5, 5]), (1, [3, 6])];
+        assert_eq!(originals_of(&shots, Tolerance::Noise), [0, 1, 2, 3, 0, 5]);
+        assert_eq!(originals_of(&shots, Tolerance::Shake), [0, 1, 2, 1, 0, 0]);
+    }
+
+    #[test]
+    fn a_slow_pan_is_not_one_chain() {
+        let pan = Vec::from_iter((0..9).map(|left| (1, [left, 0])));
+        assert_eq!(originals_of(&pan, Tolerance::Shake), [0, 0, 0, 3, 3, 3, 6, 6, 6]);
     }
 }

@@ -105,7 +105,7 @@ impl TrainingSet {
     }
 
     pub(super) fn new(labels: Vec<String>, size: Size, colour: bool, members: Vec<Member>) -> Self {
-        let groups = groups::find(&members);
+        let groups = groups::find(&members, size);
         let example = |(member, group): (Member, usize)| Example {
             frame: Arc::new(member.pixels),
             class: member.class,

@@ -4,7 +4,6 @@
 //! its directions are the opposite of CDL's: they span the subspace in which the class itself
 //! varies, and distance along them counts for less than distance away from them.
 
-use covarium_cluster::{product, symmetric_eigen};
 use covarium_core::classifier::{EMBEDDING_UNIT, Remoteness};
 use covarium_core::model::Pooling;
 use faer::{Col, Mat};
@@ -18,6 +17,7 @@ use super::job::{Details, Findings, Job};
 use super::table::OwnedTable;
 use crate::base::error::Error;
 use crate::base::evaluation::Evaluation;
+use crate::base::pca::principal_axes;
 use crate::base::subsample::thinned;
 
 /// Weight of a distance within the class's subspace, relative to one away from it.
@@ -63,15 +63,10 @@ pub fn fit(job: &Job) -> Result<(FittedCdl, Findings), Error> {
 fn subspace(embeddings: &[Vec<i16>], members: &[usize], max: usize) -> OwnedTable {
     let rows = thinned(members, SUBSPACE_EXAMPLES);
     let points = Mat::from_fn(rows.len(), embeddings[0].len(), |row, column| {
-        f64::from(embeddings[rows[row]][column]) / f64::from(EMBEDDING_UNIT)
+        f32::from(embeddings[rows[row]][column]) / EMBEDDING_UNIT
     });
     let count = max.min(rows.len().div_ceil(MIN_EXAMPLES_EACH)).min(points.ncols().div_ceil(4));
-    let mixtures = match symmetric_eigen(product(points.as_ref(), points.transpose()).as_ref()) {
-        Some((values, vectors)) => Mat::from_fn(count, rows.len(), |component, row| {
-            let scale = f64::from(SUBSPACE_SCALE / EMBEDDING_UNIT) / values[component].sqrt();
-            if values[component] > 1e-6 { scale * vectors[(row, component)] } else { 0.0 }
-        }),
-        None => Mat::zeros(count, rows.len()),
-    };
-    OwnedTable::linear(product(mixtures.as_ref(), points.as_ref()).as_ref(), &Col::zeros(count))
+    let axes = principal_axes(points.as_ref(), count).unwrap_or(Mat::zeros(points.ncols(), 1));
+    let weights = axes.transpose().map(|&entry| f64::from(entry * SUBSPACE_SCALE / EMBEDDING_UNIT));
+    OwnedTable::linear(weights.as_ref(), &Col::zeros(weights.nrows()))
 }

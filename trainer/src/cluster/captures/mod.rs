@@ -14,7 +14,7 @@ pub use self::copying::check_copy_destination;
 use crate::apply::evaluate::evaluate_frames;
 use crate::base::error::Error;
 use crate::base::limits::check_picture_count;
-use crate::data::duplicates::originals;
+use crate::data::duplicates::{Tolerance, originals};
 use crate::data::folder::{Folder, LabelledSource};
 use crate::data::listing::sources_in;
 use crate::data::source::{Decoding, Source};
@@ -56,7 +56,8 @@ impl Captures {
         let folder = Folder { labels: vec![String::new()], pictures, notes: Vec::new(), decoding };
         let set = TrainingSet::load_unlabelled(&folder, options.into(), progress)?;
 
-        let mut original_of = originals(&Vec::from_iter(set.frames().map(|(it, _)| it)), set.size);
+        let frames = Vec::from_iter(set.frames().map(|(frame, _)| frame));
+        let mut original_of = originals(&frames, set.size, Tolerance::Noise);
         let mut distinct = Vec::from_iter((0..set.count()).filter(|&it| original_of[it] == it));
         if distinct.len() < min_points {
             original_of = Vec::from_iter(0..set.count());

@@ -8,9 +8,9 @@ use covarium_cluster::{Points, product, symmetric_eigen};
 use covarium_core::Size;
 use covarium_core::features::FeatureSet;
 use faer::{Mat, MatRef};
-use rayon::prelude::*;
 
 use crate::base::error::Error;
+use crate::base::pca::{principal_axes, scatter};
 use crate::base::subsample::thin;
 use crate::data::augmentation::Augmentation;
 use crate::data::training_set::TrainingSet;
@@ -102,7 +102,7 @@ fn half(
 fn steady_directions(frames: MatRef<f32>, images: MatRef<f32>) -> Option<Mat<f32>> {
     let count = frames.nrows();
     let images_per_frame = images.nrows() / count;
-    let components = principal_components(frames)?;
+    let components = principal_axes(frames, COMPONENTS)?;
     let [frames, images] = [frames, images].map(|rows| product(rows, components.as_ref()));
     let changes = Mat::from_fn(images.nrows(), images.ncols(), |row, column| {
         images[(row, column)] - frames[(row / images_per_frame, column)]
@@ -123,34 +123,4 @@ fn steady_directions(frames: MatRef<f32>, images: MatRef<f32>) -> Option<Mat<f32
         (vectors[(row, column)] * weight(column)) as f32
     });
     Some(product(components.as_ref(), product(whitener.as_ref(), leading.as_ref()).as_ref()))
-}
-
-/// As columns. They come from the scatter of the rows or of the columns, whichever are fewer.
-fn principal_components(rows: MatRef<f32>) -> Option<Mat<f32>> {
-    let is_wide = rows.nrows() < rows.ncols();
-    let (values, vectors) =
-        symmetric_eigen(scatter(if is_wide { rows.transpose() } else { rows }).as_ref())?;
-    let kept = values
-        .iter()
-        .take(COMPONENTS)
-        .take_while(|&&value| value > 1e-6 * values[0])
-        .count()
-        .max(1);
-    let leading = vectors.subcols(0, kept).map(|&value| value as f32);
-    if !is_wide {
-        return Some(leading);
-    }
-    let mut components = Points::all_of(&product(leading.transpose(), rows).as_ref());
-    components.normalise();
-    Some(components.matrix().transpose().to_owned())
-}
-
-/// The mean of the rows' outer products.
-fn scatter(rows: MatRef<f32>) -> Mat<f64> {
-    const BAND: usize = 128;
-    let bands: Vec<_> =
-        rows.transpose().par_row_chunks(BAND).map(|band| product(band, rows)).collect();
-    Mat::from_fn(rows.ncols(), rows.ncols(), |row, column| {
-        f64::from(bands[row / BAND][(row % BAND, column)]) / rows.nrows() as f64
-    })
 }

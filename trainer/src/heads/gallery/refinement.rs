@@ -8,6 +8,7 @@ use covarium_cluster::{Points, product, squared_distances};
 use faer::{Mat, Scale};
 
 use super::clusters::Clusters;
+use crate::base::softmax::softmax;
 use crate::base::subsample::thinned;
 
 const ROUNDS: usize = 150;
@@ -50,9 +51,13 @@ pub fn refine(points: &Points, clusters: &Clusters) -> Points {
                 ..clusters.classes.partition_point(|&other| other <= class);
             let pulls = pulls.col_as_slice_mut(point);
             let mut among_own = pulls[own.clone()].to_vec();
-            soften(&mut among_own, temperature, weight);
-            soften(pulls, temperature, -weight);
-            pulls[own].iter_mut().zip(among_own).for_each(|(pull, chance)| *pull += chance);
+            softmax(&mut among_own, -1.0 / temperature);
+            softmax(pulls, -1.0 / temperature);
+            pulls.iter_mut().for_each(|chance| *chance *= -weight);
+            pulls[own]
+                .iter_mut()
+                .zip(among_own)
+                .for_each(|(pull, chance)| *pull += weight * chance);
         }
         let totals = Vec::from_iter(pulls.row_iter().map(|pulls| pulls.sum()));
         let mut gradient = product(pulls.as_ref(), members.matrix());
@@ -63,12 +68,4 @@ pub fn refine(points: &Points, clusters: &Clusters) -> Points {
         centres += &velocity * Scale(step);
     }
     Points::all_of(&centres.as_ref())
-}
-
-/// Turns squared distances into probabilities times `total`, the nearest being the likeliest.
-fn soften(values: &mut [f32], temperature: f32, total: f32) {
-    let least = values.iter().copied().fold(f32::INFINITY, f32::min);
-    values.iter_mut().for_each(|value| *value = ((least - *value) / temperature).max(-30.0).exp());
-    let scale = total / values.iter().sum::<f32>();
-    values.iter_mut().for_each(|value| *value *= scale);
 }
