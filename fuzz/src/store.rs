@@ -1,4 +1,4 @@
-//! The input chooses a kind of flash, and then a series of events for enrolled classes: teaching,
+//! The input chooses a kind of flash, and then a series of events for enrolled classes: enrolling,
 //! forgetting, forged bytes, power cuts, failing reads and damage to the flash.
 
 use std::sync::LazyLock;
@@ -7,28 +7,34 @@ use arbitrary::{Result, Unstructured};
 use covarium_core::enrol::{Enrolment, FlashStore};
 use covarium_core::{Model, Prediction};
 
+use crate::checksum::repair_length_and_checksum;
 use crate::flash::{Chip, Flash, PAGE, Tear};
-use crate::{MODELS, assert_sane, classify, reseal};
+use crate::frames::{assert_sane, classify};
+use crate::stored_files::STORED_MODELS;
 
 const PAGES: u32 = 4;
-const MOST_STEPS: usize = 40;
+const MAX_EVENTS: usize = 40;
 /// The most bytes that are changed before a power cut. About half of all saves need fewer.
-const MOST_POWER: usize = 8000;
+const MAX_BYTES_BEFORE_CUT: usize = 8000;
 const LABELS: [&str; 6] = ["new", "other", "0", "", "nul\0", "木"];
 
-static SUBJECT: LazyLock<(Model, Vec<Prediction>)> = LazyLock::new(|| {
-    let mut models = MODELS.iter().flat_map(|bytes| Model::load(bytes));
-    let model = models.find(|model| model.fingerprint().is_some()).expect("one can enrol");
-    (model, classify(&model, &[0, 1, 4, 5, 6, 7]))
+/// The first stored model that can enrol classes.
+static MODEL: LazyLock<Model> = LazyLock::new(|| {
+    let mut models = STORED_MODELS.iter().flat_map(|bytes| Model::load(bytes));
+    models.find(|model| model.fingerprint().is_some()).expect("a stored model can enrol")
 });
+
+/// The model's predictions for a few frames, to enrol and to revise.
+static PREDICTIONS: LazyLock<Vec<Prediction>> =
+    LazyLock::new(|| classify(&MODEL, &[0, 1, 4, 5, 6, 7]));
 
 /// Says whether any class was stored and read back.
 pub fn run(input: &[u8]) -> bool {
     let mut has_stored = false;
     let mut input = Unstructured::new(input);
     let has_large_words = input.arbitrary().unwrap_or_default();
-    let act = if has_large_words { act::<512> } else { act::<16> };
-    let _input_ran_out = act(&mut input, &mut has_stored);
+    let run_events = if has_large_words { run_events::<512> } else { run_events::<16> };
+    let _input_ran_out = run_events(&mut input, &mut has_stored);
     has_stored
 }
 
@@ -37,8 +43,8 @@ fn store<const WORD: usize>(flash: &mut Flash<WORD>) -> FlashStore<&mut Flash<WO
 }
 
 /// What a device would find after a restart.
-fn reboot<const WORD: usize>(flash: &mut Flash<WORD>) -> Option<Vec<u8>> {
-    store(flash).load(&SUBJECT.0, &mut [0; 2048]).ok().map(|loaded| loaded.as_bytes().to_vec())
+fn load_after_restart<const WORD: usize>(flash: &mut Flash<WORD>) -> Option<Vec<u8>> {
+    store(flash).load(&MODEL, &mut [0; 2048]).ok().map(|loaded| loaded.as_bytes().to_vec())
 }
 
 /// A copy of `flash` whose power and reads may fail.
@@ -46,25 +52,26 @@ fn unreliable<const WORD: usize>(
     flash: &Flash<WORD>,
     input: &mut Unstructured,
 ) -> Result<Flash<WORD>> {
-    let power = input.int_in_range(0..=MOST_POWER)?;
+    let power = input.int_in_range(0..=MAX_BYTES_BEFORE_CUT)?;
     let first_failure = input.int_in_range(0..=15)?;
     let failures = input.int_in_range(0..=7)?;
     Ok(flash.restarted().cut_after(power).failing_reads(first_failure..first_failure + failures))
 }
 
-fn act<const WORD: usize>(input: &mut Unstructured, has_stored: &mut bool) -> Result<()> {
-    let (model, frames) = &*SUBJECT;
+fn run_events<const WORD: usize>(input: &mut Unstructured, has_stored: &mut bool) -> Result<()> {
+    let model = &*MODEL;
     let chip = *input.choose(&Chip::ALL)?;
-    let mut flash = Flash::<WORD>::of(chip, *input.choose(&Tear::ALL)?, PAGES as usize);
+    let tear = *input.choose(&Tear::ALL)?;
+    let mut flash = Flash::<WORD>::of(chip, tear, PAGES as usize);
     if chip.faults() {
         store(&mut flash).erase().expect("the power is on");
     }
     let mut buffer = vec![0xA5; input.int_in_range(0..=1200)?];
     let Ok(mut enrolment) = Enrolment::new(model, &mut buffer) else { return Ok(()) };
-    for _ in 0..input.len().min(MOST_STEPS) {
+    for _ in 0..input.len().min(MAX_EVENTS) {
         let before = enrolment.as_bytes().to_vec();
         let has_failed = match input.int_in_range(0..=9)? {
-            0..=2 => enrolment.learn(input.choose(&LABELS)?, input.choose(frames)?).is_err(),
+            0..=2 => enrolment.learn(input.choose(&LABELS)?, input.choose(&PREDICTIONS)?).is_err(),
             3 => enrolment.forget(input.choose(&LABELS)?).is_err(),
             4 => enrolment.restore(&forged(&before, input)?).is_err(),
             5 => {
@@ -72,12 +79,14 @@ fn act<const WORD: usize>(input: &mut Unstructured, has_stored: &mut bool) -> Re
                 restored.is_err() && !enrolment.enrolled().is_empty()
             }
             6 | 7 => {
-                let old = reboot(&mut flash);
-                let mut failing = flash.restarted().cut_after(input.int_in_range(0..=MOST_POWER)?);
+                let old = load_after_restart(&mut flash);
+                let mut failing =
+                    flash.restarted().cut_after(input.int_in_range(0..=MAX_BYTES_BEFORE_CUT)?);
                 let is_saved = store(&mut failing).save(&enrolment).is_ok();
                 flash = failing.restarted();
-                let now = reboot(&mut flash);
-                assert!(now.as_ref() == Some(&before) || (!is_saved && now == old));
+                let found = load_after_restart(&mut flash);
+                // The flash holds the new classes or, only if the save failed, the old ones.
+                assert!(found.as_ref() == Some(&before) || (!is_saved && found == old));
                 *has_stored |= is_saved && !enrolment.enrolled().is_empty();
                 false
             }
@@ -85,7 +94,7 @@ fn act<const WORD: usize>(input: &mut Unstructured, has_stored: &mut bool) -> Re
                 let mut failing = unreliable(&flash, input)?;
                 let is_erased = store(&mut failing).erase().is_ok();
                 flash = failing.restarted();
-                assert!(!is_erased || reboot(&mut flash).is_some());
+                assert!(!is_erased || load_after_restart(&mut flash).is_some());
                 false
             }
             _ => {
@@ -97,7 +106,7 @@ fn act<const WORD: usize>(input: &mut Unstructured, has_stored: &mut bool) -> Re
         };
         assert!(!has_failed || enrolment.as_bytes() == before, "an error changed the classes");
         assert!(Enrolment::open(model, &mut enrolment.as_bytes().to_vec()).is_ok());
-        let revised = enrolment.revise(input.choose(frames)?.clone());
+        let revised = enrolment.revise(input.choose(&PREDICTIONS)?.clone());
         assert_sane(&revised);
         assert!(
             revised.guesses().all(|guess| enrolment.labels().nth(guess.class) == Some(guess.label))
@@ -106,15 +115,16 @@ fn act<const WORD: usize>(input: &mut Unstructured, has_stored: &mut bool) -> Re
     Ok(())
 }
 
-/// Real bytes with some changed, cut off or added, under a checksum that holds.
+/// Real bytes with some cut off, added or changed, under a valid checksum.
 fn forged(real: &[u8], input: &mut Unstructured) -> Result<Vec<u8>> {
-    let mut bytes = real[..input.int_in_range(0..=real.len())?.max(20)].to_vec();
+    let kept = input.int_in_range(0..=real.len())?.max(20);
+    let mut bytes = real[..kept].to_vec();
     let added = input.int_in_range(0..=80)?;
     bytes.extend(input.bytes(added.min(input.len()))?);
     for _ in 0..input.int_in_range(0..=3)? {
         let at = input.choose_index(bytes.len())?;
         bytes[at] = input.arbitrary()?;
     }
-    reseal(&mut bytes);
+    repair_length_and_checksum(&mut bytes);
     Ok(bytes)
 }

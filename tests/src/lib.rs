@@ -14,12 +14,12 @@ pub fn rng(seed: u64) -> ChaCha8Rng {
     ChaCha8Rng::seed_from_u64(seed)
 }
 
-/// A part of the sample data set.
+/// The folder of a part of the sample data set: `train` or `test`.
 pub fn sample(part: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../data/sample").join(part)
 }
 
-/// Runs `work` on a pipeline whose workspace has the exact size and is full of rubbish.
+/// Runs `work` on a pipeline whose workspace has the exact size and starts full of junk.
 pub fn with_pipeline<'m, R>(
     model: &'m [u8],
     camera: &Camera,
@@ -28,6 +28,13 @@ pub fn with_pipeline<'m, R>(
     let model = Model::load(model).unwrap();
     let mut workspace = vec![0xFF; workspace_size(model.header(), camera).unwrap()];
     work(&mut Pipeline::new(&model, camera, &mut workspace).unwrap())
+}
+
+/// The bytes of a model, as they are stored.
+pub fn model_bytes(model: &Model) -> Vec<u8> {
+    let mut bytes = vec![0; model.stored_len()];
+    model.store(&mut bytes).unwrap();
+    bytes
 }
 
 /// Classifies one frame.

@@ -1,4 +1,4 @@
-//! Made-up RGB pictures.
+//! Synthetic RGB scenes, to use as pictures and as frames.
 
 use covarium_core::Size;
 use covarium_core::pixels::brightness;
@@ -7,14 +7,14 @@ use rand::RngExt;
 /// RGB pixels, row after row.
 #[derive(Clone, Debug)]
 pub struct Scene {
-    /// Columns and rows.
+    /// The width and height in pixels.
     pub size: Size,
     /// The pixels.
     pub pixels: Vec<[u8; 3]>,
 }
 
 impl Scene {
-    /// From a function of column and row.
+    /// Builds a scene from a function of column and row, called row after row.
     pub fn from_fn(
         width: usize,
         height: usize,
@@ -24,16 +24,18 @@ impl Scene {
         Self { size: Size::new(width as u16, height as u16), pixels }
     }
 
-    /// Noisy slanted stripes, whose direction, pitch and tint depend on the class.
+    /// Noisy slanted stripes, whose direction, frequency and tint depend on the class.
     pub fn stripes(class: usize, width: usize, height: usize, seed: u64) -> Self {
         let mut rng = crate::rng(seed);
-        let (phase, pitch) = (rng.random_range(0.0..6.0), 0.3 + 0.35 * class as f32);
+        let phase = rng.random_range(0.0..6.0);
+        let frequency = 0.3 + 0.35 * class as f32;
+        let slant = class as f32 - 0.6;
         Self::from_fn(width, height, |x, y| {
-            let wave = 60.0 * (phase + pitch * (x as f32 + (class as f32 - 0.6) * y as f32)).sin();
+            let wave = 60.0 * (phase + frequency * (x as f32 + slant * y as f32)).sin();
             std::array::from_fn(|channel| {
-                (if channel == class % 3 { 140.0 } else { 105.0 }
-                    + wave
-                    + rng.random_range(-20.0..20.0)) as u8
+                let mean = if channel == class % 3 { 140.0 } else { 105.0 };
+                let noise = rng.random_range(-20.0..20.0);
+                (mean + wave + noise) as u8
             })
         })
     }
@@ -43,12 +45,12 @@ impl Scene {
         self.pixels[y * usize::from(self.size.width) + x]
     }
 
-    /// As RGB888.
+    /// The scene as an RGB888 frame.
     pub fn bytes(&self) -> &[u8] {
         self.pixels.as_flattened()
     }
 
-    /// As a grey frame.
+    /// The scene as a grey frame.
     pub fn grey(&self) -> Vec<u8> {
         self.pixels.iter().map(|&pixel| brightness(pixel)).collect()
     }

@@ -1,4 +1,4 @@
-//! Models keep to their budgets, and what is printed of their cost is true.
+//! Models keep to their budgets, and the costs that the trainer prints are accurate.
 
 use std::sync::LazyLock;
 
@@ -11,13 +11,14 @@ use xtask::cores::Core;
 use xtask::emulator::measure;
 use xtask::firmware::Build;
 
-use crate::device::{frames, kinds_of_format};
+use crate::device::{frames, kinds_of_format, whole_library};
 use crate::models::{folder_of, stripes, train};
 
-/// Each preset's model for the largest job that presets are for, with its most instructions.
+/// Each preset, its model for the largest job that presets are meant for, and the most instructions
+/// that a frame may take.
 static PRESETS: LazyLock<[(Preset, Vec<u8>, u64); 3]> = LazyLock::new(|| {
-    let class = |class| (0..14).map(|seed| Scene::stripes(class, 96, 96, seed)).collect();
-    let folder = folder_of((0..10).map(class));
+    let scenes_of = |class| (0..14).map(|seed| Scene::stripes(class, 96, 96, seed)).collect();
+    let folder = folder_of((0..10).map(scenes_of));
     let model =
         |name| train(folder.path(), &format!("--fixed-lighting --preset {name}")).unwrap().bytes;
     [
@@ -27,12 +28,13 @@ static PRESETS: LazyLock<[(Preset, Vec<u8>, u64); 3]> = LazyLock::new(|| {
     ]
 });
 
-fn holds(limits: Resources, cycles: u64, ram: usize, flash: usize) -> bool {
+fn is_within(limits: Resources, cycles: u64, ram: usize, flash: usize) -> bool {
     let within = |limit: Option<usize>, used: usize| limit.is_none_or(|limit| used <= limit);
     within(limits.cycles, cycles as usize) && within(limits.ram, ram) && within(limits.flash, flash)
 }
 
-fn cycles(build: &Build, model: &[u8], camera: Option<Camera>) -> u64 {
+/// The estimated cycles of one frame under QEMU.
+fn measure_cycles(build: &Build, model: &[u8], camera: Option<Camera>) -> u64 {
     let mut frames = frames(model, camera);
     frames.frames.truncate(1);
     measure(build, model, &frames, 0, true).unwrap().profile.unwrap().cycles
@@ -40,91 +42,112 @@ fn cycles(build: &Build, model: &[u8], camera: Option<Camera>) -> u64 {
 
 #[test]
 fn each_preset_keeps_to_its_budget_on_a_cortex_m4() {
-    for (preset, model, instructions) in &*PRESETS {
+    for (preset, model, max_instructions) in &*PRESETS {
         let cost = measure(&Core::M4.into(), model, &frames(model, None), 0, false).unwrap();
-        let cycles = cycles(&Core::M4.into(), model, None);
+        let cycles = measure_cycles(&Core::M4.into(), model, None);
         assert!(
-            holds(preset.limits(false), cycles, cost.ram_bytes, cost.flash_bytes)
-                && (cost.instructions <= *instructions && cost.mismatches == 0),
+            is_within(preset.limits(false), cycles, cost.ram_bytes, cost.flash_bytes)
+                && (cost.instructions <= *max_instructions && cost.mismatches == 0),
             "{preset:?}: {cycles} cycles, {cost:?}"
         );
     }
 }
 
 #[test]
-fn other_cores_keep_to_theirs() {
+fn other_cores_keep_to_their_instruction_budgets() {
     let [(_, fast, _), (_, default, _), _] = &*PRESETS;
-    for (core, model, most) in
+    for (core, model, max_instructions) in
         [(Core::M55, default, 640_000), (Core::M0, fast, 8_000_000), (Core::Rv32, fast, 8_000_000)]
     {
         let cost = measure(&core.into(), model, &frames(model, None), 0, false).unwrap();
-        assert!(cost.instructions <= most && cost.mismatches == 0, "{core:?}: {cost:?}");
+        assert!(
+            cost.instructions <= max_instructions && cost.mismatches == 0,
+            "{core:?}: {cost:?}"
+        );
     }
 }
 
 #[test]
-fn optimising_for_size_costs_under_a_quarter() {
-    let (model, for_speed) = (&PRESETS[1].1, Build { opt_level: "3".into(), ..Core::M4.into() });
-    assert!(4 * cycles(&Core::M4.into(), model, None) <= 5 * cycles(&for_speed, model, None));
+fn optimising_for_size_adds_at_most_a_quarter_to_the_cycles() {
+    let [_, (_, default, _), _] = &*PRESETS;
+    let for_size = Build::from(Core::M4);
+    let for_speed = Build { opt_level: "3".into(), ..Core::M4.into() };
+    assert!(
+        4 * measure_cycles(&for_size, default, None)
+            <= 5 * measure_cycles(&for_speed, default, None)
+    );
 }
 
 #[test]
 fn printed_cycles_are_within_a_tenth_for_any_camera() {
-    let (bytes, build) = (&PRESETS[0].1, Build { whole_library: true, ..Core::M4.into() });
-    let colour = kinds_of_format().filter(|format| format.has_colour());
-    let larger = [(320, 240), (400, 300)]
+    let [(_, bytes, _), ..] = &*PRESETS;
+    let build = whole_library(Core::M4);
+    let colour_formats = kinds_of_format().filter(|format| format.has_colour());
+    let large_cameras = [(320, 240), (400, 300)]
         .map(|(width, height)| Camera::new(PixelFormat::Rgb565Be, width, height));
-    let of_sizes = |format| [Camera::new(format, 96, 96), Camera::new(format, 160, 120)];
-    for camera in colour.flat_map(of_sizes).chain(larger) {
+    let small_cameras = |format| [Camera::new(format, 96, 96), Camera::new(format, 160, 120)];
+    for camera in colour_formats.flat_map(small_cameras).chain(large_cameras) {
         let printed = Cost::new(&Model::load(bytes).unwrap(), &camera).unwrap().cycles;
-        let ratio = printed as f64 / cycles(&build, bytes, Some(camera)) as f64;
+        let ratio = printed as f64 / measure_cycles(&build, bytes, Some(camera)) as f64;
         assert!((0.9..=1.1).contains(&ratio), "{camera:?}: {ratio}");
     }
 }
 
 #[test]
 fn a_model_fits_the_limits_that_are_typed() {
-    let (folder, none) = (stripes(25), Resources::default());
+    let folder = stripes(25);
+    let no_limits = Resources::default();
     let sensor = Camera::new(PixelFormat::Rgb565Le, 160, 120);
     for (typed, limits, camera) in [
-        ("--cycles 0.3M", Resources { cycles: Some(300_000), ..none }, None),
-        ("--ram 6K --flash 36KB", Resources { ram: Some(6144), flash: Some(36_864), ..none }, None),
+        ("--cycles 0.3M", Resources { cycles: Some(300_000), ..no_limits }, None),
+        (
+            "--ram 6K --flash 36KB",
+            Resources { ram: Some(6144), flash: Some(36_864), ..no_limits },
+            None,
+        ),
         (
             "--preset fast --ram 20K",
             Resources { ram: Some(20_480), ..Preset::Fast.limits(false) },
             None,
         ),
-        ("--cycles 1M --classifier airm-nn", Resources { cycles: Some(1_000_000), ..none }, None),
+        (
+            "--cycles 1M --classifier airm-nn",
+            Resources { cycles: Some(1_000_000), ..no_limits },
+            None,
+        ),
         (
             "--ram 8K --cycles 900K --camera rgb565le:160x120",
-            Resources { cycles: Some(900_000), ram: Some(8192), ..none },
+            Resources { cycles: Some(900_000), ram: Some(8192), ..no_limits },
             Some(sensor),
         ),
     ] {
         let trained = train(folder.path(), &format!("--fixed-lighting {typed}")).unwrap();
         let model = Model::load(&trained.bytes).unwrap();
-        let cost =
-            Cost::new(&model, &camera.unwrap_or(usual_camera(&model.header().view))).unwrap();
-        assert!(holds(limits, cost.cycles, cost.ram_bytes, cost.flash_bytes), "{typed}: {cost:?}");
-        assert!(trained.estimate.accuracy().unwrap() > 0.9, "{typed}");
+        let camera = camera.unwrap_or(usual_camera(&model.header().view));
+        let cost = Cost::new(&model, &camera).unwrap();
         assert!(
-            trained.trade_off.iter().any(|tried| tried.architecture.descriptor.dim
-                == trained.recipe.architecture.descriptor.dim)
+            is_within(limits, cost.cycles, cost.ram_bytes, cost.flash_bytes),
+            "{typed}: {cost:?}"
+        );
+        assert!(trained.estimate.accuracy().unwrap() > 0.9, "{typed}");
+        let chosen_dim = trained.recipe.architecture.descriptor.dim;
+        assert!(
+            trained.trade_off.iter().any(|tried| tried.architecture.descriptor.dim == chosen_dim)
         );
     }
 }
 
 #[test]
-fn the_least_that_an_error_names_is_enough() {
+fn the_smallest_limit_that_an_error_suggests_is_exact() {
     let folder = stripes(22);
     for option in ["--cycles", "--ram", "--flash", "--classifier airm-nn --flash"] {
-        let with =
+        let train_within =
             |limit: usize| train(folder.path(), &format!("--fixed-lighting {option} {limit}"));
-        let Err(Error::NothingFits { least, .. }) = with(1000) else {
+        let Err(Error::NothingFits { least, .. }) = train_within(1000) else {
             panic!("{option} cannot fit")
         };
         let least = least.cycles.or(least.ram).or(least.flash).unwrap();
-        assert!(with(least).is_ok() && with(least - 1).is_err(), "{option}");
+        assert!(train_within(least).is_ok() && train_within(least - 1).is_err(), "{option}");
     }
 }
 
@@ -141,21 +164,20 @@ fn a_larger_job_than_presets_are_for_still_trains() {
 
 #[test]
 fn the_queue_grows_as_the_processor_slows() {
-    let (model, camera) =
-        (Model::load(&PRESETS[1].1).unwrap(), Camera::new(PixelFormat::Rgb565Be, 320, 240));
+    let [_, (_, default, _), _] = &*PRESETS;
+    let model = Model::load(default).unwrap();
+    let camera = Camera::new(PixelFormat::Rgb565Be, 320, 240);
     let cycles = Cost::new(&model, &camera).unwrap().cycles as f64;
-    let pace = |spare: f64, blanking| {
-        Pace::new(
-            &model,
-            &camera,
-            Timing { clock: spare * cycles * 10.0, frame_rate: 10.0, blanking },
-        )
-        .unwrap()
+    // `speed` is the clock rate as a multiple of the rate that the frames need.
+    let pace = |speed: f64, blanking| {
+        let timing = Timing { clock: speed * cycles * 10.0, frame_rate: 10.0, blanking };
+        Pace::new(&model, &camera, timing).unwrap()
     };
-    let paces = [1000.0, 4.0, 1.2, 1.0, 0.001].map(|spare| pace(spare, 0.0));
+    let paces = [1000.0, 4.0, 1.2, 1.0, 0.001].map(|speed| pace(speed, 0.0));
     assert_eq!(paces.map(|pace| pace.keeps_up), [true, true, true, false, false]);
     assert!(paces[..3].is_sorted_by(|a, b| a.buffered_rows < b.buffered_rows), "{paces:?}");
-    // With no time to wait, one row is filled while one is read; with no speed, all of them wait.
+    // The fastest processor reads one row while the camera fills another. The slowest must queue
+    // the whole frame.
     assert_eq!((paces[0].buffered_rows, paces[4].buffered_rows), (2, 240));
     assert!(pace(1.2, 0.9).buffered_rows > 200);
 }

@@ -12,7 +12,7 @@ use xtask::emulator::{compare, measure};
 use xtask::firmware::Image;
 
 use crate::device::{frames, video, whole_library};
-use crate::models::{MODELS, RGB_CAMERA, default_model};
+use crate::models::{GREY, MODELS, RGB_CAMERA, as_printed, default_model};
 
 const LIBRARIES: [&str; 2] = ["cortex-m4-hard", "cortex-m0plus-soft"];
 
@@ -31,10 +31,8 @@ static FIRMWARE: LazyLock<[CFirmware; 2]> = LazyLock::new(|| {
 #[test]
 fn the_header_in_the_checkout_is_current_and_numbers_things_as_the_core_does() {
     let header = dist::header().unwrap();
-    assert!(
-        xtask::shell("").unwrap().read_file(dist::HEADER).unwrap() == header,
-        "run `cargo xtask dist`"
-    );
+    let in_checkout = xtask::shell("").unwrap().read_file(dist::HEADER).unwrap();
+    assert!(in_checkout == header, "run `cargo xtask dist`");
     let formats = (1..)
         .zip(PixelFormat::ALL)
         .map(|(number, format)| format!("format_{} = {number},", format.name()));
@@ -42,17 +40,15 @@ fn the_header_in_the_checkout_is_current_and_numbers_things_as_the_core_does() {
         .zip(Orientation::ALL)
         .map(|(number, turn)| format!("turn_{} = {number},", turn.name()));
     for constant in formats.chain(turns) {
-        assert!(
-            header.contains(&format!("COVARIUM_{}", constant.to_uppercase().replace('-', "_"))),
-            "{constant}"
-        );
+        let definition = format!("COVARIUM_{}", constant.to_uppercase().replace('-', "_"));
+        assert!(header.contains(&definition), "{constant}");
     }
 }
 
 #[test]
 fn a_library_defines_the_headers_functions_and_neither_shows_nor_needs_any_other_symbol() {
-    let (shell, mut declared) =
-        (xtask::shell("").unwrap(), dist::functions(&dist::header().unwrap()));
+    let shell = xtask::shell("").unwrap();
+    let mut declared = dist::functions(&dist::header().unwrap());
     declared.sort();
     assert!(declared.len() > 20);
     for name in LIBRARIES {
@@ -67,10 +63,11 @@ fn a_library_defines_the_headers_functions_and_neither_shows_nor_needs_any_other
 
 #[test]
 fn the_library_links_in_no_panic_no_allocator_and_no_static() {
-    let (shell, folder) = (xtask::shell("").unwrap(), tempfile::tempdir().unwrap());
+    let shell = xtask::shell("").unwrap();
+    let folder = tempfile::tempdir().unwrap();
     for name in LIBRARIES {
-        let (archive, elf) =
-            (SDK.join("lib").join(name).join("libcovarium.a"), folder.path().join(name));
+        let archive = SDK.join("lib").join(name).join("libcovarium.a");
+        let elf = folder.path().join(name);
         let functions = dist::functions(&dist::header().unwrap());
         // These two call `core::fmt` and `postcard`, whose bounds checks stay in.
         let left_out = ["covarium_explain", "covarium_enrol_start"];
@@ -88,16 +85,11 @@ fn the_library_links_in_no_panic_no_allocator_and_no_static() {
 fn c_gets_the_hosts_bits_for_every_variant_and_camera() {
     for firmware in &*FIRMWARE {
         let cameras = PixelFormat::ALL
-            .map(|format| (&MODELS[1], Some(covarium_core::Camera::new(format, 61, 47))));
+            .map(|format| (&MODELS[GREY], Some(covarium_core::Camera::new(format, 61, 47))));
         for ((variant, model), camera) in MODELS.iter().map(|model| (model, None)).chain(cameras) {
             let frames = frames(model, camera);
-            let measured = compare(
-                &firmware.device("measure", model, &frames).unwrap(),
-                model,
-                &frames,
-                false,
-            )
-            .unwrap();
+            let device = firmware.device("measure", model, &frames).unwrap();
+            let measured = compare(&device, model, &frames, false).unwrap();
             assert_eq!((measured.frames, measured.mismatches), (4, 0), "{variant}, {camera:?}");
         }
     }
@@ -105,7 +97,8 @@ fn c_gets_the_hosts_bits_for_every_variant_and_camera() {
 
 #[test]
 fn c_costs_at_most_two_per_cent_more_cycles_than_rust() {
-    let (model, mut frames) = (default_model(), frames(default_model(), None));
+    let model = default_model();
+    let mut frames = frames(model, None);
     frames.frames.truncate(1);
 
     let [in_c, in_rust] = [
@@ -126,14 +119,10 @@ fn c_costs_at_most_two_per_cent_more_cycles_than_rust() {
 #[test]
 fn the_example_prints_the_hosts_answers() {
     let frames = video([0, 1, 2, 4]);
-    let expected = frames.frames.iter().map(|frame| {
-        let answer = classify(default_model(), &RGB_CAMERA, frame);
-        format!(
-            "{} ({}%)\n",
-            answer.label().unwrap_or("unknown"),
-            (100.0 * answer.best_guess().confidence) as u32
-        )
-    });
+    let expected = frames
+        .frames
+        .iter()
+        .map(|frame| as_printed(&classify(default_model(), &RGB_CAMERA, frame)) + "\n");
     let device = FIRMWARE[0].device("example/example", default_model(), &frames).unwrap();
     assert_eq!(device.run().unwrap(), String::from_iter(expected));
 }

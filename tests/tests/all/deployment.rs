@@ -9,7 +9,7 @@ use covarium_core::limits::{
 use covarium_core::map::MapKind;
 use covarium_core::model::Body;
 use covarium_core::{Header, Model, ModelError, Pipeline, SetupError, Size, View, workspace_size};
-use covarium_fuzz::reseal;
+use covarium_fuzz::checksum::repair_length_and_checksum;
 use covarium_tests::classify;
 
 use crate::models::{MODELS, RGB_CAMERA, default_model, new_scene};
@@ -17,22 +17,18 @@ use crate::models::{MODELS, RGB_CAMERA, default_model, new_scene};
 #[test]
 fn the_stated_workspace_is_exact_at_any_alignment() {
     for (variant, bytes) in MODELS.iter() {
-        let (scene, needed) =
-            (new_scene(1), workspace_size(&Header::parse(bytes).unwrap(), &RGB_CAMERA).unwrap());
+        let scene = new_scene(1);
+        let needed = workspace_size(&Header::parse(bytes).unwrap(), &RGB_CAMERA).unwrap();
         let expected = classify(bytes, &RGB_CAMERA, scene.bytes());
         assert_eq!(expected.best_guess().label, "1", "{variant}");
         for offset in 0..8 {
             let shifted = |bytes: &[u8]| [&[0; 8][..offset], bytes].concat();
-            let (flash, frame, mut ram) =
-                (shifted(bytes), shifted(scene.bytes()), vec![0x7F; offset + needed]);
+            let flash = shifted(bytes);
+            let frame = shifted(scene.bytes());
+            let mut ram = vec![0x7F; offset + needed];
             let model = Model::load(&flash[offset..]).unwrap();
-            assert_eq!(
-                Pipeline::new(&model, &RGB_CAMERA, &mut ram[offset..])
-                    .unwrap()
-                    .classify(&frame[offset..])
-                    .unwrap(),
-                expected
-            );
+            let mut pipeline = Pipeline::new(&model, &RGB_CAMERA, &mut ram[offset..]).unwrap();
+            assert_eq!(pipeline.classify(&frame[offset..]).unwrap(), expected);
             let error = Pipeline::new(&model, &RGB_CAMERA, &mut ram[offset + 1..]).unwrap_err();
             assert_eq!(error, SetupError::WorkspaceTooSmall { needed, given: needed - 1 });
         }
@@ -41,13 +37,15 @@ fn the_stated_workspace_is_exact_at_any_alignment() {
 
 #[test]
 fn each_fault_of_a_flash_partition_has_its_own_error() {
-    let (model, error) = (default_model(), |bytes: &[u8]| Model::load(bytes).unwrap_err());
+    let model = default_model();
+    let error = |bytes: &[u8]| Model::load(bytes).unwrap_err();
     assert_eq!(Model::load(&[model, &[0xFF; 999]].concat()).unwrap().stored_len(), model.len());
     assert_eq!(error(&[0xFF; 4096]), ModelError::Erased);
     assert_eq!(error(&[b'x'; 4096]), ModelError::NotAModel);
     assert_eq!(error(&model[..500]), ModelError::Truncated { needed: model.len(), given: 500 });
     assert!((0..64).all(|len| matches!(error(&model[..len]), ModelError::Truncated { .. })));
 
+    // Bytes 0 to 3 are the magic number and 8 to 11 the length, whose faults have other errors.
     for byte in (4..8).chain(12..64).chain((64..model.len()).step_by(97)) {
         let mut damaged = model.to_vec();
         damaged[byte] ^= 1 << (byte % 8);
@@ -55,7 +53,7 @@ fn each_fault_of_a_flash_partition_has_its_own_error() {
     }
     let mut newer = model.to_vec();
     newer[12] += 1;
-    reseal(&mut newer);
+    repair_length_and_checksum(&mut newer);
     assert_eq!(error(&newer), ModelError::NewerVersion { version: 2 });
 }
 
@@ -84,7 +82,7 @@ fn every_dimension_is_accepted_at_its_limit_and_not_past_it() {
         },
     };
     assert_eq!(at_limit.check(), Ok(()));
-    let steps: [fn(&mut Header); 8] = [
+    let steps_past_a_limit: [fn(&mut Header); 8] = [
         |header| header.view.cells.width += 1,
         |header| header.view.size.width += 1,
         |header| (header.view.size.height, header.view.samples.height) = (MIN_SIDE - 1, 1),
@@ -94,19 +92,20 @@ fn every_dimension_is_accepted_at_its_limit_and_not_past_it() {
         |header| header.classifier.classes += 1,
         |header| header.classifier.references += 1,
     ];
-    for step in steps {
+    for step in steps_past_a_limit {
         let mut past = at_limit;
         step(&mut past);
         assert!(matches!(past.check(), Err(ModelError::Invalid(_))), "{past:?}");
     }
 
     let model = Model::load(default_model()).unwrap();
-    let accepts = |len: usize| {
-        Model::new(
-            model.header().view,
-            Body { labels: &format!("a\0b\0{}\0", "c".repeat(len)), ..*model.body() },
-        )
-        .is_ok()
+    let accepts_label_of = |len: usize| {
+        let labels = format!("a\0b\0{}\0", "c".repeat(len));
+        Model::new(model.header().view, Body { labels: &labels, ..*model.body() }).is_ok()
     };
-    assert!(accepts(MAX_LABEL_BYTES) && !accepts(MAX_LABEL_BYTES + 1) && !accepts(0));
+    assert!(
+        accepts_label_of(MAX_LABEL_BYTES)
+            && !accepts_label_of(MAX_LABEL_BYTES + 1)
+            && !accepts_label_of(0)
+    );
 }

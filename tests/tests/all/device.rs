@@ -1,4 +1,4 @@
-//! The firmware under QEMU against the host.
+//! The firmware, run under QEMU, gives the host's answers at the cost that the trainer prints.
 
 use covarium::cost::{Cost, Dimensions, usual_camera};
 use covarium_core::classifier::Effort;
@@ -6,38 +6,41 @@ use covarium_core::enrol::Enrolment;
 use covarium_core::model::Body;
 use covarium_core::normal::LEAST_FRAMES;
 use covarium_core::{Camera, Model, PixelFormat};
-use covarium_tests::classify;
 use covarium_tests::scene::Scene;
+use covarium_tests::{classify, model_bytes};
 use xtask::cores::Core;
 use xtask::emulator::{Device, Measurement, measure};
 use xtask::firmware::Build;
 use xtask::frames::{Frames, encode};
 
-use crate::learning::scene;
-use crate::models::{MODELS, RGB_CAMERA, default_model};
+use crate::models::{
+    DEFAULT, GREY, GRID, MODELS, POLYNOMIAL_GALLERY, RGB_CAMERA, default_model, scene,
+};
 
-/// A frame of each class, and a flat one.
+/// A frame of each of the three classes, then a flat frame, from `camera` or the model's usual one.
 pub fn frames(model: &[u8], camera: Option<Camera>) -> Frames {
     let camera = camera.unwrap_or(usual_camera(&Model::load(model).unwrap().header().view));
-    let (width, height) = (camera.size().width.into(), camera.size().height.into());
+    let [width, height] = [camera.size().width, camera.size().height].map(usize::from);
     let scenes = (0..3)
         .map(|class| Scene::stripes(class, width, height, 1000))
         .chain([Scene::from_fn(width, height, |_, _| [9; 3])]);
     Frames { camera, frames: scenes.map(|scene| encode(&scene.pixels, &camera)).collect() }
 }
 
-/// One format of each kind, as the others take the same code.
+/// One pixel format of each kind. The other formats of a kind run the same code.
 pub fn kinds_of_format() -> impl Iterator<Item = PixelFormat> {
     let mut formats = PixelFormat::ALL.to_vec();
     formats.dedup_by_key(|format| std::mem::discriminant(format));
     formats.into_iter()
 }
 
+/// A build with every optional part of the library.
 pub fn whole_library(core: Core) -> Build {
     Build { whole_library: true, ..core.into() }
 }
 
-fn run(build: &Build, model: &[u8], frames: &Frames, offset: u8) -> Measurement {
+/// Runs four frames on the device, and asserts that every answer has the host's bits.
+fn run_and_compare(build: &Build, model: &[u8], frames: &Frames, offset: u8) -> Measurement {
     let measurement = measure(build, model, frames, offset, false).unwrap();
     assert_eq!(
         (measurement.frames, measurement.mismatches),
@@ -52,34 +55,28 @@ fn run(build: &Build, model: &[u8], frames: &Frames, offset: u8) -> Measurement 
 fn every_core_gives_the_hosts_bits_for_every_variant() {
     for core in Core::ALL {
         // The Cortex-M0's board has too little RAM for five scales of wavelets.
-        for (variant, model) in
-            MODELS.iter().filter(|(variant, _)| core != Core::M0 || !variant.contains("gabor5"))
-        {
-            assert_eq!(
-                run(&whole_library(core), model, &frames(model, None), 0).guesses[..3],
-                [0, 1, 2],
-                "{variant}"
-            );
+        let fits = |variant: &str| core != Core::M0 || !variant.contains("gabor5");
+        for (variant, model) in MODELS.iter().filter(|(variant, _)| fits(variant)) {
+            let measured = run_and_compare(&whole_library(core), model, &frames(model, None), 0);
+            assert_eq!(measured.guesses[..3], [0, 1, 2], "{variant}");
         }
     }
 }
 
 #[test]
-fn every_kind_of_kernel_gives_the_hosts_bits_for_every_camera() {
-    // Cells of two and three pairs of columns and of more, and rows that end between the kernels'
-    // steps.
+fn every_kind_of_compute_kernel_gives_the_hosts_bits_for_every_camera() {
+    // These sizes shrink by two, three and more pairs of columns, and their rows end part of the
+    // way through a compute kernel's step.
     let sizes = [(47, 36), (101, 77), (147, 121), (319, 241)];
     for core in [Core::M4, Core::M55, Core::Rv32] {
         for (format, (width, height)) in
             kinds_of_format().flat_map(|format| sizes.map(|size| (format, size)))
         {
-            for (_, model) in &MODELS[usize::from(!format.has_colour())..2] {
-                run(
-                    &whole_library(core),
-                    model,
-                    &frames(model, Some(Camera::new(format, width, height))),
-                    1,
-                );
+            let suitable: &[usize] = if format.has_colour() { &[DEFAULT, GREY] } else { &[GREY] };
+            for &index in suitable {
+                let (_, model) = &MODELS[index];
+                let frames = frames(model, Some(Camera::new(format, width, height)));
+                run_and_compare(&whole_library(core), model, &frames, 1);
             }
         }
     }
@@ -87,10 +84,10 @@ fn every_kind_of_kernel_gives_the_hosts_bits_for_every_camera() {
 
 #[test]
 fn a_cortex_m0_takes_model_rows_and_workspace_at_any_offset() {
-    for (_, model) in [&MODELS[0], &MODELS[8]] {
-        (0..8).for_each(|offset| {
-            _ = run(&whole_library(Core::M0), model, &frames(model, None), offset)
-        });
+    for (_, model) in [&MODELS[DEFAULT], &MODELS[POLYNOMIAL_GALLERY]] {
+        for offset in 0..8 {
+            run_and_compare(&whole_library(Core::M0), model, &frames(model, None), offset);
+        }
     }
 }
 
@@ -100,24 +97,25 @@ fn the_printed_costs_are_close_and_sizes_are_upper_bounds() {
 }
 
 fn assert_printed_costs(bytes: &[u8], variant: &str) {
-    let (mut frames, model) = (frames(bytes, None), Model::load(bytes).unwrap());
+    let model = Model::load(bytes).unwrap();
+    let mut frames = frames(bytes, None);
     frames.frames.truncate(3);
     let actual = measure(&Core::M4.into(), bytes, &frames, 0, true).unwrap();
     let printed = Cost::new(&model, &frames.camera).unwrap();
-    // A gallery's search may stop at its first distance.
-    let lucky = Dimensions { effort: Effort { mean: 1.0, most: 1 }, ..Dimensions::of(&model) };
-    let least = Cost::planned(&lucky, &frames.camera).unwrap().cycles;
+    // At best, a gallery's search stops after its first distance.
+    let best_case = Dimensions { effort: Effort { mean: 1.0, most: 1 }, ..Dimensions::of(&model) };
+    let best_cycles = Cost::planned(&best_case, &frames.camera).unwrap().cycles;
     let cycles = actual.profile.as_ref().unwrap().mean_cycles;
+    let ram_is_close = (actual.ram_bytes..actual.ram_bytes + 700).contains(&printed.ram_bytes);
+    let flash_is_close =
+        (actual.flash_bytes..actual.flash_bytes + 2500).contains(&printed.flash_bytes);
+    let cycles_are_close = (9 * best_cycles..=11 * printed.worst_cycles).contains(&(10 * cycles));
     assert!(
-        (actual.ram_bytes..actual.ram_bytes + 700).contains(&printed.ram_bytes)
-            && (actual.flash_bytes..actual.flash_bytes + 2500).contains(&printed.flash_bytes)
-            && (9 * least..=11 * printed.worst_cycles).contains(&(10 * cycles)),
+        ram_is_close && flash_is_close && cycles_are_close,
         "{variant}: {cycles} cycles, {actual}, {printed:?}"
     );
-    assert!(
-        (bytes.len()..bytes.len() + 80).contains(&Dimensions::of(&model).model_bytes()),
-        "{variant}"
-    );
+    let planned_bytes = Dimensions::of(&model).model_bytes();
+    assert!((bytes.len()..bytes.len() + 80).contains(&planned_bytes), "{variant}");
 }
 
 #[test]
@@ -165,12 +163,14 @@ fn example(program: &str, model: &[u8], frames: &Frames) -> Device {
 }
 
 #[test]
-fn the_example_steadies_its_answers_and_says_where() {
-    let printed =
-        example("firmware-example", &MODELS[9].1, &video([0, 0, 0, 1, 0, 2, 2, 2])).run().unwrap();
-    let ends = Vec::from_iter(printed.lines().map(|line| line.split_once("steadily ").unwrap().1));
+fn the_example_smooths_its_answers_and_prints_each_cell() {
+    let printed = example("firmware-example", &MODELS[GRID].1, &video([0, 0, 0, 1, 0, 2, 2, 2]))
+        .run()
+        .unwrap();
+    let line_ends =
+        Vec::from_iter(printed.lines().map(|line| line.split_once("steadily ").unwrap().1));
     assert_eq!(
-        [ends[3], ends[6], ends[7]],
+        [line_ends[3], line_ends[6], line_ends[7]],
         ["0 [1] [1] [1] [1]", "0 [2] [2] [2] [2]", "2 [2] [2] [2] [2]"]
     );
 }
@@ -193,24 +193,21 @@ fn the_example_learns_what_is_normal() {
 
 /// The default model, with frames enrolled into one of its classes and into two new ones.
 pub fn enrolled_model() -> Vec<u8> {
-    let (model, mut buffer) = (Model::load(default_model()).unwrap(), [0; 2048]);
+    let model = Model::load(default_model()).unwrap();
+    let mut buffer = [0; 2048];
     let mut enrolment = Enrolment::new(&model, &mut buffer).unwrap();
     for (index, frame) in video((0..60).map(|index| 2 + index % 3)).frames.iter().enumerate() {
-        enrolment
-            .learn(["2", "3", "4"][index % 3], &classify(default_model(), &RGB_CAMERA, frame))
-            .unwrap();
+        let label = ["2", "3", "4"][index % 3];
+        enrolment.learn(label, &classify(default_model(), &RGB_CAMERA, frame)).unwrap();
     }
-    let model =
-        Model::new(model.header().view, Body { enrolled: enrolment.enrolled(), ..*model.body() })
-            .unwrap();
-    let mut bytes = vec![0; model.stored_len()];
-    model.store(&mut bytes).unwrap();
-    bytes
+    let body = Body { enrolled: enrolment.enrolled(), ..*model.body() };
+    model_bytes(&Model::new(model.header().view, body).unwrap())
 }
 
 #[test]
 fn classes_enrolled_into_a_model_give_the_hosts_bits_at_the_printed_cost() {
     let bytes = enrolled_model();
-    assert_eq!(run(&whole_library(Core::M0), &bytes, &video(1..5), 0).guesses, [1, 2, 3, 4]);
+    let measured = run_and_compare(&whole_library(Core::M0), &bytes, &video(1..5), 0);
+    assert_eq!(measured.guesses, [1, 2, 3, 4]);
     assert_printed_costs(&bytes, "enrolled");
 }

@@ -1,4 +1,4 @@
-//! Exported source, compiled.
+//! Exported C and Rust source compiles, and holds the model and its labels unchanged.
 
 use std::fs;
 use std::path::Path;
@@ -7,24 +7,28 @@ use covarium::parse::parse_camera;
 use covarium::{Export, Language, ModelFile};
 use covarium_core::Model;
 use covarium_core::model::Body;
+use covarium_tests::model_bytes;
 use xshell::cmd;
 
 use crate::models::default_model;
 
-pub const C_COMPILERS: [&str; 2] = ["gcc -x c -std=c99", "g++ -x c++ -std=c++11"];
+/// Each compiler, and the flags that choose its language.
+pub const C_COMPILERS: [(&str, [&str; 3]); 2] =
+    [("gcc", ["-x", "c", "-std=c99"]), ("g++", ["-x", "c++", "-std=c++11"])];
 pub const STRICT: [&str; 4] = ["-Wall", "-Wextra", "-Wpedantic", "-Werror"];
 
 /// The default model under other labels, as a file.
 pub fn relabelled(labels: [&str; 3], folder: &Path) -> ModelFile {
-    let (model, labels) = (Model::load(default_model()).unwrap(), labels.join("\0") + "\0");
+    let model = Model::load(default_model()).unwrap();
+    let labels = labels.join("\0") + "\0";
     let model = Model::new(model.header().view, Body { labels: &labels, ..*model.body() }).unwrap();
-    let mut bytes = vec![0; model.stored_len()];
-    model.store(&mut bytes).unwrap();
-    fs::write(folder.join("model.cova"), bytes).unwrap();
-    ModelFile::read(&folder.join("model.cova")).unwrap()
+    let path = folder.join("model.cova");
+    fs::write(&path, model_bytes(&model)).unwrap();
+    ModelFile::read(&path).unwrap()
 }
 
-const HOSTILE: [[&str; 3]; 3] = [
+/// Labels that would break out of a comment or a string, or that collide as identifiers.
+const HOSTILE_LABELS: [[&str; 3]; 3] = [
     ["*/ #error \"??/\n", "a\\", "\u{202e}é1 木"],
     ["a b", "A-B", "a b 1"],
     ["%s", "{}", "\"]; compile_error!(); //"],
@@ -32,15 +36,16 @@ const HOSTILE: [[&str; 3]; 3] = [
 
 #[test]
 fn any_label_stays_text_in_c_and_in_cpp() {
-    let (shell, folder) = (xtask::shell("").unwrap(), tempfile::tempdir().unwrap());
-    let (source, program) = (folder.path().join("main.c"), folder.path().join("main"));
-    for labels in HOSTILE {
+    let shell = xtask::shell("").unwrap();
+    let folder = tempfile::tempdir().unwrap();
+    let source = folder.path().join("main.c");
+    let program = folder.path().join("main");
+    for labels in HOSTILE_LABELS {
         let file = relabelled(labels, folder.path());
-        let export =
-            Export::new(&file, parse_camera("bayer16le-grbg:99x77,bits=10,turn=flip").ok())
-                .unwrap();
+        let camera = parse_camera("bayer16le-grbg:99x77,bits=10,turn=flip").ok();
+        let export = Export::new(&file, camera).unwrap();
         export.write(&folder.path().join("model.h"), Language::C, "2 models").unwrap();
-        let prints = export
+        let print_statements = export
             .classes
             .iter()
             .map(|(_, name)| format!("puts(model_2_models_labels[MODEL_2_MODELS_{name}]);"));
@@ -48,28 +53,25 @@ fn any_label_stays_text_in_c_and_in_cpp() {
             "#include <stdio.h>\n#include \"covarium.h\"\n#include \"model.h\"\n\
              int main(void) {{ covarium_camera_t camera = MODEL_2_MODELS_CAMERA; {} \
              fwrite(model_2_models_data, 1, MODEL_2_MODELS_BYTES, stdout); return camera.tone.bits - 10; }}\n",
-            String::from_iter(prints)
+            String::from_iter(print_statements)
         );
         fs::write(&source, main).unwrap();
-        for compiler in C_COMPILERS {
-            let (compiler, flags) =
-                compiler.split_once(' ').map(|(name, flags)| (name, flags.split(' '))).unwrap();
+        for (compiler, flags) in C_COMPILERS {
             cmd!(shell, "{compiler} {flags...} {STRICT...} -Iffi/include {source} -o {program}")
                 .quiet()
                 .run()
                 .unwrap();
             let printed = cmd!(shell, "{program}").output().unwrap().stdout;
-            assert!(
-                printed == [(labels.join("\n") + "\n").as_bytes(), file.bytes()].concat(),
-                "{labels:?}"
-            );
+            let label_lines = labels.join("\n") + "\n";
+            assert!(printed == [label_lines.as_bytes(), file.bytes()].concat(), "{labels:?}");
         }
     }
 }
 
 /// Lints a `no_std` crate that depends on `covarium-core`, which also evaluates its constants.
 pub fn check_rust_crate(folder: &Path, source: &str) {
-    let (shell, root) = (xtask::shell("").unwrap(), xtask::root());
+    let shell = xtask::shell("").unwrap();
+    let root = xtask::root();
     let manifest = format!(
         "[package]\nname = \"user\"\nedition = \"2024\"\n[lib]\npath = \"lib.rs\"\n[workspace]\n[dependencies]\n\
          covarium-core = {{ path = {:?}, features = [\"embedded-storage\"] }}\n",
@@ -83,14 +85,15 @@ pub fn check_rust_crate(folder: &Path, source: &str) {
 }
 
 #[test]
-fn any_label_stays_text_in_rust_and_the_workspace_is_the_cameras() {
-    let (folder, mut source) = (tempfile::tempdir().unwrap(), String::new());
+fn any_label_stays_text_in_rust_and_the_workspace_size_suits_the_camera() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut source = String::new();
     let cameras = [
         "yuyv-limited:320x240",
         "rgb888:50x60,stride=160,window=40x50+3+2,turn=rotate90",
         "bayer8-bggr:99x77,black=9,gains=2/1/1.5",
     ];
-    for (index, (labels, camera)) in HOSTILE.into_iter().zip(cameras).enumerate() {
+    for (index, (labels, camera)) in HOSTILE_LABELS.into_iter().zip(cameras).enumerate() {
         let file = relabelled(labels, folder.path());
         let export = Export::new(&file, parse_camera(camera).ok()).unwrap();
         export.write(&folder.path().join(format!("model{index}.rs")), Language::Rust, "").unwrap();

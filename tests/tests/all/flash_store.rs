@@ -9,8 +9,7 @@ use covarium_core::enrol::{EnrolError, Enrolment, FlashError, FlashStore};
 use covarium_fuzz::flash::{Chip, FAILURE, Flash, NorFlashErrorKind, PAGE, ReadNorFlash, Tear};
 use covarium_tests::classify;
 
-use crate::learning::scene;
-use crate::models::RGB_CAMERA;
+use crate::models::{RGB_CAMERA, scene};
 use crate::stored::read;
 
 type Error = FlashError<NorFlashErrorKind>;

@@ -1,4 +1,4 @@
-//! The pruned search against an exhaustive one, and galleries that must fit a budget.
+//! A gallery's pruned search agrees with an exhaustive one, and a gallery fits its flash budget.
 
 use covarium::cost::{Cost, usual_camera};
 use covarium::research::Observations;
@@ -26,14 +26,16 @@ fn the_search_finds_the_oracles_neighbour_and_prunes() {
             })
             .collect()
     };
-    let (entries, queries, mut visited) = (describe("train"), describe("test"), 0);
+    let entries = describe("train");
+    let queries = describe("test");
+    let mut visited = 0;
     for values in &queries {
         let exact: Vec<_> = entries
             .iter()
             .map(|entry| oracle::tangent(&widen(values), &widen(entry)).norm() as f32)
             .collect();
-        let (mut values, mut memory) =
-            (values.clone(), vec![0; Gallery::words(17, gallery.entries())]);
+        let mut values = values.clone();
+        let mut memory = vec![0; Gallery::words(17, gallery.entries())];
         let mut matrix = Matrix::new(&mut values);
         let mut query = gallery.query(&mut matrix, &mut memory);
         let stored: Vec<_> = (0..entries.len()).map(|entry| query.distance(entry)).collect();
@@ -56,18 +58,13 @@ fn without_a_limit_the_gallery_holds_every_picture() {
 #[test]
 fn models_fit_the_flash_that_they_are_given() {
     for (classifier, flash) in [("airm-nn", 50_000), ("airm-nn", 65_536), ("cdl", 44_000)] {
-        let trained = train(
-            &sample("train"),
-            &format!("--classifier {classifier} --flash {flash} --fixed-lighting"),
-        )
-        .unwrap();
+        let typed = format!("--classifier {classifier} --flash {flash} --fixed-lighting");
+        let trained = train(&sample("train"), &typed).unwrap();
         let model = Model::load(&trained.bytes).unwrap();
         let camera = usual_camera(&model.header().view);
         assert!(Cost::new(&model, &camera).unwrap().flash_bytes <= flash);
-        assert_eq!(
-            trained.details.uncondensed_accuracy.is_some(),
-            classifier == "airm-nn" && model.header().classifier.references < 75
-        );
+        let is_condensed = classifier == "airm-nn" && model.header().classifier.references < 75;
+        assert_eq!(trained.details.uncondensed_accuracy.is_some(), is_condensed);
         let test = Folder::open(&[sample("test")], "").unwrap();
         assert!(covarium::evaluate(&model, &test, 1.0, &Quiet).unwrap().accuracy() > Some(0.85));
     }

@@ -5,32 +5,34 @@ use covarium::cost::Cost;
 use covarium_core::{Camera, Model, Orientation, PixelFormat};
 use covarium_tests::scene::Scene;
 use covarium_tests::with_pipeline;
-use image::{RgbImage, imageops};
+use image::imageops;
 use xtask::cores::Core;
 use xtask::emulator::measure;
 
 use crate::device::frames;
-use crate::models::{folder_of, train};
+use crate::models::{camera_of, folder_of, image_of, train};
 
 const WIDTH: usize = 96;
 const HEIGHT: usize = 64;
 const CAMERA: Camera = Camera::new(PixelFormat::Rgb888, WIDTH as u16, HEIGHT as u16);
 
-fn model(classes: usize, height: usize, typed: &str) -> Vec<u8> {
-    let class = |class| {
-        (0..64 / classes as u64 + 1)
-            .map(|seed| Scene::stripes(class, WIDTH, height, seed))
-            .collect()
-    };
-    train(folder_of((0..classes).map(class)).path(), typed).unwrap().bytes
+/// Trains a model on a little over 64 pictures of stripes, shared equally between the classes.
+fn train_on_stripes(classes: usize, height: usize, typed: &str) -> Vec<u8> {
+    let per_class = 64 / classes as u64 + 1;
+    let scenes_of =
+        |class| (0..per_class).map(|seed| Scene::stripes(class, WIDTH, height, seed)).collect();
+    train(folder_of((0..classes).map(scenes_of)).path(), typed).unwrap().bytes
 }
 
 #[test]
 fn each_cell_names_what_is_in_it_however_the_camera_is_mounted() {
-    let (model, classes) = (model(3, HEIGHT, "--grid 3x2 --fixed-lighting"), [0, 1, 2, 2, 2, 0]);
+    let model = train_on_stripes(3, HEIGHT, "--grid 3x2 --fixed-lighting");
+    let class_of_cell = [0, 1, 2, 2, 2, 0];
     let scenes = [0, 1, 2].map(|class| Scene::stripes(class, WIDTH, HEIGHT, 1000));
-    let mosaic =
-        Scene::from_fn(WIDTH, HEIGHT, |x, y| scenes[classes[y / 32 * 3 + x / 32]].at(x, y));
+    let patchwork = Scene::from_fn(WIDTH, HEIGHT, |x, y| {
+        let cell = y / 32 * 3 + x / 32;
+        scenes[class_of_cell[cell]].at(x, y)
+    });
     let cells = |camera: Camera, bytes: &[u8]| {
         with_pipeline(&model, &camera, |pipeline| {
             assert_eq!(pipeline.cells().count(), 0);
@@ -41,30 +43,25 @@ fn each_cell_names_what_is_in_it_however_the_camera_is_mounted() {
             cells
         })
     };
-    let upright = cells(CAMERA, mosaic.bytes());
-    assert_eq!(Vec::from_iter(upright.iter().map(|cell| cell.best_guess().class)), classes);
+    let upright = cells(CAMERA, patchwork.bytes());
+    assert_eq!(Vec::from_iter(upright.iter().map(|cell| cell.best_guess().class)), class_of_cell);
 
-    let image = RgbImage::from_raw(WIDTH as u32, HEIGHT as u32, mosaic.bytes().to_vec()).unwrap();
+    let image = image_of(&patchwork);
     for (orientation, sensed) in [
         (Orientation::Mirror, imageops::flip_horizontal(&image)),
         (Orientation::Flip, imageops::flip_vertical(&image)),
         (Orientation::Rotate90, imageops::rotate270(&image)),
         (Orientation::Rotate270, imageops::rotate90(&image)),
     ] {
-        let camera =
-            Camera::new(PixelFormat::Rgb888, sensed.width() as u16, sensed.height() as u16);
-        assert_eq!(
-            cells(camera.with_orientation(orientation), &sensed),
-            upright,
-            "{orientation:?}"
-        );
+        let camera = camera_of(&sensed).with_orientation(orientation);
+        assert_eq!(cells(camera, &sensed), upright, "{orientation:?}");
     }
 }
 
 #[test]
 fn a_strange_patch_makes_its_cell_and_the_frame_unknown() {
-    let (model, good) =
-        (model(1, HEIGHT, "--grid 3x2 --fixed-lighting"), Scene::stripes(0, WIDTH, HEIGHT, 1000));
+    let model = train_on_stripes(1, HEIGHT, "--grid 3x2 --fixed-lighting");
+    let good = Scene::stripes(0, WIDTH, HEIGHT, 1000);
     let marked = Scene::from_fn(WIDTH, HEIGHT, |x, y| {
         if x / 16 == 5 && (8..24).contains(&y) { [0; 3] } else { good.at(x, y) }
     });
@@ -85,13 +82,12 @@ fn a_strange_patch_makes_its_cell_and_the_frame_unknown() {
 
 #[test]
 fn sixteen_cells_of_ten_classes_keep_to_their_budget() {
-    let bytes = model(10, 96, "--grid 4x4 --fixed-lighting");
-    let (frames, limits) = (frames(&bytes, None), Preset::Default.limits(true));
+    let bytes = train_on_stripes(10, 96, "--grid 4x4 --fixed-lighting");
+    let frames = frames(&bytes, None);
+    let limits = Preset::Default.limits(true);
     let actual = measure(&Core::M4.into(), &bytes, &frames, 0, true).unwrap();
-    let (cycles, printed) = (
-        actual.profile.as_ref().unwrap().cycles,
-        Cost::new(&Model::load(&bytes).unwrap(), &frames.camera).unwrap(),
-    );
+    let cycles = actual.profile.as_ref().unwrap().cycles;
+    let printed = Cost::new(&Model::load(&bytes).unwrap(), &frames.camera).unwrap();
     assert!(
         Some(cycles as usize) <= limits.cycles && Some(actual.ram_bytes) <= limits.ram,
         "{actual}"

@@ -1,4 +1,4 @@
-//! The code in `docs/guide.md`. Each language's blocks together make one file.
+//! The code in `docs/guide.md` compiles. Each language's blocks together make one file.
 
 use covarium::parse::parse_camera;
 use covarium::{Export, Language};
@@ -7,6 +7,7 @@ use xshell::cmd;
 
 use crate::export::{C_COMPILERS, STRICT, check_rust_crate, relabelled};
 
+/// The guide's code blocks in one language, joined.
 fn blocks(language: &str) -> String {
     let fenced = include_str!("../../../docs/guide.md").split("```").skip(1).step_by(2);
     let code =
@@ -15,6 +16,7 @@ fn blocks(language: &str) -> String {
     code.concat()
 }
 
+/// A folder that holds the exported model that the guide's code includes.
 fn exported(name: &str, language: Language) -> TempDir {
     let folder = tempfile::tempdir().unwrap();
     let file = relabelled(["cloth", "steel", "wood"], folder.path());
@@ -25,12 +27,11 @@ fn exported(name: &str, language: Language) -> TempDir {
 
 #[test]
 fn the_c_compiles_as_c99_and_as_cpp() {
-    let (shell, folder) = (xtask::shell("").unwrap(), exported("model.h", Language::C));
+    let shell = xtask::shell("").unwrap();
+    let folder = exported("model.h", Language::C);
     let source = folder.path().join("guide.c");
     shell.write_file(&source, blocks("c")).unwrap();
-    for compiler in C_COMPILERS {
-        let (compiler, flags) =
-            compiler.split_once(' ').map(|(name, flags)| (name, flags.split(' '))).unwrap();
+    for (compiler, flags) in C_COMPILERS {
         cmd!(shell, "arm-none-eabi-{compiler} {flags...} {STRICT...} -mcpu=cortex-m4 -Iffi/include -c {source} -o {source}.o").quiet().run().unwrap();
     }
 }

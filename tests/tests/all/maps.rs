@@ -1,4 +1,4 @@
-//! The maps against the kernels that they stand for, and the moments against Eq. 1.
+//! Each feature map approximates its kernel, and the descriptor is the paper's equation 1.
 
 use covarium::Architecture;
 use covarium::research::{FittedDescriptor, Observations};
@@ -14,6 +14,7 @@ use rand::RngExt;
 
 use crate::models::{load, options};
 
+/// The descriptor of these observations, with almost no regularisation.
 fn describe(map: Map, keeps_mean: bool, observations: &[&[i16]]) -> Square {
     let descriptor = Descriptor { map, keeps_mean, regulariser: 1e-9 };
     let mut workspace =
@@ -25,28 +26,24 @@ fn describe(map: Map, keeps_mean: bool, observations: &[&[i16]]) -> Square {
     widen(&matrix)
 }
 
-/// The mean error of `z(x) . z(y)` over all pairs of points. The mean of one observation is its
-/// `z`.
+/// The mean absolute difference between `z(x) . z(y)` and the kernel, over all pairs of points,
+/// where `z` is the map. `z(x)` is read from the mean in the descriptor of `x` alone.
 fn kernel_error(map: Map, points: &[&[i16]], kernel: impl Fn(&[i16], &[i16]) -> f64) -> f64 {
     let mapped: Vec<_> =
         points.iter().map(|point| describe(map, true, &[point]).column(0).remove_row(0)).collect();
     let pairs = (0..points.len()).flat_map(|i| (0..i).map(move |j| (i, j)));
-    pairs
-        .clone()
-        .map(|(i, j)| (mapped[i].dot(&mapped[j]) - kernel(points[i], points[j])).abs())
-        .sum::<f64>()
-        / pairs.count() as f64
+    let error =
+        |(i, j): (usize, usize)| (mapped[i].dot(&mapped[j]) - kernel(points[i], points[j])).abs();
+    pairs.clone().map(error).sum::<f64>() / pairs.count() as f64
 }
 
-fn gaussian(bandwidths: &[f64]) -> impl Fn(&[i16], &[i16]) -> f64 {
+/// The RBF kernel, with a bandwidth for each feature.
+fn rbf_kernel(bandwidths: &[f64]) -> impl Fn(&[i16], &[i16]) -> f64 {
     move |x, y| {
-        (-0.5
-            * x.iter()
-                .zip(y)
-                .zip(bandwidths)
-                .map(|((x, y), sigma)| (f64::from(x - y) / sigma).powi(2))
-                .sum::<f64>())
-        .exp()
+        let differences = x.iter().zip(y).map(|(x, y)| f64::from(x - y));
+        let scaled = differences.zip(bandwidths).map(|(difference, sigma)| difference / sigma);
+        let squared_distance: f64 = scaled.map(|difference| difference.powi(2)).sum();
+        (-0.5 * squared_distance).exp()
     }
 }
 
@@ -58,11 +55,8 @@ fn fourier_features_approach_their_kernel_and_no_other() {
             (0..30).map(|_| [0; 5].map(|_| rng.random_range(-500..500))).collect();
         let points: Vec<_> = points.iter().map(|point| &point[..]).collect();
         let errors = (0..4).map(|_| {
-            kernel_error(
-                Frequencies::<5, D>::draw(&mut rng, &[700.0; 5]).map(),
-                &points,
-                gaussian(&[kernel_bandwidth; 5]),
-            )
+            let frequencies = Frequencies::<5, D>::draw(&mut rng, &[700.0; 5]);
+            kernel_error(frequencies.map(), &points, rbf_kernel(&[kernel_bandwidth; 5]))
         });
         errors.sum::<f64>() / 4.0
     }
@@ -76,16 +70,13 @@ fn nystrom_maps_approach_their_kernels() {
     let set = load(&sample("train"), "").unwrap();
     for (kernel, choice) in [("rbf", "random"), ("rbf", "kmeans"), ("polynomial", "kmeans")] {
         let errors = [4, 16, 128].map(|dim| {
-            let architecture = Architecture::starting_point(
-                &set,
-                &options(&format!("--dim {dim} --kernel {kernel} --landmark-choice {choice}")),
-            )
-            .unwrap();
+            let typed = format!("--dim {dim} --kernel {kernel} --landmark-choice {choice}");
+            let architecture = Architecture::starting_point(&set, &options(&typed)).unwrap();
             let fitted =
                 FittedDescriptor::fit(&set, architecture.view, &architecture.descriptor, 0)
                     .unwrap();
             let Map::Nystrom(map) = fitted.descriptor().map else { panic!("not a Nyström map") };
-            // The model's scaling makes sigma this long, as docs/model-format.md says.
+            // The bandwidth after the model's scaling, as `docs/model-format.md` specifies it.
             let sigma = (f64::from(1 << 20) / if kernel == "rbf" { 12.0 } else { 3.0 }).sqrt();
             let bandwidths: Vec<_> =
                 map.scaling.gains.iter().map(|gain| sigma * 256.0 / f64::from(gain)).collect();
@@ -96,8 +87,9 @@ fn nystrom_maps_approach_their_kernels() {
                     .map(|((x, centre), sigma)| f64::from(x - centre) / sigma)
                     .collect::<Vec<_>>()
             };
-            let cubic = |x: &[i16], y: &[i16]| {
-                (1.0 + centred(x).iter().zip(centred(y)).map(|(x, y)| x * y).sum::<f64>()).powi(3)
+            let cubic_kernel = |x: &[i16], y: &[i16]| {
+                let dot: f64 = centred(x).iter().zip(centred(y)).map(|(x, y)| x * y).sum();
+                (1.0 + dot).powi(3)
             };
 
             let observed: Vec<_> = set
@@ -107,9 +99,9 @@ fn nystrom_maps_approach_their_kernels() {
                 .collect();
             let points: Vec<_> = observed.iter().map(|values| &values[..]).collect();
             if kernel == "rbf" {
-                kernel_error(Map::Nystrom(map), &points, gaussian(&bandwidths))
+                kernel_error(Map::Nystrom(map), &points, rbf_kernel(&bandwidths))
             } else {
-                kernel_error(Map::Nystrom(map), &points, cubic)
+                kernel_error(Map::Nystrom(map), &points, cubic_kernel)
             }
         });
         assert!(
@@ -122,6 +114,7 @@ fn nystrom_maps_approach_their_kernels() {
     }
 }
 
+/// The map that leaves this many features as they are.
 fn identity(inputs: usize) -> Map<'static> {
     Map::Identity(Scaling {
         centres: Array::new(&[0; 32][..inputs]),
@@ -135,7 +128,8 @@ fn the_plain_descriptor_is_equation_1() {
     for (inputs, count) in
         [(1, 1), (3, 2), (4, 31), (5, 32), (6, 33), (32, 1000), (2, MAX_OBSERVATIONS)]
     {
-        // Near the largest value, where 32-bit sums would overflow and `f32` ones cancel.
+        // The values are near the largest allowed, where 32-bit sums would overflow and `f32` sums
+        // would lose the variance to cancellation.
         let values: Vec<i16> = (0..inputs * count).map(|_| rng.random_range(8000..=8191)).collect();
         let observations: Vec<_> = values.chunks(inputs).collect();
         let points = Square::from_iterator(
@@ -143,11 +137,9 @@ fn the_plain_descriptor_is_equation_1() {
             count,
             values.iter().map(|&value| f64::from(value) / 256.0),
         );
-        let centred = Square::from_fn(inputs, count, {
-            let mean = points.column_mean();
-            let points = points.clone();
-            move |row, column| points[(row, column)] - mean[row]
-        });
+        let mean = points.column_mean();
+        let centred =
+            Square::from_fn(inputs, count, |row, column| points[(row, column)] - mean[row]);
         for (keeps_mean, columns) in [(false, centred), (true, points.insert_row(0, 1.0))] {
             let expected = &columns * columns.transpose() / count as f64;
             let error = (describe(identity(inputs), keeps_mean, &observations) - &expected).amax();

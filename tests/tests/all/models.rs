@@ -5,8 +5,9 @@ use std::sync::LazyLock;
 
 use clap::Parser;
 use covarium::{Error, Folder, Options, Quiet, Trained, TrainingSet};
-use covarium_core::{Camera, PixelFormat};
+use covarium_core::{Camera, PixelFormat, Prediction};
 use covarium_tests::scene::Scene;
+use image::RgbImage;
 use tempfile::TempDir;
 
 pub const WIDTH: usize = 44;
@@ -21,7 +22,7 @@ mod flags {
     mod values;
 }
 
-/// Options as they are typed.
+/// Parses training options as they are typed on the command line.
 pub fn options(typed: &str) -> Options {
     #[derive(Parser)]
     struct Typed {
@@ -39,40 +40,61 @@ pub fn train(folder: &Path, typed: &str) -> Result<Trained, Error> {
     covarium::train(&load(folder, typed)?, &options(typed), &Quiet)
 }
 
+/// The scene as the `image` crate holds it.
+pub fn image_of(scene: &Scene) -> RgbImage {
+    let size = scene.size;
+    RgbImage::from_raw(size.width.into(), size.height.into(), scene.bytes().to_vec()).unwrap()
+}
+
+/// An RGB camera whose frames have the size of `image`.
+pub fn camera_of(image: &RgbImage) -> Camera {
+    Camera::new(PixelFormat::Rgb888, image.width() as u16, image.height() as u16)
+}
+
 /// A data set with a class for each list of scenes, named `0`, `1` and so on.
 pub fn folder_of(classes: impl IntoIterator<Item = Vec<Scene>>) -> TempDir {
     let folder = tempfile::tempdir().unwrap();
     for (class, scenes) in classes.into_iter().enumerate() {
-        let class = folder.path().join(class.to_string());
-        std::fs::create_dir(&class).unwrap();
+        let class_folder = folder.path().join(class.to_string());
+        std::fs::create_dir(&class_folder).unwrap();
         for (index, scene) in scenes.iter().enumerate() {
-            let (path, size) = (class.join(format!("{index}.png")), scene.size);
-            image::save_buffer(
-                path,
-                scene.bytes(),
-                size.width.into(),
-                size.height.into(),
-                image::ColorType::Rgb8,
-            )
-            .unwrap();
+            image_of(scene).save(class_folder.join(format!("{index}.png"))).unwrap();
         }
     }
     folder
 }
 
+/// Stripes of the size of [`RGB_CAMERA`].
+pub fn scene(class: usize, seed: u64) -> Scene {
+    Scene::stripes(class, WIDTH, HEIGHT, seed)
+}
+
+/// A data set of three classes of stripes.
 pub fn stripes(per_class: u64) -> TempDir {
-    folder_of((0..3).map(|class| {
-        (0..per_class).map(|seed| Scene::stripes(class, WIDTH, HEIGHT, seed)).collect()
-    }))
+    folder_of((0..3).map(|class| (0..per_class).map(|seed| scene(class, seed)).collect()))
 }
 
 /// Stripes that no model was trained on.
 pub fn new_scene(class: usize) -> Scene {
-    Scene::stripes(class, WIDTH, HEIGHT, 1000)
+    scene(class, 1000)
 }
 
-/// Between them: every feature set, map, kernel, classifier and embedding, the paper's six methods,
-/// and dimensions of each remainder by four, and a grid. The first is the usual kind.
+/// A prediction as the example firmware prints it, in Rust and in C.
+pub fn as_printed(prediction: &Prediction) -> String {
+    let label = prediction.label().unwrap_or("unknown");
+    let per_cent = (100.0 * prediction.best_guess().confidence) as u32;
+    format!("{label} ({per_cent}%)")
+}
+
+// Indices into `MODELS`, for tests that need one kind of model.
+pub const DEFAULT: usize = 0;
+pub const GREY: usize = 1;
+pub const GALLERY: usize = 2;
+pub const POLYNOMIAL_GALLERY: usize = 8;
+pub const GRID: usize = 9;
+
+/// Training options that together cover every feature set, map, kernel, classifier and embedding,
+/// the paper's six methods, descriptor sizes of each remainder by four, and a grid.
 const VARIANTS: [&str; 10] = [
     "--features invariant",
     "--grey --features oriented --dim 10 --embedding log --fixed-lighting",
@@ -86,12 +108,12 @@ const VARIANTS: [&str; 10] = [
     "--grid 2x2 --dim 11 --samples 20x16 --fixed-lighting",
 ];
 
-/// Each variant, and its model of [`stripes`].
+/// Each variant's options, and the model that they train on [`stripes`].
 pub static MODELS: LazyLock<Vec<(&str, Vec<u8>)>> = LazyLock::new(|| {
     let folder = stripes(10);
     VARIANTS.map(|typed| (typed, train(folder.path(), typed).unwrap().bytes)).into()
 });
 
 pub fn default_model() -> &'static [u8] {
-    &MODELS[0].1
+    &MODELS[DEFAULT].1
 }

@@ -7,7 +7,7 @@ use covarium_tests::{classify, rng};
 use nalgebra::DMatrix;
 use rand::RngExt;
 
-use crate::models::{HEIGHT, MODELS, RGB_CAMERA, WIDTH, folder_of, new_scene, train};
+use crate::models::{HEIGHT, MODELS, RGB_CAMERA, WIDTH, folder_of, new_scene, scene, train};
 
 fn grey(level: impl Fn(usize, usize) -> usize) -> Scene {
     Scene::from_fn(WIDTH, HEIGHT, |x, y| [level(x, y) as u8; 3])
@@ -30,10 +30,8 @@ fn degenerate_frames_get_finite_answers_and_are_unknown() {
                 prediction.novelty().is_finite() && prediction.label().is_none(),
                 "{variant}, scene {index}: {prediction:?}"
             );
-            assert!(
-                (prediction.guesses().map(|guess| guess.confidence).sum::<f32>() - 1.0).abs()
-                    < 1e-5
-            );
+            let total: f32 = prediction.guesses().map(|guess| guess.confidence).sum();
+            assert!((total - 1.0).abs() < 1e-5);
         }
     }
 }
@@ -44,13 +42,7 @@ fn degenerate_data_sets_train_models_that_know_their_own_pictures() {
         ("flat", vec![vec![grey(|_, _| 0); 4], vec![grey(|_, _| 255); 4]]),
         ("duplicates", vec![vec![new_scene(0); 6], vec![new_scene(1); 6]]),
         ("one each", vec![vec![new_scene(0)], vec![new_scene(1)], vec![new_scene(2)]]),
-        (
-            "a class of one",
-            vec![
-                (0..30).map(|seed| Scene::stripes(0, WIDTH, HEIGHT, seed)).collect(),
-                vec![new_scene(2)],
-            ],
-        ),
+        ("a class of one", vec![(0..30).map(|seed| scene(0, seed)).collect(), vec![new_scene(2)]]),
     ];
     let variants = [
         "",
@@ -67,11 +59,11 @@ fn degenerate_data_sets_train_models_that_know_their_own_pictures() {
                 .unwrap_or_else(|error| panic!("{name}, {variant}: {error}"))
                 .bytes;
             for (class, scenes) in classes.iter().enumerate() {
-                let is_named = |scene: &&Scene| {
+                let is_right = |scene: &&Scene| {
                     classify(&bytes, &RGB_CAMERA, scene.bytes()).class() == Some(class)
                 };
                 assert!(
-                    2 * scenes.iter().filter(is_named).count() > scenes.len(),
+                    2 * scenes.iter().filter(is_right).count() > scenes.len(),
                     "{name}, {variant}"
                 );
             }
@@ -87,30 +79,25 @@ fn degenerate_data_sets_train_models_that_know_their_own_pictures() {
 }
 
 #[test]
-fn the_same_picture_under_two_labels_is_a_toss_up() {
-    let bytes =
-        train(folder_of([vec![new_scene(0)], vec![new_scene(0)]]).path(), "--fixed-lighting")
-            .unwrap()
-            .bytes;
-    assert!(
-        (classify(&bytes, &RGB_CAMERA, new_scene(0).bytes()).best_guess().confidence - 0.5).abs()
-            < 0.01
-    );
+fn the_same_picture_under_two_labels_gets_half_the_confidence() {
+    let folder = folder_of([vec![new_scene(0)], vec![new_scene(0)]]);
+    let bytes = train(folder.path(), "--fixed-lighting").unwrap().bytes;
+    let confidence = classify(&bytes, &RGB_CAMERA, new_scene(0).bytes()).best_guess().confidence;
+    assert!((confidence - 0.5).abs() < 0.01);
 }
 
 #[test]
-fn pls_stops_when_the_data_run_out() {
-    // A constant column, every row twice, and in the second fit no example of class 2.
+fn pls_takes_no_more_components_than_the_rank_of_the_data() {
+    // The first column is constant and every row comes twice. The second fit leaves out class 2.
     let value = |row: usize, column: usize| {
         if column == 0 { 7.0 } else { ((row / 2 * 5 + column) as f32).powi(2).sin() }
     };
     let points: Vec<Vec<_>> =
         (0..6).map(|row| (0..5).map(|column| value(row, column)).collect()).collect();
-    let (classes, weights) =
-        ([0, 0, 1, 1, 2, 2], [vec![1.0 / 6.0; 6], vec![0.25, 0.25, 0.25, 0.25, 0.0, 0.0]]);
-    for (pls, (components, rows)) in
-        Pls::fit(&points, &classes, 3, &weights, 50).iter().zip([(2, 6), (1, 4)])
-    {
+    let classes = [0, 0, 1, 1, 2, 2];
+    let weights = [vec![1.0 / 6.0; 6], vec![0.25, 0.25, 0.25, 0.25, 0.0, 0.0]];
+    let fits = Pls::fit(&points, &classes, 3, &weights, 50);
+    for (pls, (components, rows)) in fits.iter().zip([(2, 6), (1, 4)]) {
         let predictions = pls.regressions(&[0.0])[0].predictions();
         assert_eq!(pls.components(), components);
         assert!(
@@ -122,7 +109,9 @@ fn pls_stops_when_the_data_run_out() {
 
 #[test]
 fn with_every_component_a_penalty_gives_ridge_regression() {
-    let (mut rng, count, penalty) = (rng(0), 40, 0.3);
+    let mut rng = rng(0);
+    let count = 40;
+    let penalty = 0.3;
     let points: Vec<Vec<f32>> = (0..count)
         .map(|_| (1..7).map(|size| size as f32 * rng.random::<f32>()).collect())
         .collect();
@@ -132,9 +121,11 @@ fn with_every_component_a_penalty_gives_ridge_regression() {
     let mut centred = DMatrix::from_fn(count, 6, |row, column| f64::from(points[row][column]));
     centred.column_iter_mut().for_each(|mut column| column.add_scalar_mut(-column.mean()));
     let indicators = DMatrix::from_fn(count, 3, |row, class| f64::from(classes[row] == class));
-    let (scatter, cross) = (centred.transpose() * &centred, centred.transpose() * indicators);
-    let first = cross.clone().svd(true, false).u.unwrap().column(0).into_owned();
-    let ridge = penalty * first.dot(&(&scatter * &first));
+    let scatter = centred.transpose() * &centred;
+    let cross = centred.transpose() * indicators;
+    // The penalty is relative to the scatter along the first PLS direction.
+    let first_direction = cross.clone().svd(true, false).u.unwrap().column(0).into_owned();
+    let ridge = penalty * first_direction.dot(&(&scatter * &first_direction));
     let exact = (scatter + ridge * DMatrix::identity(6, 6)).try_inverse().unwrap() * cross;
     let (weights, _) = pls.regressions(&[penalty])[0].coefficients();
     assert!((DMatrix::from_fn(6, 3, |row, class| weights[(class, row)]) - exact).amax() < 1e-5);

@@ -8,7 +8,7 @@ use xtask::emulator::{Device, measure};
 use xtask::firmware::Build;
 
 use crate::device::{frames, whole_library};
-use crate::models::{MODELS, default_model, stripes, train};
+use crate::models::{GREY, MODELS, default_model, stripes, train};
 
 static SMALLEST: LazyLock<Vec<u8>> = LazyLock::new(|| {
     train(stripes(6).path(), "--preset fast --grey --features fine --fixed-lighting").unwrap().bytes
@@ -16,8 +16,8 @@ static SMALLEST: LazyLock<Vec<u8>> = LazyLock::new(|| {
 
 #[test]
 fn the_smallest_build_has_16_kb_of_code_and_gives_the_hosts_bits() {
-    let (build, frames) =
-        (Build { opt_level: "z".into(), ..Core::M4.into() }, frames(&SMALLEST, None));
+    let build = Build { opt_level: "z".into(), ..Core::M4.into() };
+    let frames = frames(&SMALLEST, None);
     let minimal = Device::new(&build, "minimal", &SMALLEST, &frames, 0).unwrap();
     assert!(minimal.image().own_code() <= 16 * 1024, "{}", minimal.image().own_code());
     assert_eq!(minimal.image().hazards(), [""; 0]);
@@ -34,11 +34,11 @@ fn no_core_links_in_a_panic_or_an_allocator() {
             .hazards()
             .join("\n")
     };
-    // One for each kind of kernel.
+    // One core for each kind of compute kernel.
     for core in [Core::M4, Core::M55, Core::Rv32] {
         assert_eq!(hazards(core, "minimal"), "", "{core:?}");
     }
-    // This one indexes and formats as ordinary code does, which shows that a panic would be seen.
+    // The example indexes and formats as ordinary code does, so it shows that a panic is detected.
     assert!(hazards(Core::M4, "firmware-example").contains("panic"));
 }
 
@@ -49,8 +49,8 @@ fn a_model_or_camera_that_needs_a_missing_part_is_refused_by_name() {
     let refusal = |model: &[u8], camera| {
         device().with_inputs(model, &frames(model, camera)).unwrap().run().unwrap_err().to_string()
     };
-    assert!(refusal(&MODELS[0].1, None).contains("the model needs the `colour` feature"));
-    assert!(refusal(&MODELS[1].1, None).contains("the model needs the `oriented` feature"));
+    assert!(refusal(default_model(), None).contains("the model needs the `colour` feature"));
+    assert!(refusal(&MODELS[GREY].1, None).contains("the model needs the `oriented` feature"));
     assert!(
         refusal(&SMALLEST, Some(Camera::new(PixelFormat::Rgb565Le, 44, 36)))
             .contains("the camera needs the `rgb565` feature")

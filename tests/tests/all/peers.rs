@@ -37,7 +37,7 @@ fn assert_close(actual: impl IntoIterator<Item = f32>, expected: &[f32], toleran
 }
 
 #[test]
-fn distances_geodesic_and_mean_are_pyriemanns() {
+fn distances_geodesic_and_mean_agree_with_pyriemann() {
     let all = matrices();
     assert_close(
         all.iter().map(|matrix| typed::airm_distance(&all[0], matrix).unwrap()),
@@ -57,19 +57,17 @@ fn distances_geodesic_and_mean_are_pyriemanns() {
     assert_close(typed::mean(&all).unwrap().iter().copied(), &PEERS.mean, 1e-5);
 }
 
+/// The upper triangle as a vector, weighted so that its length is the matrix's Frobenius norm.
+fn vectorise(matrix: Symmetric<6>) -> Vec<f32> {
+    let upper_triangle = (0..6).flat_map(|row| (row..6).map(move |column| (row, column)));
+    let weight = |(row, column)| if row == column { 1.0 } else { 2f32.sqrt() };
+    upper_triangle.map(|at| matrix[at] * weight(at)).collect()
+}
+
 #[test]
-fn pls_predictions_are_scikit_learns() {
-    let upper = |log: Symmetric<6>| {
-        (0..6)
-            .flat_map(|row| {
-                (row..6).map(move |column| {
-                    log[(row, column)] * if row == column { 1.0 } else { 2f32.sqrt() }
-                })
-            })
-            .collect()
-    };
-    let exact: Vec<Vec<_>> =
-        matrices().iter().map(|matrix| upper(typed::log(matrix).unwrap())).collect();
+fn pls_predictions_agree_with_scikit_learn() {
+    let exact: Vec<_> =
+        matrices().iter().map(|matrix| vectorise(typed::log(matrix).unwrap())).collect();
     let embed = |matrix: &Vec<f32>| {
         embed(Coordinates::Logarithm, matrix.clone())
             .iter()
@@ -83,13 +81,14 @@ fn pls_predictions_are_scikit_learns() {
     for (rows, tolerance) in [(exact, 3e-4), (as_on_the_device, 3e-2)] {
         let points = Mat::from_fn(rows.len(), rows[0].len(), |row, column| rows[row][column]);
         let pls = &Pls::fit(&rows, &PEERS.classes, 5, &weights, PEERS.pls_components)[0];
-        let plain = &pls.regressions(&[0.0])[0];
-        let (predictions, (coefficients, offsets)) = (plain.predictions(), plain.coefficients());
+        let unpenalised = &pls.regressions(&[0.0])[0];
+        let predictions = unpenalised.predictions();
+        let (coefficients, offsets) = unpenalised.coefficients();
         for (row, expected) in PEERS.pls_predictions.iter().enumerate() {
             assert_close(predictions.row(row).iter().copied(), expected, tolerance);
-            let linear = &coefficients * points.row(row).transpose().map(|&value| f64::from(value))
-                + &offsets;
-            assert_close(linear.iter().map(|&value| value as f32), expected, tolerance);
+            let point = points.row(row).transpose().map(|&value| f64::from(value));
+            let from_coefficients = &coefficients * point + &offsets;
+            assert_close(from_coefficients.iter().map(|&value| value as f32), expected, tolerance);
         }
     }
 }

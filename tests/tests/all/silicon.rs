@@ -11,7 +11,7 @@ use xtask::firmware::Build;
 use xtask::frames::format_number;
 
 use crate::device::{enrolled_model, frames, kinds_of_format, whole_library};
-use crate::models::{HEIGHT, MODELS, WIDTH};
+use crate::models::{DEFAULT, GREY, HEIGHT, MODELS, WIDTH};
 
 /// The unaligned accesses that the firmware makes on purpose, before its cases.
 const DELIBERATE_ACCESSES: usize = 7;
@@ -105,8 +105,8 @@ fn no_frame_makes_an_unaligned_access() {
     // Helium's vector accesses, but each of those is of bytes, or goes through a pointer that has
     // its elements' alignment.
     for build in &[whole_library(Core::M4), whole_library(Core::M55), portable, smallest] {
-        assert_aligned(build, &MODELS[0].1, &every_camera(true));
-        assert_aligned(build, &MODELS[1].1, &every_camera(false));
+        assert_aligned(build, &MODELS[DEFAULT].1, &every_camera(true));
+        assert_aligned(build, &MODELS[GREY].1, &every_camera(false));
         for model in MODELS[2..].iter().map(|(_, model)| model).chain([&enrolled]) {
             assert_aligned(build, model, &plain);
         }

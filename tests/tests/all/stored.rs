@@ -1,4 +1,4 @@
-//! What was stored in format 1, and the answers that it gave then. See `tests/stored/README.md`.
+//! Files of format 1 still open and give their recorded answers. See `tests/stored/README.md`.
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -10,7 +10,7 @@ use covarium_core::features::FeatureSet;
 use covarium_core::map::MapKind;
 use covarium_core::{Model, Part, Prediction};
 use covarium_fuzz::flash::{Flash, PAGE};
-use covarium_fuzz::{MODELS, stored};
+use covarium_fuzz::stored_files::{STORED_MODELS, stored_folder};
 use covarium_tests::{classify, with_pipeline};
 use serde::Deserialize;
 
@@ -19,7 +19,7 @@ use crate::models::{RGB_CAMERA, new_scene};
 #[derive(Deserialize)]
 struct Expected {
     labels: Vec<String>,
-    /// By frame: its own answer, then each cell's.
+    /// For each frame's file name: the answer for the whole frame, then the answer for each cell.
     answers: BTreeMap<String, Vec<Answer>>,
 }
 
@@ -28,14 +28,14 @@ struct Expected {
 struct Answer(String, f32, f32);
 
 pub fn read(name: &str) -> Vec<u8> {
-    fs::read(stored().join(name)).unwrap()
+    fs::read(stored_folder().join(name)).unwrap()
 }
 
 fn expected() -> BTreeMap<String, Expected> {
     serde_json::from_slice(&read("expected.json")).unwrap()
 }
 
-/// A later release may order its float sums otherwise, and no more.
+/// The tolerance lets a release reorder its float sums, and change nothing else.
 fn assert_answers(model: &[u8], enrolment: Option<&Enrolment>, expected: &Expected) {
     for (frame, answers) in &expected.answers {
         let (camera, pixels) = match frame.strip_suffix(".raw") {
@@ -63,15 +63,15 @@ fn assert_answers(model: &[u8], enrolment: Option<&Enrolment>, expected: &Expect
 #[test]
 fn every_stored_model_gives_the_answers_that_it_gave() {
     let models = Vec::from_iter(expected().into_iter().filter(|(name, _)| name.ends_with(".cova")));
-    assert_eq!(models.len(), MODELS.len());
+    assert_eq!(models.len(), STORED_MODELS.len());
     for (name, expected) in models {
         let bytes = read(&name);
         let model = Model::load(&bytes).unwrap();
-        let mut again = vec![0; bytes.len()];
+        let mut rewritten = vec![0; bytes.len()];
         assert!(model.labels().eq(&expected.labels), "{name}");
         assert_answers(&bytes, None, &expected);
-        model.store(&mut again).unwrap();
-        assert!(again == bytes, "{name} is no longer written as it was");
+        model.store(&mut rewritten).unwrap();
+        assert!(rewritten == bytes, "{name} is not written back to the same bytes");
     }
 }
 
@@ -92,7 +92,7 @@ fn stored_enrolments_open_as_bytes_and_from_flash() {
         assert_answers(&bytes, Some(&enrolment), expected);
     }
 
-    // Adding a class and dropping it again writes the head afresh.
+    // Adding a class and forgetting it rewrites the header.
     let mut enrolment = Enrolment::new(&model, &mut buffer).unwrap();
     enrolment.restore(&stored).unwrap();
     enrolment.learn("more", &classify(&bytes, &RGB_CAMERA, new_scene(0).bytes())).unwrap();
@@ -104,20 +104,24 @@ fn stored_enrolments_open_as_bytes_and_from_flash() {
 fn a_stored_clustering_assigns_as_it_did() {
     let expected: BTreeMap<String, Vec<u32>> =
         serde_json::from_slice(&read("clusterings.json")).unwrap();
-    let table =
-        covarium::table::Table::open(&stored().join("points.csv"), &Default::default(), None);
+    let path = stored_folder().join("points.csv");
+    let table = covarium::table::Table::open(&path, &Default::default(), None);
     let points = table.unwrap().rows;
     assert!(expected.len() >= 9);
     for (name, groups) in expected {
-        let clustering = covarium::table::read_clustering(&stored().join(&name)).unwrap();
+        let clustering = covarium::table::read_clustering(&stored_folder().join(&name)).unwrap();
         assert_eq!(clustering.assign(&*points).unwrap(), groups, "{name}");
-        assert!(clustering.to_bytes() == read(&name), "{name} is no longer written as it was");
+        assert!(
+            clustering.to_bytes() == read(&name),
+            "{name} is not written back to the same bytes"
+        );
     }
 }
 
 #[test]
 fn there_is_a_stored_model_of_every_variant() {
-    let headers = Vec::from_iter(MODELS.iter().map(|bytes| *Model::load(bytes).unwrap().header()));
+    let headers =
+        Vec::from_iter(STORED_MODELS.iter().map(|bytes| *Model::load(bytes).unwrap().header()));
     let has = |matches: &dyn Fn(&covarium_core::Header) -> bool| headers.iter().any(matches);
     for features in FeatureSet::ALL {
         assert!(has(&|header| header.view.features == features), "{features:?}");
@@ -130,11 +134,12 @@ fn there_is_a_stored_model_of_every_variant() {
             "{map:?} {kind:?}"
         );
     }
-    let features = Vec::from_iter(MODELS.iter().flat_map(|bytes| {
-        covarium::cost::Cost::new(&Model::load(bytes).unwrap(), &RGB_CAMERA).unwrap().cargo_features
-    }));
-    let of_cameras = [Part::Rgb565, Part::Yuv, Part::Raw, Part::Shrink, Part::Turned];
-    for part in Part::ALL.iter().filter(|part| !of_cameras.contains(part)) {
+    let cost =
+        |bytes| covarium::cost::Cost::new(&Model::load(bytes).unwrap(), &RGB_CAMERA).unwrap();
+    let features =
+        Vec::from_iter(STORED_MODELS.iter().flat_map(|bytes| cost(bytes).cargo_features));
+    let camera_parts = [Part::Rgb565, Part::Yuv, Part::Raw, Part::Shrink, Part::Turned];
+    for part in Part::ALL.iter().filter(|part| !camera_parts.contains(part)) {
         assert!(features.contains(&part.feature()), "{part:?}");
     }
 }
