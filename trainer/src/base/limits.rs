@@ -1,5 +1,5 @@
-//! The most that the trainer takes in, beside what [the runtime](covarium_core::limits) accepts.
-//! `docs/limits.md` lists them all.
+//! The trainer's limits on its input, in addition to those of
+//! [the runtime](covarium_core::limits). `docs/limits.md` lists them all.
 
 use super::error::Error;
 
@@ -7,13 +7,13 @@ use super::error::Error;
 pub const MAX_FILE_BYTES: u64 = 1 << 30;
 /// Pictures in one command.
 pub const MAX_PICTURES: usize = 500_000;
-/// Bytes in all of their frames together, which training holds in memory.
+/// Bytes in the frames of all the pictures together, which training holds in memory.
 pub const MAX_FRAMES_BYTES: u64 = 16 << 30;
 /// Columns of a table.
 pub const MAX_COLUMNS: usize = 100_000;
 /// Bytes in the file of a table of text.
 pub const MAX_TEXT_BYTES: u64 = 8 << 30;
-/// Numbers in it.
+/// Numbers in a table of text.
 pub const MAX_TEXT_VALUES: usize = 1 << 30;
 
 /// Refuses more than [`MAX_PICTURES`].

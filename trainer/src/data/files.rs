@@ -7,35 +7,39 @@ use walkdir::WalkDir;
 use super::formats::{has_picture_header, is_heif};
 use crate::base::error::Error;
 
+/// Extensions of the pictures that can be decoded.
 pub const PICTURES: [&str; 15] = [
     "bmp", "gif", "jfif", "jpe", "jpeg", "jpg", "pam", "pbm", "pgm", "png", "pnm", "ppm", "tif",
     "tiff", "webp",
 ];
-/// Pictures that cannot be decoded. Skipping them would silently train on less than was given.
+/// Extensions of phones' pictures, which cannot be decoded. They are reported, as skipping them
+/// would silently train on less than was given.
 pub const HEIF: [&str; 4] = ["avif", "heic", "heif", "hif"];
+/// Extensions of other pictures that cannot be decoded, and are reported for the same reason.
 pub const UNSUPPORTED: [&str; 18] = [
     "arw", "cr2", "cr3", "czi", "dcm", "dng", "exr", "jp2", "jxl", "lif", "nd2", "nef", "orf",
     "pef", "psd", "raf", "rw2", "tga",
 ];
-/// What systems keep in folders, besides names that start with a point.
-const HIDDEN: [&str; 4] = ["$RECYCLE.BIN", "@eaDir", "System Volume Information", "__MACOSX"];
-/// What dumps are often called. With a camera given, they may have any other name too.
+/// Folders that operating systems add, besides those whose names start with a dot.
+const HIDDEN_NAMES: [&str; 4] = ["$RECYCLE.BIN", "@eaDir", "System Volume Information", "__MACOSX"];
+/// The usual extensions of dumps. Once a camera is given, a dump may have any other extension too.
 pub const DUMPS: [&str; 7] = ["bin", "dump", "gray", "raw", "rgb", "rgb565", "yuv"];
-/// What notes beside dumps are called. Such a file is a dump only if it holds whole frames.
+/// Extensions of notes kept beside dumps. Such a file is a dump only if it holds whole frames.
 pub const NOTES: [&str; 13] =
     ["csv", "html", "ini", "json", "log", "md", "py", "sh", "toml", "txt", "xml", "yaml", "yml"];
-/// Binary files that lie beside dumps, and whose length could fit a frame by chance.
+/// Extensions of binary files that lie beside dumps, and whose length could fit a frame by chance.
 const NEVER_DUMPS: [&str; 3] = ["cova", "covc", "db"];
 
-/// What operating systems and editors keep out of sight.
+/// Whether a file or folder is one that operating systems and editors keep out of sight.
 pub fn is_hidden(path: &Path) -> bool {
     path.file_name().is_some_and(|name| {
         name.as_encoded_bytes().starts_with(b".")
-            || HIDDEN.iter().any(|own| name.eq_ignore_ascii_case(own))
+            || HIDDEN_NAMES.iter().any(|hidden| name.eq_ignore_ascii_case(hidden))
     })
 }
 
-/// What is under `root`. Hidden folders are listed but not entered.
+/// Lists the files and folders under `root`, down to `depth` levels, in the order of their names.
+/// Hidden folders are listed but not entered.
 pub fn walk(root: &Path, depth: usize) -> Result<Vec<PathBuf>, Error> {
     let mut entries = WalkDir::new(root)
         .min_depth(1)
@@ -81,7 +85,8 @@ pub fn may_be_dump(path: &Path) -> bool {
         && !path.file_name().is_some_and(|name| name.eq_ignore_ascii_case("readme"))
 }
 
-/// Those that are named as pictures show what they are when they are read.
+/// Whether a file is a picture in a format that cannot be decoded. A file with the extension of a
+/// supported format never counts, as reading it will report its real format.
 pub fn is_unsupported(path: &Path) -> bool {
     !is_hidden(path)
         && !has_extension(path, &PICTURES)
@@ -89,6 +94,7 @@ pub fn is_unsupported(path: &Path) -> bool {
         && (has_extension(path, &UNSUPPORTED) || has_extension(path, &HEIF) || is_heif(path))
 }
 
+/// Whether a file has one of these extensions, in either case.
 pub fn has_extension(path: &Path, extensions: &[&str]) -> bool {
     path.extension()
         .is_some_and(|own| extensions.iter().any(|extension| own.eq_ignore_ascii_case(extension)))

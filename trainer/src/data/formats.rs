@@ -1,4 +1,4 @@
-//! What the decoders leave out or keep quiet about.
+//! Details of picture formats that the decoders do not handle: truncation, transparency and depth.
 
 use std::io::{BufReader, Cursor};
 use std::path::Path;
@@ -20,13 +20,15 @@ use crate::io::input;
 pub fn is_heif(path: &Path) -> bool {
     const BRANDS: [&[u8]; 6] = [b"heic", b"heix", b"hevc", b"mif1", b"msf1", b"avif"];
     let start = input::signature(path).unwrap_or_default();
-    start.get(4..12).is_some_and(|it| it.starts_with(b"ftyp") && BRANDS.contains(&&it[4..]))
+    start.get(4..8) == Some(b"ftyp")
+        && start.get(8..12).is_some_and(|brand| BRANDS.contains(&brand))
 }
 
 /// Whether a file starts with a picture's header that a decoder accepts.
 pub fn has_picture_header(path: &Path) -> bool {
-    let reader = input::open(path).map(|file| ImageReader::new(BufReader::new(file)));
-    reader.is_ok_and(|it| it.with_guessed_format().is_ok_and(|it| it.into_dimensions().is_ok()))
+    let Ok(file) = input::open(path) else { return false };
+    let reader = ImageReader::new(BufReader::new(file)).with_guessed_format();
+    reader.is_ok_and(|reader| reader.into_dimensions().is_ok())
 }
 
 /// The usual extension of a picture's format, if the file that has this `start` is a picture.
@@ -39,9 +41,9 @@ pub fn picture_format(path: &Path, start: &[u8]) -> Option<&'static str> {
 /// What a strict decoder makes of a JPEG.
 pub enum StrictJpeg {
     Decoded(DynamicImage),
-    /// Its data ends before its pixels do. A lenient decoder fills the rest with grey in silence.
+    /// The file ends before its pixels do. A lenient decoder silently fills the rest with grey.
     CutShort,
-    /// It breaks the standard in some other way, which a lenient decoder may pass over.
+    /// The file breaks the standard in some other way, which a lenient decoder may pass over.
     Irregular,
 }
 
@@ -66,10 +68,14 @@ pub fn decode_jpeg_strictly(jpeg: &[u8], has_colour: bool) -> StrictJpeg {
 /// Whether a JPEG's markers lead to its end-of-image marker. Segments are stepped over, as a
 /// thumbnail has an end marker of its own.
 fn reaches_its_end(mut jpeg: &[u8]) -> bool {
-    while let Some(start) = jpeg.iter().position(|&byte| byte == 0xFF) {
+    const MARKER_PREFIX: u8 = 0xFF;
+    const END_OF_IMAGE: u8 = 0xD9;
+    while let Some(start) = jpeg.iter().position(|&byte| byte == MARKER_PREFIX) {
         let skip = match jpeg[start + 1..] {
-            [0xD9, ..] => return true,
+            [END_OF_IMAGE, ..] => return true,
+            // Stuffing, fill bytes and the markers that have no segment.
             [0x00 | 0x01 | 0xD0..=0xD8 | 0xFF, ..] => 1,
+            // Any other marker is followed by its segment's length.
             [_, high, low, ..] => 2 + usize::from(u16::from_be_bytes([high, low])),
             _ => return false,
         };
@@ -92,16 +98,18 @@ fn is_premultiplied(file: &[u8]) -> bool {
     extra.is_ok_and(|extra| extra.is_some_and(|kinds| kinds.contains(&ASSOCIATED_ALPHA)))
 }
 
-/// An alpha that is 0 everywhere is padding, as frame grabbers write it.
+/// Lays a transparent picture on white. An alpha that is 0 everywhere is ignored, as frame grabbers
+/// write it as padding.
 pub fn on_white(image: DynamicImage, file: &[u8]) -> RgbImage {
-    let (image, is_premultiplied) = (image.into_rgba8(), is_premultiplied(file));
+    let image = image.into_rgba8();
+    let is_premultiplied = is_premultiplied(file);
     let is_padding = image.pixels().all(|pixel| pixel[3] == 0);
     RgbImage::from_fn(image.width(), image.height(), |x, y| {
         let [red, green, blue, alpha] = image.get_pixel(x, y).0.map(u32::from);
         let alpha = if is_padding { 255 } else { alpha };
-        let share = if is_premultiplied { 255 } else { alpha };
-        Rgb([red, green, blue]
-            .map(|level| ((level * share + 127) / 255 + 255 - alpha).min(255) as u8))
+        let colour_weight = if is_premultiplied { 255 } else { alpha };
+        let blend = |level: u32| ((level * colour_weight + 127) / 255 + 255 - alpha).min(255) as u8;
+        Rgb([red, green, blue].map(blend))
     })
 }
 

@@ -16,7 +16,7 @@ use crate::io::progress::Note;
 use crate::io::sheet_file::is_sheet;
 
 /// The frames at any depth under `folder`, in the order of their paths. `notes` gains a line for
-/// each kind of file that is left out but may have been meant.
+/// each kind of file that is left out although the user may have meant it to be read.
 pub(crate) fn sources_in(
     folder: &Path,
     decoding: &Decoding,
@@ -39,6 +39,7 @@ pub(crate) fn sources_in(
     Ok(sources)
 }
 
+/// The frames of the dumps among `paths`. Pictures and notes are left out.
 fn dumps_among(
     mut paths: Vec<PathBuf>,
     folder: &Path,
@@ -57,6 +58,7 @@ fn dumps_among(
             Ok(frames) => sources.extend(frames),
             Err(Error::Dump { cause: DumpError::Picture { .. }, .. }) => pictures += 1,
             Err(Error::Dump { cause: DumpError::Text, .. }) if is_note => {
+                // A text with a character for each pixel may be a frame that was printed.
                 let len = path.metadata().map_err(Error::io(path))?.len();
                 printed_frames.extend((len >= camera.size().area() as u64).then_some(path));
             }
@@ -73,26 +75,25 @@ fn dumps_among(
         if sources.is_empty() {
             return Err(error);
         }
-        notes.push(
-            format!("long texts in {folder} are left out: {}. {error}", printed_frames.len())
-                .into(),
-        );
+        let count = printed_frames.len();
+        notes.push(format!("long texts in {folder} are left out: {count}. {error}").into());
     }
     if pictures > 0 {
-        notes.push(
-            format!(
-                "pictures in {folder} are left out, as the files are read as dumps: {pictures}"
-            )
-            .into(),
+        let text = format!(
+            "pictures in {folder} are left out, as the files are read as dumps: {pictures}"
         );
+        notes.push(text.into());
     }
-    let clips = sources.iter().filter(|source| source.number() == Some(1)).count();
-    if clips > 0 {
-        notes.push(format!("dumps in {folder} that hold several frames: {clips}").into());
+    let multi_frame_dumps = sources.iter().filter(|source| source.number() == Some(1)).count();
+    if multi_frame_dumps > 0 {
+        notes.push(
+            format!("dumps in {folder} that hold several frames: {multi_frame_dumps}").into(),
+        );
     }
     Ok(sources)
 }
 
+/// The pictures among `paths`. A picture that cannot be read is an error, and is never skipped.
 fn pictures_among(paths: Vec<PathBuf>, notes: &mut Vec<Note>) -> Result<Vec<PathBuf>, Error> {
     let is_placeholder = |path: &&PathBuf| {
         has_extension(path, &["icloud"])
@@ -110,10 +111,19 @@ fn pictures_among(paths: Vec<PathBuf>, notes: &mut Vec<Note>) -> Result<Vec<Path
     };
     paths.retain(|path| is_picture(path) && !is_contact_sheet(path));
 
-    // A file that has been converted has a picture of the same name beside it.
-    let converted: HashSet<_> = paths.iter().map(|path| path.with_extension("")).collect();
+    check_converted(&unsupported, &paths, notes)?;
+    Ok(paths)
+}
+
+/// Refuses an unsupported file unless it has been converted: a picture of its name lies beside it.
+fn check_converted(
+    unsupported: &[PathBuf],
+    pictures: &[PathBuf],
+    notes: &mut Vec<Note>,
+) -> Result<(), Error> {
+    let stems: HashSet<_> = pictures.iter().map(|path| path.with_extension("")).collect();
     let is_converted =
-        |path: &Path| converted.contains(path) || converted.contains(&path.with_extension(""));
+        |path: &Path| stems.contains(path) || stems.contains(&path.with_extension(""));
     if let Some(path) = unsupported.iter().find(|path| !is_converted(path)).cloned() {
         return Err(if has_extension(&path, &UNSUPPORTED) {
             Error::UnsupportedFormat { path }
@@ -122,11 +132,12 @@ fn pictures_among(paths: Vec<PathBuf>, notes: &mut Vec<Note>) -> Result<Vec<Path
         });
     }
     if let Some(first) = unsupported.first() {
-        notes.push(format!(
+        let text = format!(
             "files such as {} cannot be read, so the pictures of the same names stand in for them: {}",
             first.display(),
             unsupported.len()
-        ).into());
+        );
+        notes.push(text.into());
     }
-    Ok(paths)
+    Ok(())
 }

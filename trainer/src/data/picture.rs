@@ -1,4 +1,4 @@
-//! Reading a picture as it looks.
+//! Reading a picture as a viewer would show it: upright and opaque.
 
 use std::io::{BufRead, BufReader, Cursor, Seek};
 use std::path::{Path, PathBuf};
@@ -7,7 +7,9 @@ use covarium_core::limits::MAX_CAMERA_SIDE;
 use covarium_core::{Camera, PixelFormat, Size, View};
 use image::imageops::FilterType;
 use image::metadata::Orientation;
-use image::{DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader, Limits};
+use image::{
+    DynamicImage, GenericImageView, ImageDecoder, ImageError, ImageFormat, ImageReader, Limits,
+};
 
 use super::allowance::Share;
 use super::dump::SNIFFED_BYTES;
@@ -20,14 +22,15 @@ use crate::base::error::{DumpError, Error};
 use crate::base::limits::MAX_FILE_BYTES;
 use crate::io::input;
 
-/// A picture's file, whatever its name says that it is. EXIF orientation is applied, and
-/// transparent parts lie on white.
+/// A picture's file. Its format is told from its contents, not its name. EXIF orientation is
+/// applied, and transparent parts lie on white.
 #[derive(Clone, Debug)]
 pub struct Picture {
     path: PathBuf,
     size: Size,
-    /// What decoding it takes at most.
-    memory: u64,
+    /// An upper bound on the bytes that decoding allocates.
+    max_decoding_bytes: u64,
+    /// The bits that the values use, if it is a 16-bit picture and the user has said.
     bits: Option<u8>,
 }
 
@@ -42,11 +45,14 @@ impl Picture {
         let (decoder, orientation) = decoder(path, BufReader::new(input::open(path)?))?;
         let (width, height) = decoder.dimensions();
         let size = turn_of(orientation).turn(Size::new(width as u16, height as u16));
-        // The file, the pixels, and as much again for the decoder or else for a conversion.
-        let conversion = if decoder.color_type().has_alpha() { 7 * size.area() as u64 } else { 0 };
-        let file = path.metadata().map_err(Error::io(path))?.len();
-        let memory = file + decoder.total_bytes() + decoder.total_bytes().max(conversion);
-        Ok(Self { path: path.to_owned(), size, memory, bits: None })
+        // Decoding holds the file, its pixels, and then either the decoder's buffers or, for
+        // transparency, an RGBA and an RGB image.
+        let conversion_bytes =
+            if decoder.color_type().has_alpha() { (4 + 3) * size.area() as u64 } else { 0 };
+        let file_bytes = path.metadata().map_err(Error::io(path))?.len();
+        let max_decoding_bytes =
+            file_bytes + decoder.total_bytes() + decoder.total_bytes().max(conversion_bytes);
+        Ok(Self { path: path.to_owned(), size, max_decoding_bytes, bits: None })
     }
 
     /// Says how many bits the values use, if it is a 16-bit picture.
@@ -54,30 +60,36 @@ impl Picture {
         Self { bits, ..self }
     }
 
-    /// Columns and rows, once upright.
+    /// The picture's width and height, once it is upright.
     pub fn size(&self) -> Size {
         self.size
     }
 
     /// The picture as a model with this view sees it. A picture smaller than the view is enlarged.
     pub fn frame(&self, view: &View) -> Result<Vec<u8>, Error> {
-        let _share =
-            Share::take(self.memory).map_err(|cause| Error::io(&self.path)(cause.into()))?;
+        let _share = Share::take(self.max_decoding_bytes)
+            .map_err(|cause| Error::io(&self.path)(cause.into()))?;
         let (mut image, mut orientation) = self.decode()?;
         if !self.size.covers(view.size) {
             image.apply_orientation(orientation);
-            (image, orientation) = (enlarged(&image, view.size), Orientation::NoTransforms);
+            image = enlarged(&image, view.size);
+            orientation = Orientation::NoTransforms;
         }
         let has_colour = image.color().has_color();
         let format = if has_colour { PixelFormat::Rgb888 } else { PixelFormat::Grey8 };
         let camera = Camera::new(format, image.width() as u16, image.height() as u16)
             .with_orientation(turn_of(orientation));
-        let own = View { colour: view.colour && has_colour, ..*view };
-        let frame = upright_frame(&own, &camera, image.as_bytes())?;
-        Ok(if own == *view { frame } else { image_of(frame, view.size).into_rgb8().into_raw() })
+        // A grey picture is framed in grey, and made RGB afterwards if the view has colour.
+        let readable_view = View { colour: view.colour && has_colour, ..*view };
+        let frame = upright_frame(&readable_view, &camera, image.as_bytes())?;
+        Ok(if readable_view == *view {
+            frame
+        } else {
+            image_of(frame, view.size).into_rgb8().into_raw()
+        })
     }
 
-    /// Opaque 8-bit grey or RGB pixels, as they are stored.
+    /// Decodes to opaque 8-bit grey or RGB pixels. The orientation is returned, not applied.
     fn decode(&self) -> Result<(DynamicImage, Orientation), Error> {
         let path = &self.path;
         let bytes = input::read(path)?;
@@ -103,17 +115,20 @@ impl Picture {
     }
 }
 
-/// Crops first, as a long thin picture could otherwise grow without bound.
+/// Enlarges a picture's centre to `size`. Cropping comes first, as a long thin picture could
+/// otherwise grow without bound.
 fn enlarged(image: &DynamicImage, size: Size) -> DynamicImage {
-    let (width, height) = (image.width(), image.height());
-    let (wanted_width, wanted_height) = (u32::from(size.width), u32::from(size.height));
+    let (width, height) = image.dimensions();
+    let [wanted_width, wanted_height] = [size.width, size.height].map(u32::from);
     let kept_width = width.min((height * wanted_width).div_ceil(wanted_height));
     let kept_height = height.min((width * wanted_height).div_ceil(wanted_width));
-    let (left, top) = ((width - kept_width) / 2, (height - kept_height) / 2);
+    let left = (width - kept_width) / 2;
+    let top = (height - kept_height) / 2;
     let centre = image.crop_imm(left, top, kept_width, kept_height);
     centre.resize_exact(wanted_width, wanted_height, FilterType::CatmullRom)
 }
 
+/// Turns a decoder's error into one that names the file and, where it can, what to do.
 fn unreadable(path: &Path) -> impl Fn(ImageError) -> Error {
     |error| {
         let cause = match (&error, tiff_pixels(path)) {
@@ -127,6 +142,7 @@ fn unreadable(path: &Path) -> impl Fn(ImageError) -> Error {
     }
 }
 
+/// Reads a picture's header, and refuses a file that is no picture or is past the limits.
 fn decoder<'a>(
     path: &Path,
     source: impl BufRead + Seek + 'a,

@@ -14,9 +14,10 @@ use crate::base::error::Error;
 /// pictures.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Decoding {
-    /// The files are this camera's dumps, and not pictures.
+    /// If set, the files are this camera's dumps, and not pictures.
     pub raw: Option<Camera>,
-    /// A dump whose length also fits one frame of another format holds several of this camera's.
+    /// Whether to read a dump as several of this camera's frames when its length also fits one
+    /// frame of another format.
     pub is_multi_frame: bool,
     /// The bits that 16-bit pictures use, from 8 to 16, at the low end of each value.
     pub bits: Option<u8>,
@@ -57,12 +58,12 @@ impl Source {
         Self { path: path.into(), content: Content::Picture { bits: None } }
     }
 
-    /// Its file.
+    /// The file that holds the frame.
     pub fn path(&self) -> &Path {
         &self.path
     }
 
-    /// Its number, from 1, if the file holds several frames.
+    /// The frame's number, from 1, if the file holds several frames.
     pub fn number(&self) -> Option<usize> {
         match self.content {
             Content::Picture { .. } => None,
@@ -75,7 +76,7 @@ impl Source {
         self.number().map(|number| format!("#{number}")).unwrap_or_default()
     }
 
-    /// Its own size, once upright.
+    /// The size of the picture or the camera's window, once it is upright.
     pub fn size(&self) -> Result<Size, Error> {
         match &self.content {
             Content::Picture { .. } => Ok(Picture::open(&self.path)?.size()),
@@ -88,6 +89,7 @@ impl Source {
         self.read(view).map(|read| read.pixels)
     }
 
+    /// Like [`frame`](Self::frame), but also tells where the pixels came from.
     pub(crate) fn read(&self, view: &View) -> Result<ReadFrame, Error> {
         match &self.content {
             Content::Picture { bits } => {
@@ -105,20 +107,20 @@ impl Source {
 
     /// Copies the frame, as it is stored, into a file of its own.
     pub(crate) fn copy_to(&self, destination: &Path) -> Result<(), Error> {
-        match &self.content {
+        let copied = match &self.content {
             Content::Dump { stored, number: Some(_), .. } => {
                 std::fs::write(destination, stored.read(&self.path)?)
             }
             _ => std::fs::copy(&self.path, destination).map(drop),
-        }
-        .map_err(|cause| Error::Copy { path: self.path.clone(), cause })
+        };
+        copied.map_err(|cause| Error::Copy { path: self.path.clone(), cause })
     }
 }
 
 /// A frame as a model sees it.
 pub(crate) struct ReadFrame {
     pub pixels: Vec<u8>,
-    /// Whether its picture is smaller than the view.
+    /// Whether the picture is smaller than the view.
     pub is_enlarged: bool,
     /// For a dump, the camera and the bytes that it delivered.
     pub dump: Option<(Camera, Vec<u8>)>,

@@ -1,13 +1,13 @@
 //! Telling a frame that was printed as text from a frame's own bytes.
 //!
-//! Being printable proves nothing: so is every byte of a dim frame with levels from 32 to 126. But
-//! a sensor's levels are spread without gaps, where text uses a few separate ranges of them.
+//! Printable bytes prove nothing, as a dim frame with levels from 32 to 126 has only those. But a
+//! sensor's levels are spread without gaps, whereas text uses a few separate ranges.
 
 /// Every pixel format repeats its channels after this many bytes.
 const CHANNEL_PERIOD: usize = 12;
 /// A serial log may start with noise, from a boot loader at another baud rate.
 const MAX_UNPRINTABLE_SHARE: f32 = 0.01;
-/// What stands between the digits of numbers on one line.
+/// The characters that may stand between the numbers on one line.
 const SEPARATORS: &[u8] = b" \t,x[]{}()";
 /// With fewer different characters than these, a line may be a drawn test pattern.
 const MIN_NUMBER_CHARACTERS: usize = 6;
@@ -23,14 +23,16 @@ fn is_lines_of_text(bytes: &[u8]) -> bool {
     let line_ends = count(|&byte| byte == b'\n' || byte == b'\r');
     // Logs use the escape character for colours.
     let unprintable = count(|&byte| !(byte.is_ascii_graphic() || b" \t\r\n\x1b".contains(&byte)));
-    // The dark pixels of a frame would not all have the two levels that end lines.
+    // A dark frame with the levels of line ends (10 and 13) would have the levels just above too.
+    let just_above_line_ends = count(|byte| (14..27).contains(byte));
     line_ends > 1
         && count(u8::is_ascii_alphanumeric) > bytes.len() / 3
-        && count(|byte| (14..27).contains(byte)) < line_ends
-        && count_characters(bytes) >= MIN_NUMBER_CHARACTERS
+        && just_above_line_ends < line_ends
+        && distinct_characters(bytes) >= MIN_NUMBER_CHARACTERS
         && unprintable as f32 <= MAX_UNPRINTABLE_SHARE * bytes.len() as f32
 }
 
+/// Whether the bytes are a single line of numbers or of base64.
 fn is_one_encoded_line(line: &[u8]) -> bool {
     let is_numbers = line.iter().all(|byte| byte.is_ascii_hexdigit() || SEPARATORS.contains(byte));
     let is_base64 = line.iter().all(|byte| byte.is_ascii_alphanumeric() || b"+/=".contains(byte));
@@ -40,11 +42,11 @@ fn is_one_encoded_line(line: &[u8]) -> bool {
         (false, false) => return false,
     };
     let is_list = line.contains(&b',') || line.contains(&b' ');
-    count_characters(line) >= min_characters && (is_list || has_mixed_channel(line))
+    distinct_characters(line) >= min_characters && (is_list || has_mixed_channel(line))
 }
 
 /// The number of different ASCII characters.
-fn count_characters(bytes: &[u8]) -> usize {
+fn distinct_characters(bytes: &[u8]) -> usize {
     (0..=127).filter(|character| bytes.contains(character)).count()
 }
 
@@ -82,8 +84,11 @@ mod tests {
                 print(|level| format!("{level:02x} ")) + "\r\n",
                 print(|level| format!("{level},")),
                 print(|level| format!("{level}\r\n")),
-                format!("const char frame[] = {{\n{}\n}};\n", print(|it| format!("{it:#04x}, "))),
-                format!("\u{fffd}\x1b[0;32mI (31) boot\n{}\n", print(|it| format!("{it:02x}"))),
+                format!(
+                    "const char frame[] = {{\n{}\n}};\n",
+                    print(|byte| format!("{byte:#04x}, "))
+                ),
+                format!("\u{fffd}\x1b[0;32mI (31) boot\n{}\n", print(|byte| format!("{byte:02x}"))),
                 BASE64_STANDARD.encode(&pixels),
             ] {
                 assert!(is_text(text.as_bytes()), "{}", &text[..40]);

@@ -11,29 +11,34 @@ use rayon::prelude::*;
 /// Values in a slice of the data: few enough to stay in the cache between its two products.
 const SLICE_VALUES: usize = 1 << 17;
 /// Each slice leaves a partial sum, so a large set gets larger slices.
-const MOST_SLICES: usize = 256;
+const MAX_SLICES: usize = 256;
+/// A slice has at least this many points, however wide they are.
+const MIN_SLICE_ROWS: usize = 64;
 /// Past this many classes, a few steps of the power method stand in for an eigendecomposition.
-const EXACT_CLASSES: usize = 32;
+const MAX_EXACT_CLASSES: usize = 32;
 const POWER_STEPS: usize = 8;
-/// Fitting stops once what is left to explain is this share of the start, and mere rounding.
-const EXHAUSTED: f64 = 1e-10;
+/// Fitting stops once the unexplained covariance falls to this share of the data's, as the rest is
+/// rounding error.
+const NEGLIGIBLE_SHARE: f64 = 1e-10;
 
-/// One fit.
+/// A PLS model, fitted under one weighting of the points.
 #[derive(Clone, Debug)]
 pub struct Pls {
     point_mean: Col<f64>,
     class_mean: Col<f64>,
-    /// A column a component: from a centred point to its score, and from that to the classes.
+    /// A column for each component, which projects a centred point onto its score.
     rotations: Mat<f64>,
+    /// A column for each component, which maps its score to the class indicators.
     class_loadings: Mat<f64>,
-    /// Every point's scores, a column a component, whatever its weight was.
+    /// A row for each point, even one of weight 0, and a column for each component.
     scores: Mat<f32>,
+    /// The weighted variance of each component's scores.
     variances: Vec<f64>,
 }
 
 impl Pls {
-    /// Fits once for each list of weights, which sums to 1 over the `points`. A fit stops
-    /// short of `components` if the data run out.
+    /// Fits once for each list of weights, each of which sums to 1 over the `points`. A fit stops
+    /// short of `components` if nothing is left to explain.
     pub fn fit<T: Copy + Into<f32> + Sync>(
         points: &[Vec<T>],
         classes: &[usize],
@@ -50,74 +55,76 @@ impl Pls {
             if rotations.iter().all(Option::is_none) {
                 break;
             }
-            let together = Mat::from_fn(points[0].len(), fits.len(), |row, fit| {
+            let rotation_matrix = Mat::from_fn(points[0].len(), fits.len(), |row, fit| {
                 rotations[fit].as_ref().map_or(0.0, |rotation| rotation[row] as f32)
             });
-            let shifts: Vec<_> = fits
-                .iter()
-                .zip(&rotations)
-                .map(|(fit, rotation)| {
-                    rotation
-                        .as_ref()
-                        .map_or(0.0, |rotation| (fit.pls.point_mean.transpose() * rotation) as f32)
-                })
-                .collect();
-            let (scores, spreads) = pass(points, together.as_ref(), &shifts, weights);
-            fits.par_iter_mut().zip(rotations).enumerate().for_each(|(index, (fit, rotation))| {
-                match rotation {
-                    Some(rotation) => {
-                        fit.add(rotation, scores.col(index), spreads.col(index), &weights[index])
-                    }
-                    None => fit.is_exhausted = true,
-                }
+            let mean_score = |(fit, rotation): (&Fitting, &Option<Col<f64>>)| match rotation {
+                Some(rotation) => (fit.pls.point_mean.transpose() * rotation) as f32,
+                None => 0.0,
+            };
+            let mean_scores = Vec::from_iter(fits.iter().zip(&rotations).map(mean_score));
+            let (scores, weighted_sums) =
+                project(points, rotation_matrix.as_ref(), &mean_scores, weights);
+            let steps = fits.par_iter_mut().zip(rotations).enumerate();
+            steps.for_each(|(index, (fit, rotation))| match rotation {
+                Some(rotation) => fit.add_component(
+                    rotation,
+                    scores.col(index),
+                    weighted_sums.col(index),
+                    &weights[index],
+                ),
+                None => fit.is_exhausted = true,
             });
         }
         fits.into_iter().map(|fit| fit.pls).collect()
     }
 
-    /// The components that were found.
+    /// The number of components that were found.
     pub fn components(&self) -> usize {
         self.rotations.ncols()
     }
 
     /// Regressions of the indicators on all the scores, one for each penalty.
     ///
-    /// A penalty of 0 gives plain PLS. Any other is a ridge on the weights that a point gets, in
-    /// units of the variance along the first component. That shrinks the later components gently,
-    /// where stopping after a chosen one would be all or nothing, and a point less accurate.
+    /// A penalty of 0 gives plain PLS. Any other is a ridge penalty on the regression coefficients,
+    /// in units of the variance along the first component. It shrinks the later components
+    /// gradually, which is about one percentage point more accurate than dropping them.
     pub fn regressions(&self, penalties: &[f64]) -> Vec<Regression<'_>> {
-        let (count, classes) = (self.components(), self.class_mean.nrows());
+        let count = self.components();
+        let classes = self.class_mean.nrows();
         let deviation = |component: usize| self.variances[component].sqrt();
-        let standard = Mat::from_fn(self.rotations.nrows(), count, |row, component| {
-            self.rotations[(row, component)] / deviation(component)
-        });
-        let gram = product(standard.transpose(), standard.as_ref());
-        let (lengths, axes) = (count > 0)
-            .then(|| symmetric_eigen(gram.as_ref()))
-            .flatten()
-            .unwrap_or_else(|| (Col::zeros(count), Mat::identity(count, count)));
+        let standardised_rotations =
+            Mat::from_fn(self.rotations.nrows(), count, |row, component| {
+                self.rotations[(row, component)] / deviation(component)
+            });
+        let gram = product(standardised_rotations.transpose(), standardised_rotations.as_ref());
+        // In the eigenvectors' basis, the penalty shrinks each axis on its own.
+        let eigen = if count > 0 { symmetric_eigen(gram.as_ref()) } else { None };
+        let (eigenvalues, axes) =
+            eigen.unwrap_or_else(|| (Col::zeros(count), Mat::identity(count, count)));
         let loadings = Mat::from_fn(classes, count, |class, component| {
             self.class_loadings[(class, component)] * deviation(component)
         });
         let along_axes = product(loadings.as_ref(), axes.as_ref());
-        let back = Mat::from_fn(count, count, |axis, component| {
+        let axes_to_scores = Mat::from_fn(count, count, |axis, component| {
             axes[(component, axis)] / deviation(component)
         });
         let regression = |&penalty: &f64| {
             let shrunk = Mat::from_fn(classes, count, |class, axis| {
-                along_axes[(class, axis)] / (1.0 + penalty * lengths[axis].max(0.0) / gram[(0, 0)])
+                along_axes[(class, axis)]
+                    / (1.0 + penalty * eigenvalues[axis].max(0.0) / gram[(0, 0)])
             });
-            Regression { pls: self, loadings: product(shrunk.as_ref(), back.as_ref()) }
+            Regression { pls: self, loadings: product(shrunk.as_ref(), axes_to_scores.as_ref()) }
         };
         penalties.iter().map(regression).collect()
     }
 
-    /// The points' first scores, or as many as there are: a row a point.
+    /// The scores of up to `components` leading components, with a row for each point.
     pub fn scores(&self, components: usize) -> MatRef<'_, f32> {
         self.scores.subcols(0, components.min(self.components()))
     }
 
-    /// `of_scores` times a point's first scores, as `weights * point + offsets`.
+    /// Rewrites `of_scores` times a point's leading scores as `weights * point + offsets`.
     pub fn functions(&self, of_scores: MatRef<f64>) -> (Mat<f64>, Col<f64>) {
         let weights = product(of_scores, self.rotations.subcols(0, of_scores.ncols()).transpose());
         let offsets = -times(weights.as_ref(), &self.point_mean);
@@ -153,61 +160,72 @@ fn times(matrix: MatRef<f64>, vector: &Col<f64>) -> Col<f64> {
     product(matrix, vector.as_mat()).col(0).to_owned()
 }
 
-/// The greatest eigenvalue of `cross^T cross`, and its vector. With many classes it is only
-/// approached, which orders the components a little differently and spans as much.
-fn leading(cross: MatRef<f64>) -> Option<(f64, Col<f64>)> {
-    if cross.ncols() <= EXACT_CLASSES {
-        let (values, vectors) = symmetric_eigen(product(cross.transpose(), cross).as_ref())?;
+/// The greatest eigenvalue of `Cᵀ C` for the cross-covariance `C`, and its eigenvector. With many
+/// classes both are approximate, which changes the order of the components a little but leaves
+/// their subspace as good.
+fn leading_eigenpair(cross_covariance: MatRef<f64>) -> Option<(f64, Col<f64>)> {
+    if cross_covariance.ncols() <= MAX_EXACT_CLASSES {
+        let (values, vectors) =
+            symmetric_eigen(product(cross_covariance.transpose(), cross_covariance).as_ref())?;
         return Some((values[0], vectors.col(0).to_owned()));
     }
-    let mut image = cross.col_iter().max_by(|a, b| a.norm_l2().total_cmp(&b.norm_l2()))?.to_owned();
+    let mut image =
+        cross_covariance.col_iter().max_by(|a, b| a.norm_l2().total_cmp(&b.norm_l2()))?.to_owned();
     let mut vector = Col::zeros(0);
     for _ in 0..POWER_STEPS {
-        vector = times(cross.transpose(), &image);
+        vector = times(cross_covariance.transpose(), &image);
         vector /= vector.norm_l2().max(f64::MIN_POSITIVE);
-        image = times(cross, &vector);
+        image = times(cross_covariance, &vector);
     }
     Some((image.squared_norm_l2(), vector))
 }
 
-/// Every point's score along each rotation, and the weighted sum of the points times their scores.
-fn pass<T: Copy + Into<f32> + Sync>(
+/// One pass over the data, for all fits at once. Gives two matrices with a column for each fit:
+/// every point's centred score, and the weighted sum of the points times their scores.
+fn project<T: Copy + Into<f32> + Sync>(
     points: &[Vec<T>],
     rotations: MatRef<f32>,
-    shifts: &[f32],
+    mean_scores: &[f32],
     weights: &[Vec<f32>],
 ) -> (Mat<f32>, Mat<f32>) {
     let width = rotations.nrows();
-    let rows = (SLICE_VALUES / width).max(64).max(points.len() / MOST_SLICES);
-    let mut scores = Mat::zeros(points.len(), shifts.len());
-    let slices = points.par_chunks(rows).zip(scores.par_row_chunks_mut(rows)).enumerate();
-    let spreads: Vec<_> = slices
-        .map_init(Vec::new, |values: &mut Vec<f32>, (index, (points, mut scores))| {
+    let fits = mean_scores.len();
+    let slice_rows = (SLICE_VALUES / width).max(MIN_SLICE_ROWS).max(points.len() / MAX_SLICES);
+    let mut scores = Mat::zeros(points.len(), fits);
+    let slices =
+        points.par_chunks(slice_rows).zip(scores.par_row_chunks_mut(slice_rows)).enumerate();
+    let partial_sums: Vec<_> = slices
+        .map_init(Vec::new, |values: &mut Vec<f32>, (slice, (points, mut scores))| {
             values.clear();
-            points.iter().for_each(|point| values.extend(point.iter().map(|&value| value.into())));
+            for point in points {
+                values.extend(point.iter().map(|&value| value.into()));
+            }
             let points = MatRef::from_row_major_slice(values, points.len(), width);
-            let raw = product(points, rotations);
-            scores.copy_from(Mat::from_fn(raw.nrows(), raw.ncols(), |row, fit| {
-                raw[(row, fit)] - shifts[fit]
+            let uncentred = product(points, rotations);
+            scores.copy_from(Mat::from_fn(points.nrows(), fits, |row, fit| {
+                uncentred[(row, fit)] - mean_scores[fit]
             }));
-            let weighted = Mat::from_fn(raw.nrows(), raw.ncols(), |row, fit| {
-                scores[(row, fit)] * weights[fit][index * rows + row]
+            let weighted = Mat::from_fn(points.nrows(), fits, |row, fit| {
+                scores[(row, fit)] * weights[fit][slice * slice_rows + row]
             });
             product(points.transpose(), weighted.as_ref())
         })
         .collect();
-    let spread = spreads.into_iter().fold(Mat::zeros(width, shifts.len()), |mut sum, part| {
-        sum += part;
-        sum
-    });
-    (scores, spread)
+    // Adding in the slices' order gives the same result on any number of threads.
+    let mut weighted_sums = Mat::zeros(width, fits);
+    for partial_sum in partial_sums {
+        weighted_sums += partial_sum;
+    }
+    (scores, weighted_sums)
 }
 
+/// A fit that is still gaining components.
 struct Fitting {
     pls: Pls,
     point_loadings: Mat<f64>,
     /// The covariance of points and indicators that the components so far leave unexplained.
-    cross: Mat<f64>,
+    cross_covariance: Mat<f64>,
+    /// An eigenvalue or a variance up to this is rounding error.
     negligible: f64,
     is_exhausted: bool,
 }
@@ -221,18 +239,19 @@ impl Fitting {
         components: usize,
     ) -> Self {
         let width = points[0].len();
-        let (mut cross, mut class_mean) =
-            (Mat::<f64>::zeros(width, class_count), Col::<f64>::zeros(class_count));
+        let mut cross_covariance = Mat::<f64>::zeros(width, class_count);
+        let mut class_mean = Col::<f64>::zeros(class_count);
         for ((point, &class), &weight) in points.iter().zip(classes).zip(weights) {
             class_mean[class] += f64::from(weight);
-            for (sum, &value) in cross.col_as_slice_mut(class).iter_mut().zip(point) {
+            for (sum, &value) in cross_covariance.col_as_slice_mut(class).iter_mut().zip(point) {
                 *sum += f64::from(weight) * f64::from(value.into());
             }
         }
-        let point_mean = Col::from_fn(width, |row| cross.row(row).sum() / class_mean.sum());
-        let negligible = EXHAUSTED * cross.squared_norm_l2();
-        cross -= product(point_mean.as_mat(), class_mean.as_mat().transpose());
-        // Otherwise each new column would copy all the earlier ones.
+        let point_mean =
+            Col::from_fn(width, |row| cross_covariance.row(row).sum() / class_mean.sum());
+        let negligible = NEGLIGIBLE_SHARE * cross_covariance.squared_norm_l2();
+        cross_covariance -= product(point_mean.as_mat(), class_mean.as_mat().transpose());
+        // Reserve every column, or each new one would copy all the earlier ones.
         let empty = |rows: usize| {
             let mut matrix = Mat::zeros(rows, 0);
             matrix.reserve(rows, components);
@@ -248,7 +267,13 @@ impl Fitting {
             scores,
             variances: Vec::new(),
         };
-        Self { pls, point_loadings: empty(width), cross, negligible, is_exhausted: false }
+        Self {
+            pls,
+            point_loadings: empty(width),
+            cross_covariance,
+            negligible,
+            is_exhausted: false,
+        }
     }
 
     /// The direction of greatest covariance, corrected to give scores uncorrelated with earlier
@@ -257,19 +282,20 @@ impl Fitting {
         if self.is_exhausted {
             return None;
         }
-        let (value, vector) = leading(self.cross.as_ref())?;
+        let (value, vector) = leading_eigenpair(self.cross_covariance.as_ref())?;
         (value > self.negligible).then(|| {
-            let direction = times(self.cross.as_ref(), &vector) / value.sqrt();
+            let direction = times(self.cross_covariance.as_ref(), &vector) / value.sqrt();
             let overlaps = times(self.point_loadings.transpose(), &direction);
             direction - times(self.pls.rotations.as_ref(), &overlaps)
         })
     }
 
-    fn add(
+    /// Adds a component, and removes what it explains from the covariance.
+    fn add_component(
         &mut self,
         rotation: Col<f64>,
         scores: faer::ColRef<f32>,
-        spread: faer::ColRef<f32>,
+        weighted_sum: faer::ColRef<f32>,
         weights: &[f32],
     ) {
         let variance: f64 = scores
@@ -281,9 +307,10 @@ impl Fitting {
             self.is_exhausted = true;
             return;
         }
-        let point_loading = Col::from_fn(spread.nrows(), |row| f64::from(spread[row]) / variance);
-        let explained = times(self.cross.transpose(), &rotation);
-        self.cross -= product(point_loading.as_mat(), explained.as_mat().transpose());
+        let point_loading =
+            Col::from_fn(weighted_sum.nrows(), |row| f64::from(weighted_sum[row]) / variance);
+        let explained = times(self.cross_covariance.transpose(), &rotation);
+        self.cross_covariance -= product(point_loading.as_mat(), explained.as_mat().transpose());
         self.point_loadings.push_col(point_loading.as_ref());
         self.pls.rotations.push_col(rotation.as_ref());
         self.pls.class_loadings.push_col((explained / variance).as_ref());

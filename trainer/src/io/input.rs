@@ -7,35 +7,41 @@ use std::path::Path;
 use crate::base::error::Error;
 use crate::base::limits::MAX_FILE_BYTES;
 
+/// This many bytes at a file's start are enough to tell its kind.
 const SIGNATURE_BYTES: u64 = 128;
 
-/// Opens a file, unless it is past the limit.
+/// Opens a file, unless it is longer than [`MAX_FILE_BYTES`].
 pub fn open(path: &Path) -> Result<File, Error> {
     let file = File::open(path).map_err(Error::io(path))?;
-    check_length(path, file.metadata().map_err(Error::io(path))?.len()).map(|()| file)
+    let metadata = file.metadata().map_err(Error::io(path))?;
+    check_length(path, metadata.len())?;
+    Ok(file)
 }
 
-/// A whole file. A pipe or a device has no length, and is read as far as the limit.
+/// Reads a whole file. A pipe or a device has no length, and is read as far as the limit.
 pub fn read(path: &Path) -> Result<Vec<u8>, Error> {
     read_if(path, |_| true)
 }
 
-/// The same, or only its [`signature`] if that shows that it is not wanted.
+/// Reads a whole file if `is_wanted` accepts its [`signature`], and otherwise only the signature.
 pub fn read_if(path: &Path, is_wanted: impl Fn(&[u8]) -> bool) -> Result<Vec<u8>, Error> {
-    let (mut file, mut bytes) = (open(path)?.take(SIGNATURE_BYTES), Vec::new());
+    let mut file = open(path)?.take(SIGNATURE_BYTES);
+    let mut bytes = Vec::new();
     file.read_to_end(&mut bytes).map_err(Error::io(path))?;
     if is_wanted(&bytes) {
         file.set_limit(MAX_FILE_BYTES);
         file.read_to_end(&mut bytes).map_err(Error::io(path))?;
     }
-    check_length(path, bytes.len() as u64).map(|()| bytes)
+    check_length(path, bytes.len() as u64)?;
+    Ok(bytes)
 }
 
+/// Refuses a file of more than [`MAX_FILE_BYTES`].
 pub fn check_length(path: &Path, len: u64) -> Result<(), Error> {
     if len <= MAX_FILE_BYTES { Ok(()) } else { Err(Error::FileTooLarge { path: path.to_owned() }) }
 }
 
-/// Enough of a file's start to tell what it is.
+/// Enough of a file's start to tell its kind.
 pub fn signature(path: &Path) -> Result<Vec<u8>, Error> {
     let mut start = Vec::new();
     File::open(path)

@@ -23,17 +23,16 @@ pub struct ModelFile {
 }
 
 impl ModelFile {
-    /// Reads and checks a file.
+    /// Reads a file that starts as a model does. [`model`](Self::model) checks the rest of it.
     pub fn read(path: &Path) -> Result<Self, Error> {
         if path.is_dir() {
             return Err(Error::ModelIsFolder { path: path.to_owned() });
         }
-        let may_be_model = |start: &[u8]| {
-            !matches!(Header::parse(start), Err(ModelError::NotAModel | ModelError::Erased))
-        };
-        let file = Self { path: path.to_owned(), bytes: input::read_if(path, may_be_model)? };
-        file.model()?;
-        Ok(file)
+        let bytes = input::read_if(path, |start| why_not_a_model(start).is_none())?;
+        match why_not_a_model(&bytes) {
+            Some(cause) => Err(Error::ModelFile { path: path.to_owned(), cause }),
+            None => Ok(Self { path: path.to_owned(), bytes }),
+        }
     }
 
     /// The file's contents.
@@ -41,11 +40,17 @@ impl ModelFile {
         &self.bytes
     }
 
-    /// The model.
+    /// Loads the model, and checks all of it.
     pub fn model(&self) -> Result<Model<'_>, Error> {
         Model::load(&self.bytes)
             .map_err(|cause| Error::ModelFile { path: self.path.clone(), cause })
     }
+}
+
+/// The error for a file whose first bytes already show that it holds no model.
+fn why_not_a_model(start: &[u8]) -> Option<ModelError> {
+    let error = Header::parse(start).err();
+    error.filter(|error| matches!(error, ModelError::NotAModel | ModelError::Erased))
 }
 
 /// The file that a new model will be written to.
@@ -59,8 +64,8 @@ pub struct ModelOutput {
 }
 
 impl ModelOutput {
-    /// Finds out now, before any work, whether the file can be written. Of files that are there
-    /// already, only a model is replaced.
+    /// Finds out now, before any work, whether the file can be written. An existing file is
+    /// replaced only if it is a model.
     pub fn open(path: &Path) -> Result<Self, Error> {
         KIND.check_destination(path)?;
         let held_before = if path.exists() { input::read(path)? } else { Vec::new() };
@@ -80,13 +85,16 @@ impl ModelOutput {
         let kept =
             Vec::from_iter(same_descriptor.flat_map(|model| model.body().enrolled.classes()));
         let is_lost = |class: &EnrolledClass| {
-            let namesakes = || kept.iter().filter(|kept| is_same_name(kept.label, class.label));
-            !class.frames.iter().all(|frame| namesakes().any(|kept| kept.frames.contains(frame)))
+            let namesakes = || kept.iter().filter(|other| is_same_name(other.label, class.label));
+            let is_kept = |frame| namesakes().any(|other| other.frames.contains(frame));
+            !class.frames.iter().all(is_kept)
         };
         let lost = old.body().enrolled.classes().filter(is_lost);
-        match Vec::from_iter(lost.map(|class| class.label.to_owned())) {
-            labels if labels.is_empty() => Ok(()),
-            labels => Err(Error::WouldLoseEnrolled { path: self.path.clone(), labels }),
+        let labels = Vec::from_iter(lost.map(|class| class.label.to_owned()));
+        if labels.is_empty() {
+            Ok(())
+        } else {
+            Err(Error::WouldLoseEnrolled { path: self.path.clone(), labels })
         }
     }
 

@@ -15,10 +15,11 @@ use crate::base::error::Error;
 /// The longest chain of symbolic links that is followed, as on Linux.
 const MAX_LINKS: usize = 40;
 
-/// A kind of file that Covarium writes. It replaces only its own kind, or an empty file.
+/// A kind of file that Covarium writes. A new file replaces only one of the same kind, or an
+/// empty one.
 #[derive(Clone, Copy, Debug)]
 pub struct FileKind {
-    /// Its name in messages, such as "a model".
+    /// The kind's name in messages, such as "a model".
     pub name: &'static str,
     /// Recognises a file of this kind by its first 128 bytes.
     pub recognises: fn(&[u8]) -> bool,
@@ -35,8 +36,8 @@ impl FileKind {
         self.stage(path, bytes)?.commit()
     }
 
-    /// Writes the file atomically, unless it no longer holds the bytes that it held at the start
-    /// of the work. A file that did not exist held none.
+    /// Writes the file atomically, unless its contents differ from `held_before`. For a file that
+    /// did not exist, `held_before` is empty.
     pub(crate) fn write_if_unchanged(
         &self,
         path: &Path,
@@ -81,7 +82,7 @@ impl<'p> Staged<'p> {
             let target = follow_links(path)?;
             let mut temporary = match &old {
                 Some(old) => temporary_like(&target, old)?,
-                // `tempfile` would make it private, where a new file gets the usual permissions.
+                // `tempfile`'s files are private, but a new file gets the usual permissions.
                 None => tempfile::Builder::new()
                     .make_in(folder_of(&target), |name| File::create_new(name))?,
             };
@@ -98,7 +99,7 @@ impl<'p> Staged<'p> {
     }
 }
 
-/// An empty file that nobody can read who cannot read `target`, whose metadata is `old`.
+/// An empty file beside `target`, with the same access rights. `old` is the metadata of `target`.
 fn temporary_like(target: &Path, old: &Metadata) -> io::Result<NamedTempFile> {
     // A rename needs only the folder's permission, so ask for the file's too.
     File::options().write(true).open(target)?;
@@ -121,7 +122,7 @@ pub(crate) fn copy_access(old: &Metadata, path: &Path) -> io::Result<()> {
             Err(_) => fs::Permissions::from_mode(permissions.mode() & !GROUP_BITS),
         }
     };
-    // FAT has no permissions, and refuses to change those that it pretends to have.
+    // FAT has no permissions, and refuses to change the ones that it reports.
     if path.metadata()?.permissions() == permissions {
         return Ok(());
     }
@@ -131,11 +132,11 @@ pub(crate) fn copy_access(old: &Metadata, path: &Path) -> io::Result<()> {
 /// Locks the file against other writers, if it still holds `expected`.
 fn lock_if_unchanged(target: &Path, expected: &[u8]) -> io::Result<Option<same_file::Handle>> {
     // A missing file is created empty, so that two writers have something to lock.
-    let mut file =
-        match File::options().read(true).write(true).create(expected.is_empty()).open(target) {
-            Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(None),
-            opened => opened?,
-        };
+    let opened = File::options().read(true).write(true).create(expected.is_empty()).open(target);
+    let mut file = match opened {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(None),
+        opened => opened?,
+    };
     match file.lock() {
         // Some network file systems have no locks. The comparison still narrows the race.
         Err(error) if error.kind() == io::ErrorKind::Unsupported => {}
@@ -143,7 +144,7 @@ fn lock_if_unchanged(target: &Path, expected: &[u8]) -> io::Result<Option<same_f
     }
     let mut held = Vec::new();
     (&mut file).take(expected.len() as u64 + 1).read_to_end(&mut held)?;
-    // The writer that this one waited for has put another file in this one's place.
+    // While this writer waited for the lock, another may have replaced the file by a rename.
     let locked = same_file::Handle::from_file(file)?;
     let is_unchanged = held == expected && locked == same_file::Handle::from_path(target)?;
     Ok(is_unchanged.then_some(locked))

@@ -1,5 +1,5 @@
-//! Contact sheets on disk. They carry a mark, so that one is never taken for a user's picture, nor
-//! a user's picture replaced by one.
+//! Contact sheets on disk. Each carries a mark, so that a sheet is never read as a user's picture,
+//! and a user's picture is never replaced by a sheet.
 
 use std::path::Path;
 
@@ -21,9 +21,10 @@ const KIND: FileKind = FileKind {
     },
 };
 
-/// Writes a sheet atomically. Of files that are there already, only another sheet is replaced.
+/// Writes a sheet atomically. An existing file is replaced only if it is another sheet.
 pub fn write(path: &Path, image: &RgbImage) -> Result<(), Error> {
-    KIND.write(path, &encode(image).map_err(|error| Error::io(path)(error.into()))?)
+    let png = encode(image).map_err(|error| Error::io(path)(error.into()))?;
+    KIND.write(path, &png)
 }
 
 /// Whether a file was made by [`write`].

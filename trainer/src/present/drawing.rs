@@ -1,4 +1,4 @@
-//! A frame with its answers drawn over it, and what the report draws with too.
+//! A frame with its answers drawn over it. The report shares its colours and its image URLs.
 
 use std::io::Cursor;
 use std::path::Path;
@@ -15,33 +15,34 @@ use crate::data::framing::image_of;
 use crate::io::output;
 
 /// The longer side of the drawing, in pixels.
-const SIDE: f32 = 720.0;
-/// By this a drawing is told from a user's own.
+const LONGER_SIDE: f32 = 720.0;
+/// Every drawing starts with this mark, which tells it from a user's own file.
 const START: &str = "<!-- Drawn by Covarium -->";
 const KIND: output::FileKind =
     output::FileKind { name: "a drawing", recognises: |start| start.starts_with(START.as_bytes()) };
 
 /// Writes an SVG file atomically. Each class has a colour of its own, and unknown cells are dark.
-/// Of files that are there already, only another drawing is replaced.
+/// An existing file is replaced only if it is another drawing.
 pub fn draw(view: &View, answer: &Answer, path: &Path) -> Result<(), Error> {
-    let scale = SIDE / f32::from(view.size.width.max(view.size.height));
+    let scale = LONGER_SIDE / f32::from(view.size.width.max(view.size.height));
     let [width, height] = [view.size.width, view.size.height].map(|side| f32::from(side) * scale);
-    let (across, down) =
-        (width / f32::from(view.cells.width), height / f32::from(view.cells.height));
+    let cell_width = width / f32::from(view.cells.width);
+    let cell_height = height / f32::from(view.cells.height);
+    let background = data_url(&image_of(answer.pixels.clone(), view.size));
     let cells =
         if view.has_grid() { &answer.cells[..] } else { std::slice::from_ref(&answer.frame) };
     let drawing = html! {
         svg xmlns="http://www.w3.org/2000/svg" width=(width) height=(height) {
-            image width=(width) height=(height) href=(data_url(&image_of(answer.pixels.clone(), view.size))) {}
+            image width=(width) height=(height) href=(background) {}
             @for (index, cell) in (0u16..).zip(cells) {
-                @let x = f32::from(index % view.cells.width) * across;
-                @let y = f32::from(index / view.cells.width) * down;
+                @let x = f32::from(index % view.cells.width) * cell_width;
+                @let y = f32::from(index / view.cells.width) * cell_height;
                 @let label = cell.label().unwrap_or("?").replace(char::is_control, " ");
-                @let font_size = (1.6 * across / label.chars().count() as f32).min(down / 3.0).min(22.0);
-                rect x=(x) y=(y) width=(across) height=(down) stroke="white"
+                @let font_size = (1.6 * cell_width / label.chars().count() as f32).min(cell_height / 3.0).min(22.0);
+                rect x=(x) y=(y) width=(cell_width) height=(cell_height) stroke="white"
                     fill=(cell.class().map_or("black".into(), class_colour))
                     fill-opacity=(if cell.is_known() { 0.25 } else { 0.6 }) {}
-                text x=(x + across / 2.0) y=(y + (down + font_size) / 2.0) font-size=(font_size)
+                text x=(x + cell_width / 2.0) y=(y + (cell_height + font_size) / 2.0) font-size=(font_size)
                     font-family="sans-serif" text-anchor="middle" fill="white" stroke="black"
                     stroke-width="3" paint-order="stroke" { (label) }
             }
@@ -50,11 +51,17 @@ pub fn draw(view: &View, answer: &Answer, path: &Path) -> Result<(), Error> {
     KIND.write(path, format!("{START}\n{}\n", drawing.into_string()).as_bytes())
 }
 
-/// The golden angle keeps neighbouring classes' hues apart, and lightness those that come round.
+/// Steps of the golden angle keep the hues of neighbouring classes apart. Where the hues come round
+/// again, the lightness changes.
 pub(crate) fn class_colour(class: usize) -> String {
-    format!("hsl({}, 80%, {}%)", (210 + class * 137) % 360, [48, 30, 70][class / 5 % 3])
+    const FIRST_HUE: usize = 210;
+    const GOLDEN_ANGLE: usize = 137;
+    let hue = (FIRST_HUE + class * GOLDEN_ANGLE) % 360;
+    let lightness = [48, 30, 70][class / 5 % 3];
+    format!("hsl({hue}, 80%, {lightness}%)")
 }
 
+/// A URL that holds the image itself, as a PNG.
 pub(crate) fn data_url(image: &DynamicImage) -> String {
     let mut png = Cursor::new(Vec::new());
     image.write_to(&mut png, ImageFormat::Png).expect("a frame can be written to memory");

@@ -9,23 +9,25 @@ use image::imageops::{self, FilterType};
 use rayon::prelude::*;
 use serde::Serialize;
 
-use super::sheet::{Sheet, Tile};
+use super::sheet::{Section, Sheet, Tile};
 use crate::base::error::{DumpError, Error, OptionError};
 use crate::data::dump;
 use crate::data::framing::{frame_in_pieces, image_of};
 use crate::io::input;
 
-/// The longer side of a tile, and the least width that leaves room for its caption.
+/// The longer side of a tile, in pixels.
 const TILE_SIDE: u16 = 320;
-const CAPTION_WIDTH: u32 = 300;
+/// A narrower image is padded to this width, to leave room for its caption.
+const MIN_TILE_WIDTH: u32 = 300;
 const COLUMNS: usize = 4;
 
 /// What [`peek`] found.
 #[derive(Clone, Debug, Serialize)]
 pub struct Peek {
-    /// The cameras whose frames have the dump's length, as [`parse_camera`](crate::parse::parse_camera) takes them.
+    /// The cameras whose frames have the dump's length, in the form that
+    /// [`parse_camera`](crate::parse::parse_camera) reads.
     pub fitting: Vec<String>,
-    /// If there are none, what may be wrong.
+    /// What may be wrong, if no camera fits.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub advice: Option<String>,
 }
@@ -51,9 +53,14 @@ pub fn peek(dump: &Path, size: Size, sheet: &Path) -> Result<Peek, Error> {
         };
         Ok((fits, Tile { image: draw(&camera, &bytes)?, caption }))
     });
-    let (mut fitting, mut others) = (Vec::new(), Vec::new());
+    let mut fitting = Vec::new();
+    let mut others = Vec::new();
     for (fits, tile) in tiles.collect::<Result<Vec<_>, Error>>()? {
-        if fits { &mut fitting } else { &mut others }.push(tile);
+        if fits {
+            fitting.push(tile);
+        } else {
+            others.push(tile);
+        }
     }
     let found = Peek {
         fitting: fitting.iter().map(|tile| tile.caption.clone()).collect(),
@@ -65,39 +72,46 @@ pub fn peek(dump: &Path, size: Size, sheet: &Path) -> Result<Peek, Error> {
         }
         Some(advice) => format!("No format fits the dump's {} bytes. {advice}.", bytes.len()),
     };
-    Sheet::new(&[(heading, fitting), ("These do not fit.".into(), others)], COLUMNS)
-        .write(sheet)?;
+    let sections = [
+        Section { heading, tiles: fitting },
+        Section { heading: "These do not fit.".into(), tiles: others },
+    ];
+    Sheet::new(&sections, COLUMNS).write(sheet)?;
     Ok(found)
 }
 
-/// With the stride that the dump's length suggests, and the least usual depth that holds its
-/// samples.
+/// A camera with the stride that the dump's length suggests, and with the smallest usual bit depth
+/// that holds the dump's values.
 fn likeliest_camera(format: PixelFormat, size: Size, bytes: &[u8]) -> Camera {
     let camera = Camera::new(format, size.width, size.height);
-    let camera = camera
-        .with_stride(dump::padded_stride(format, size, bytes.len()).unwrap_or(camera.stride()));
+    let stride = dump::padded_stride(format, size, bytes.len()).unwrap_or(camera.stride());
+    let camera = camera.with_stride(stride);
     if format.raw_bits() != Some(16) {
         return camera;
     }
-    let high = usize::from(!matches!(format, PixelFormat::Grey16Be { .. }));
-    let largest = bytes.as_chunks::<2>().0.iter().map(|word| word[high]).max().unwrap_or(0);
-    camera.with_bits((16 - largest.leading_zeros() as u8).next_multiple_of(2).max(10))
+    let high_byte = usize::from(!matches!(format, PixelFormat::Grey16Be { .. }));
+    let (words, _) = bytes.as_chunks::<2>();
+    let max_high_byte = words.iter().map(|word| word[high_byte]).max().unwrap_or(0);
+    let used_bits = 16 - max_high_byte.leading_zeros() as u8;
+    camera.with_bits(used_bits.next_multiple_of(2).max(10))
 }
 
+/// The camera as a user would type it.
 fn spelling(camera: &Camera) -> String {
     let mut text = format!("{}:{}", camera.format().name(), camera.size());
-    text.extend(
-        camera.format().raw_bits().filter(|bits| bits % 8 != 0).map(|bits| format!(",bits={bits}")),
-    );
-    text.extend(
-        (camera.stride() != camera.row_bytes()).then(|| format!(",stride={}", camera.stride())),
-    );
+    if let Some(bits) = camera.format().raw_bits().filter(|bits| bits % 8 != 0) {
+        text += &format!(",bits={bits}");
+    }
+    if camera.stride() != camera.row_bytes() {
+        text += &format!(",stride={}", camera.stride());
+    }
     text
 }
 
-/// Decodes as a device would. What the dump lacks is zeros, and what it has too much is left out.
+/// Decodes the dump as a device would. Missing bytes become zeros, and surplus bytes are ignored.
 fn draw(camera: &Camera, bytes: &[u8]) -> Result<RgbImage, Error> {
-    let (size, colour) = (camera.size(), camera.format().has_colour());
+    let size = camera.size();
+    let colour = camera.format().has_colour();
     let longer = u32::from(size.width.max(size.height));
     let scaled = |side: u16, to: u32| (u32::from(side) * to / longer).max(1);
     let shrunk = |side: u16| scaled(side, longer.min(TILE_SIDE.into())) as u16;
@@ -110,15 +124,11 @@ fn draw(camera: &Camera, bytes: &[u8]) -> Result<RgbImage, Error> {
     });
     let pixels = frame_in_pieces(&view, camera, rows)?;
 
-    let (width, height) =
-        (scaled(size.width, TILE_SIDE.into()), scaled(size.height, TILE_SIDE.into()));
-    let image = imageops::resize(
-        &image_of(pixels, view.size).into_rgb8(),
-        width,
-        height,
-        FilterType::Nearest,
-    );
-    let mut tile = RgbImage::new(width.max(CAPTION_WIDTH), height);
+    let width = scaled(size.width, TILE_SIDE.into());
+    let height = scaled(size.height, TILE_SIDE.into());
+    let frame = image_of(pixels, view.size).into_rgb8();
+    let image = imageops::resize(&frame, width, height, FilterType::Nearest);
+    let mut tile = RgbImage::new(width.max(MIN_TILE_WIDTH), height);
     imageops::replace(&mut tile, &image, 0, 0);
     Ok(tile)
 }

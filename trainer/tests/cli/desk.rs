@@ -9,6 +9,7 @@ use serde_json::Value;
 use tempfile::TempDir;
 
 pub const SAMPLE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../data/sample");
+/// Flags that make training quick.
 pub const QUICK: &str = "--fixed-lighting --dim 11";
 
 /// A folder to work in, with four pictures each of two classes under `set`.
@@ -28,6 +29,13 @@ impl Desk {
         desk
     }
 
+    /// A desk of the classes `a` and `b`, with `model` trained on them.
+    pub fn with_model() -> Self {
+        let desk = Self::new(["a", "b"]);
+        desk.succeed(&format!("train set -o model {QUICK}"));
+        desk
+    }
+
     pub fn write(&self, path: &str, bytes: &[u8]) {
         let path = self.0.path().join(path);
         fs::create_dir_all(path.parent().unwrap()).unwrap();
@@ -38,6 +46,7 @@ impl Desk {
         fs::read(self.0.path().join(path)).unwrap()
     }
 
+    /// Runs the command with these arguments, in which `SAMPLE` stands for the sample pictures.
     pub fn run(&self, typed: &str) -> Output {
         let words = typed.split(' ').map(|word| word.replace("SAMPLE", SAMPLE));
         Command::new(env!("CARGO_BIN_EXE_covarium"))
@@ -80,6 +89,7 @@ impl Desk {
         );
     }
 
+    /// One of the desk's pictures in grey, changed by `change` and encoded in `format`.
     pub fn encoded(
         &self,
         picture: &str,

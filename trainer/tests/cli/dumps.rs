@@ -13,16 +13,9 @@ fn pixels(desk: &Desk, name: &str) -> Vec<u8> {
     image::load_from_memory(&desk.read(&format!("set/{name}.png"))).unwrap().into_bytes()
 }
 
-/// A desk with `model`, trained on its pictures.
-fn desk_with_model() -> Desk {
-    let desk = Desk::new(["a", "b"]);
-    desk.succeed(&format!("train set -o model {QUICK}"));
-    desk
-}
-
 #[test]
 fn dumps_train_under_any_name() {
-    let desk = desk_with_model();
+    let desk = Desk::with_model();
     for (name, extension) in NAMES.into_iter().zip(["jpg", "bmp", "log", "txt"].into_iter().cycle())
     {
         desk.write(&format!("dumps/{name}.{extension}"), &pixels(&desk, name));
@@ -35,7 +28,7 @@ fn dumps_train_under_any_name() {
 
 #[test]
 fn text_is_never_read_as_pixels() {
-    let desk = desk_with_model();
+    let desk = Desk::with_model();
     let frame = pixels(&desk, "a/0");
     let hex = String::from_iter(frame.iter().map(|level| format!("{level:02X}")));
     let array = String::from_iter(frame.iter().map(|level| format!("{level:#04x},\n")));
@@ -56,7 +49,7 @@ fn text_is_never_read_as_pixels() {
 
 #[test]
 fn a_dump_of_several_frames_is_that_many_frames_of_one_capture() {
-    let desk = desk_with_model();
+    let desk = Desk::with_model();
     let clip = |names: &[&str]| Vec::from_iter(names.iter().flat_map(|name| pixels(&desk, name)));
     desk.write("four.bin", &clip(&NAMES[2..6]));
     let (lines, _) = desk.succeed(&format!("predict model four.bin {GREY} --json"));
@@ -87,7 +80,7 @@ fn a_dump_of_several_frames_is_that_many_frames_of_one_capture() {
 
 #[test]
 fn ten_and_twelve_bits_in_16_bit_files_give_the_same_model() {
-    let desk = desk_with_model();
+    let desk = Desk::with_model();
     for bits in [10, 12] {
         for name in NAMES {
             let widen = |level: u8| (u32::from(level) * ((1 << bits) - 1) / 255) as u16;
@@ -115,7 +108,7 @@ fn ten_and_twelve_bits_in_16_bit_files_give_the_same_model() {
 
 #[test]
 fn a_jpeg_that_was_cut_and_given_back_its_end_marker_is_refused() {
-    let desk = desk_with_model();
+    let desk = Desk::with_model();
     let baseline = desk.encoded("set/a/0.png", ImageFormat::Jpeg, |image| image);
     for tenths in [3, 6, 9] {
         desk.write("cut.jpg", &[&baseline[..baseline.len() * tenths / 10], &[0xFF, 0xD9]].concat());

@@ -45,12 +45,14 @@ fn class_names_stay_text() {
 
 #[test]
 fn a_picture_is_turned_as_its_exif_says() {
-    let (desk, view) = (Desk::new(["a", "b"]), View::whole(Size::new(20, 16), true));
+    let desk = Desk::new(["a", "b"]);
+    let view = View::whole(Size::new(20, 16), true);
     let stored = image::open(format!("{FIXTURES}/plain.png")).unwrap();
     let frame =
         |name: &str| Picture::open(&desk.0.path().join(name)).unwrap().frame(&view).unwrap();
     for orientation in 1..=8 {
-        let (mut upright, mut tagged) = (stored.clone(), Vec::new());
+        let mut upright = stored.clone();
+        let mut tagged = Vec::new();
         upright.apply_orientation(Orientation::from_exif(orientation).unwrap());
         upright.save(desk.0.path().join("upright.png")).unwrap();
         // A TIFF directory whose one entry is the orientation.
@@ -66,7 +68,8 @@ fn a_picture_is_turned_as_its_exif_says() {
 
 #[test]
 fn a_mac_s_spelling_of_an_accent_is_the_same_class() {
-    let (mac, other) = ("be\u{301}ton", "b\u{e9}ton");
+    let mac = "be\u{301}ton";
+    let other = "b\u{e9}ton";
     let desk = Desk::new([mac, "b"]);
     desk.write(&format!("set/{other}/9.png"), &desk.read(&format!("set/{mac}/0.png")));
     assert_eq!(desk.json(&format!("train set -o model {QUICK}"))["labels"], json!(["b", mac]));
@@ -151,7 +154,8 @@ fn mixed_sizes_depths_and_colours_give_the_same_model() {
 
 #[test]
 fn a_phone_s_heic_is_never_skipped_in_silence() {
-    let (desk, heic) = (Desk::new(["a", "b"]), b"\0\0\0\x18ftypheic\0\0\0\0mif1heic");
+    let desk = Desk::new(["a", "b"]);
+    let heic = b"\0\0\0\x18ftypheic\0\0\0\0mif1heic";
     desk.succeed(&format!("train set -o model {QUICK}"));
     for name in ["IMG_1.HEIC", "IMG_1.jpg", "IMG_1"] {
         desk.write(&format!("set/a/{name}"), heic);
@@ -179,7 +183,8 @@ fn a_class_with_a_thirtieth_of_the_pictures_is_still_found() {
     };
     let quarters = |part, class| {
         let corners = [(0, 0), (0, 48), (48, 0), (48, 48)];
-        pictures(part, class).flat_map(move |it| corners.map(|(x, y)| it.crop_imm(x, y, 48, 48)))
+        pictures(part, class)
+            .flat_map(move |picture| corners.map(|(x, y)| picture.crop_imm(x, y, 48, 48)))
     };
     for (part, class, count) in [
         ("train", "gravel", 60),

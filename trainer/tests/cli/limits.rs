@@ -23,8 +23,7 @@ fn assert_refused(desk: &Desk, line: &str, cause: &str) {
 
 #[test]
 fn what_is_past_a_limit_is_refused_quickly_in_little_memory() {
-    let desk = Desk::new(["a", "b"]);
-    desk.succeed(&format!("train set -o model {QUICK}"));
+    let desk = Desk::with_model();
     desk.write("wide.pgm", b"P5 16385 16000 255 ");
     desk.write("row.csv", "1,".repeat(5_000_000).as_bytes());
     desk.write("large.pgm", b"P5 16384 16384 255 ");
@@ -98,9 +97,9 @@ fn the_manual_states_the_limits_of_the_code() {
 
 #[test]
 fn a_full_disk_leaves_the_old_model_and_nothing_else() {
-    let desk = Desk::new(["a", "b"]);
-    desk.succeed(&format!("train set -o model {QUICK}"));
-    let (old, full) = (desk.read("model"), "trap '' XFSZ; ulimit -f 1; covarium");
+    let desk = Desk::with_model();
+    let old = desk.read("model");
+    let full = "trap '' XFSZ; ulimit -f 1; covarium";
     assert_refused(
         &desk,
         &format!("{full} train set -o model --seed 1 {QUICK}"),
@@ -114,8 +113,7 @@ fn a_full_disk_leaves_the_old_model_and_nothing_else() {
 
 #[test]
 fn an_interrupted_training_leaves_the_old_model() {
-    let desk = Desk::new(["a", "b"]);
-    desk.succeed(&format!("train set -o model {QUICK}"));
+    let desk = Desk::with_model();
     let old = desk.read("model");
     let Output { status, stderr, .. } =
         desk.shell("timeout --signal INT 0.2 covarium train set -o model --dim 256");

@@ -1,9 +1,10 @@
-//! The `covarium` command, as a user runs it.
+//! The `covarium` command, as a user runs it, and the library, as a program drives it.
 
 mod clustering;
 mod desk;
 mod dumps;
 mod folders;
+mod library;
 mod limits;
 mod manual;
 mod replacing;
@@ -30,7 +31,8 @@ fn the_commands_agree_with_each_other() {
         serde_json::json!(["brick", "grass", "gravel", "starfield", "tissue"])
     );
     assert_eq!(inspected["model_bytes"], desk.read("model").len());
-    assert_eq!((&trained["images"], &trained["ram_bytes"]), (&75.into(), &inspected["ram_bytes"]));
+    assert_eq!(trained["images"], 75);
+    assert_eq!(trained["ram_bytes"], inspected["ram_bytes"]);
     assert!(
         desk.json("inspect model --camera yuyv:640x480")["ram_bytes"].as_u64()
             > inspected["ram_bytes"].as_u64()
@@ -46,19 +48,18 @@ fn the_commands_agree_with_each_other() {
     assert!(validated["accuracy"].as_f64() > Some(0.9));
 
     let answer = desk.json("predict model set/b/0.png");
-    assert_eq!(
-        (&answer["path"], &answer["label"], &answer["known"]),
-        (&"set/b/0.png".into(), &"grass".into(), &true.into())
-    );
+    assert_eq!(answer["path"], "set/b/0.png");
+    assert_eq!(answer["label"], "grass");
+    assert_eq!(answer["known"], true);
     assert!(answer["confidence"].as_f64() > Some(0.5) && answer["novelty"].as_f64() < Some(1.0));
     assert!(desk.succeed("predict model set/b/0.png").0.starts_with("set/b/0.png\tgrass\t"));
 }
 
 #[test]
 fn bad_input_is_named_and_nothing_is_lost() {
-    let desk = Desk::new(["a", "b"]);
-    desk.succeed(&format!("train set -o model {QUICK}"));
-    let (model, picture) = (desk.read("model"), desk.read("set/a/0.png"));
+    let desk = Desk::with_model();
+    let model = desk.read("model");
+    let picture = desk.read("set/a/0.png");
     desk.write("short", &model[..99]);
     for (typed, cause) in [
         ("train nowhere -o model", "nowhere"),
@@ -102,15 +103,8 @@ fn budgets_and_pace_are_reported() {
     assert!(
         trained["cycles"].as_u64() <= Some(500_000) && trained["ram_bytes"].as_u64() <= Some(8192)
     );
-    assert_eq!(
-        trained["trade_off"]
-            .as_array()
-            .unwrap()
-            .iter()
-            .filter(|tried| tried["chosen"] == true)
-            .count(),
-        1
-    );
+    let sizes = trained["trade_off"].as_array().unwrap();
+    assert_eq!(sizes.iter().filter(|size| size["chosen"] == true).count(), 1);
     desk.assert_fails(
         "train set -o model --ram 2K",
         "no model fits in 2048 bytes of RAM: with these options the least is",
@@ -130,9 +124,9 @@ fn budgets_and_pace_are_reported() {
 
 #[test]
 fn a_class_is_enrolled_kept_through_retraining_and_forgotten() {
-    let desk = Desk::new(["a", "b"]);
-    desk.succeed(&format!("train set -o model {QUICK}"));
-    let (before, stars) = (desk.read("model"), "SAMPLE/train/starfield/starfield");
+    let desk = Desk::with_model();
+    let before = desk.read("model");
+    let stars = "SAMPLE/train/starfield/starfield";
     desk.succeed(&format!(
         "enrol model stars {stars}-00.png {stars}-10.png {stars}-20.png -o model"
     ));

@@ -11,17 +11,18 @@ use image::{ImageFormat, RgbImage};
 
 use crate::desk::{Desk, SAMPLE};
 
-/// The files that the examples speak of.
+/// A desk with the files that the examples name.
 fn furnished() -> Desk {
     let desk = Desk::new(["a", "b"]);
     for (class, source) in [("wood", "brick"), ("steel", "grass"), ("cork", "gravel")] {
         for index in 0..2 {
             let picture = image::open(format!("{SAMPLE}/train/{source}/{source}-{index}0.png"));
-            let (picture, mut jpeg) =
-                (picture.unwrap().into_rgb8(), std::io::Cursor::new(Vec::new()));
+            let picture = picture.unwrap().into_rgb8();
+            let mut jpeg = std::io::Cursor::new(Vec::new());
             picture.write_to(&mut jpeg, ImageFormat::Jpeg).unwrap();
             let tiled = RgbImage::from_fn(320, 240, |x, y| *picture.get_pixel(x % 96, y % 96));
-            let dump = Vec::from_iter(tiled.pixels().flat_map(|it| pack_565(it.0).to_be_bytes()));
+            let dump =
+                Vec::from_iter(tiled.pixels().flat_map(|pixel| pack_565(pixel.0).to_be_bytes()));
             let folders: &[_] = if class == "cork" {
                 &[".", "captures"]
             } else {
@@ -38,21 +39,18 @@ fn furnished() -> Desk {
     let table =
         String::from_iter((0..40).map(|row| format!("{}.5,{}\n", row % 4 * 9, row * 7 % 5)));
     ["readings.csv", "later.csv"].iter().for_each(|name| desk.write(name, table.as_bytes()));
-    assert!(
-        desk.shell(&format!(
-            "mkdir build && ln -s {SAMPLE}/.. data && covarium train pictures -o old.cova"
-        ))
-        .status
-        .success()
-    );
+    let setup =
+        format!("mkdir build && ln -s {SAMPLE}/.. data && covarium train pictures -o old.cova");
+    assert!(desk.shell(&setup).status.success());
     desk
 }
 
 #[test]
 fn the_commands_of_the_manual_and_the_help_run() {
-    let (desk, root) = (furnished(), Path::new(env!("CARGO_MANIFEST_DIR")).join(".."));
+    let desk = furnished();
+    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("..");
     let mut pages =
-        Vec::from_iter(fs::read_dir(root.join("docs")).unwrap().map(|it| it.unwrap().path()));
+        Vec::from_iter(fs::read_dir(root.join("docs")).unwrap().map(|entry| entry.unwrap().path()));
     pages.retain(|path| path.extension().is_some_and(|extension| extension == "md"));
     pages.sort();
     let mut texts = Vec::from_iter(

@@ -7,24 +7,19 @@ use std::os::unix::fs::{PermissionsExt, symlink};
 
 use serde_json::json;
 
-use crate::desk::{Desk, QUICK};
+use crate::desk::Desk;
 
 const STARS: &str = "SAMPLE/train/starfield/starfield";
 
-fn desk_with_model() -> Desk {
-    let desk = Desk::new(["a", "b"]);
-    desk.succeed(&format!("train set -o model {QUICK}"));
-    desk
-}
-
 #[test]
 fn commands_that_change_one_model_at_once_keep_every_change_or_fail() {
-    let desk = &desk_with_model();
+    let desk = &Desk::with_model();
     let labels = ["c", "d", "e", "f"];
     let succeeded = std::thread::scope(|scope| {
         let run = |typed: String| scope.spawn(move || desk.run(&typed));
         let retraining = run("train set -o model --keep-descriptor model".into());
-        let enrolments = labels.map(|it| run(format!("enrol model {it} {STARS}-00.png -o model")));
+        let enrolments =
+            labels.map(|label| run(format!("enrol model {label} {STARS}-00.png -o model")));
         Vec::from_iter(enrolments.into_iter().chain([retraining]).map(|command| {
             let output = command.join().unwrap();
             let message = String::from_utf8_lossy(&output.stderr);
@@ -41,7 +36,7 @@ fn commands_that_change_one_model_at_once_keep_every_change_or_fail() {
 
 #[test]
 fn enrolled_frames_of_the_same_name_are_not_overwritten() {
-    let desk = desk_with_model();
+    let desk = Desk::with_model();
     let first = format!("enrol model stars {STARS}-00.png -o other");
     desk.succeed(&first);
     desk.succeed(&first);
@@ -59,7 +54,7 @@ fn enrolled_frames_of_the_same_name_are_not_overwritten() {
 
 #[test]
 fn a_replaced_file_keeps_its_mode_and_its_links_unless_it_is_read_only() {
-    let desk = desk_with_model();
+    let desk = Desk::with_model();
     desk.write("frame.bin", &[200; 64]);
     let path = |name: &str| desk.0.path().join(name);
     let set_mode = |name, mode| fs::set_permissions(path(name), Permissions::from_mode(mode));

@@ -63,10 +63,8 @@ fn peek_shows_red_under_the_right_format_only() {
     let desk = Desk::new(["a", "b"]);
     desk.write("frame.bin", &pack_565([255, 0, 0]).to_be_bytes().repeat(66 * 48));
     let found = desk.json("peek frame.bin --size 64x48");
-    assert_eq!(
-        (&found["sheet"], &found["fitting"][3]),
-        (&json!("frame-formats.png"), &json!("rgb565be:64x48,stride=132"))
-    );
+    assert_eq!(found["sheet"], "frame-formats.png");
+    assert_eq!(found["fitting"][3], "rgb565be:64x48,stride=132");
     let sheet: RgbImage = image::load_from_memory(&desk.read("frame-formats.png")).unwrap().into();
     let is_red =
         |column: u32| sheet.get_pixel(sheet.width() * (2 * column + 1) / 8, 100).0 == [255, 0, 0];

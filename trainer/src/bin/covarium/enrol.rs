@@ -20,7 +20,7 @@ pub struct Enrol {
     model: PathBuf,
     /// The class's name
     label: String,
-    /// About five pictures of it
+    /// About five pictures of the class
     #[arg(required = true)]
     images: Vec<PathBuf>,
     #[command(flatten)]
@@ -61,6 +61,7 @@ impl Forget {
     }
 }
 
+/// Reads the model `input`, writes what `change` makes of it to `output`, and prints its summary.
 fn rewrite(
     input: &Path,
     output: &Path,

@@ -1,6 +1,6 @@
 //! The `export` command.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use covarium::parse::parse_camera;
 use covarium::{Language, ModelFile};
@@ -38,7 +38,8 @@ pub struct Export {
 }
 
 #[derive(Serialize)]
-struct Written<'a> {
+struct Exported<'a> {
+    /// The source code, if it was not written to a file.
     #[serde(skip_serializing_if = "Option::is_none")]
     source: Option<String>,
     workspace_bytes: usize,
@@ -51,16 +52,16 @@ impl Export {
         let language = language.ok_or_else(|| {
             Failure::usage("give -o a .h or a .rs file, or give --format c or rust")
         })?;
-        let stem = self
-            .output
-            .as_deref()
-            .and_then(|path| path.file_stem())
-            .unwrap_or_default()
-            .to_string_lossy();
-        let (file, name) = (ModelFile::read(&self.model)?, self.name.as_deref().unwrap_or(&stem));
+        let stem = self.output.as_deref().and_then(Path::file_stem).unwrap_or_default();
+        let stem = stem.to_string_lossy();
+        let name = self.name.as_deref().unwrap_or(&stem);
+        let file = ModelFile::read(&self.model)?;
         let export = covarium::Export::new(&file, self.camera)?;
         let source = match &self.output {
-            Some(path) => export.write(path, language, name).map(|()| None)?,
+            Some(path) => {
+                export.write(path, language, name)?;
+                None
+            }
             None => Some(export.source(language, name)),
         };
         if self.camera.is_none() {
@@ -68,18 +69,12 @@ impl Export {
                 "the camera and the workspace are for a sensor of the model's own size; for yours, give --camera",
             );
         }
-        print(
-            &Written {
-                source,
-                workspace_bytes: export.cost.workspace_bytes,
-                classes: &export.classes,
-            },
-            json,
-        )
+        let workspace_bytes = export.cost.workspace_bytes;
+        print(&Exported { source, workspace_bytes, classes: &export.classes }, json)
     }
 }
 
-impl Printed for Written<'_> {
+impl Printed for Exported<'_> {
     fn text(&self) -> String {
         if let Some(source) = &self.source {
             return source.trim_end().to_owned();

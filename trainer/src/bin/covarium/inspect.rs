@@ -43,10 +43,12 @@ impl Inspect {
             frame_rate,
             blanking,
         });
-        print(&Summary::new(&ModelFile::read(&self.model)?.model()?, self.camera, timing)?, json)
+        let file = ModelFile::read(&self.model)?;
+        print(&Summary::new(&file.model()?, self.camera, timing)?, json)
     }
 }
 
+/// Parses a percentage. A bare number under 1 is refused, as it may have been meant as a share.
 fn parse_percent(text: &str) -> Result<f64, String> {
     match within(0.0, 99.0)(text.trim_end_matches('%'))? {
         share if share > 0.0 && share < 1.0 && !text.ends_with('%') => {
@@ -56,6 +58,7 @@ fn parse_percent(text: &str) -> Result<f64, String> {
     }
 }
 
+/// A model's classes, method and costs. The fields' names are the JSON keys.
 #[derive(Serialize)]
 pub struct Summary<'m> {
     pub labels: Vec<&'m str>,
@@ -64,7 +67,7 @@ pub struct Summary<'m> {
     colour: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     grid: Option<[u16; 2]>,
-    /// Each enrolled class, and its frames.
+    /// Each enrolled class, and its number of frames.
     enrolled: Vec<(&'m str, usize)>,
     #[serde(skip_serializing_if = "Option::is_none")]
     descriptor: Option<String>,
@@ -90,19 +93,17 @@ impl<'m> Summary<'m> {
     ) -> Result<Self, Error> {
         let header = model.header();
         let view = header.view;
-        let used = camera.unwrap_or(usual_camera(&view));
+        let camera_hint =
+            if camera.is_some() { "" } else { "; for the costs with another, give --camera" };
+        let camera = camera.unwrap_or(usual_camera(&view));
+        let enrolled = model.body().enrolled.classes();
         Ok(Self {
             labels: model.labels().collect(),
             width: view.size.width,
             height: view.size.height,
             colour: view.colour,
             grid: view.has_grid().then_some([view.cells.width, view.cells.height]),
-            enrolled: model
-                .body()
-                .enrolled
-                .classes()
-                .map(|class| (class.label, class.frames.len()))
-                .collect(),
+            enrolled: enrolled.map(|class| (class.label, class.frames.len())).collect(),
             descriptor: model.fingerprint().map(|fingerprint| format!("{fingerprint:08x}")),
             features: view.features.name(),
             samples: view.samples.area(),
@@ -110,14 +111,9 @@ impl<'m> Summary<'m> {
             dim: header.descriptor.dim,
             classifier: header.classifier.kind.name(),
             references: header.classifier.references,
-            cost: Cost::new(model, &used)?,
-            pace: timing.map(|timing| Pace::new(model, &used, timing)).transpose()?,
-            camera: format!(
-                "{}:{}{}",
-                used.format().name(),
-                used.size(),
-                if camera.is_some() { "" } else { "; for the costs with another, give --camera" }
-            ),
+            cost: Cost::new(model, &camera)?,
+            pace: timing.map(|timing| Pace::new(model, &camera, timing)).transpose()?,
+            camera: format!("{}:{}{camera_hint}", camera.format().name(), camera.size()),
         })
     }
 }
@@ -131,13 +127,14 @@ impl Printed for Summary<'_> {
             &self.cost;
         let labels =
             self.labels.iter().map(|label| printable(label)).collect::<Vec<_>>().join(", ");
-        let (cycles, pace) = (cycles(&self.cost), self.pace.as_ref().map(pace).unwrap_or_default());
+        let cycles = cycles_text(&self.cost);
+        let pace = self.pace.as_ref().map(pace_text).unwrap_or_default();
         let cargo_features = cargo_features.join(",");
         let colour = if self.colour { "colour" } else { "grey" };
-        let grid = self
-            .grid
-            .map(|[columns, rows]| format!(", in {columns}x{rows} cells"))
-            .unwrap_or_default();
+        let grid = match self.grid {
+            Some([columns, rows]) => format!(", in {columns}x{rows} cells"),
+            None => String::new(),
+        };
         let enrolled: String = self
             .enrolled
             .iter()
@@ -161,7 +158,7 @@ impl Printed for Summary<'_> {
     }
 }
 
-fn cycles(cost: &Cost) -> String {
+fn cycles_text(cost: &Cost) -> String {
     let typical = format!(
         "{} a frame, estimated for a Cortex-M4F without wait states",
         millions(cost.cycles)
@@ -176,13 +173,13 @@ fn cycles(cost: &Cost) -> String {
     }
 }
 
-fn pace(pace: &Pace) -> String {
+fn pace_text(pace: &Pace) -> String {
     let Pace { max_fps, buffered_rows, buffered_bytes, .. } = pace;
-    let (verdict, how) =
-        if pace.keeps_up { ("keeps up", "") } else { ("does NOT keep up", ", skipping frames") };
+    let verdict = if pace.keeps_up { "keeps up" } else { "does NOT keep up" };
+    let skipping = if pace.keeps_up { "" } else { ", skipping frames" };
     format!(
         "\nPace       {verdict}: {:.0}% of the processor, and {max_fps:.1} frames a second at most\n\
-         Buffer     {buffered_rows} rows, or {buffered_bytes} bytes besides the RAM above{how}",
+         Buffer     {buffered_rows} rows, or {buffered_bytes} bytes besides the RAM above{skipping}",
         100.0 * pace.load
     )
 }

@@ -89,12 +89,14 @@ fn run(command: Command, json: bool) -> Result<ExitCode, Failure> {
         Command::Cluster(command) => command.run(json),
         Command::Export(command) => command.run(json),
         Command::Peek(command) => command.run(json),
-        Command::Completions { shell } => {
-            // It panics if it cannot write, so it is not given standard output.
-            let mut script = Vec::new();
-            clap_complete::generate(shell, &mut Cli::command(), "covarium", &mut script);
-            Ok(io::stdout().write_all(&script).map_err(printing::on_stdout)?)
-        }
-    }
-    .map(|()| ExitCode::SUCCESS)
+        Command::Completions { shell } => print_completions(shell),
+    }?;
+    Ok(ExitCode::SUCCESS)
+}
+
+fn print_completions(shell: clap_complete::Shell) -> Result<(), Failure> {
+    // `generate` panics if it cannot write, so it writes to memory and not to standard output.
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Cli::command(), "covarium", &mut script);
+    Ok(io::stdout().write_all(&script).map_err(printing::on_stdout)?)
 }

@@ -94,6 +94,7 @@ impl Eval {
     }
 }
 
+/// What `cv` prints.
 #[derive(Serialize)]
 struct Validated {
     accuracy: f64,
@@ -102,6 +103,7 @@ struct Validated {
     folds: Vec<f64>,
 }
 
+/// What `eval` prints.
 #[derive(Serialize)]
 struct Evaluated<'a> {
     accuracy: f64,
@@ -121,12 +123,12 @@ struct ClassCounts<'a> {
 impl<'a> Evaluated<'a> {
     fn new(evaluation: &Evaluation, labels: &'a [String]) -> Self {
         let counts = |(class, label): (usize, &'a String)| {
-            let own = evaluation.filter(|attempt| attempt.class == class);
+            let of_class = evaluation.filter(|attempt| attempt.class == class);
             ClassCounts {
                 label,
-                images: own.pictures(),
-                right: own.count(|attempt| attempt.is_right),
-                unknown: own.count(|attempt| !attempt.is_known),
+                images: of_class.pictures(),
+                right: of_class.count(|attempt| attempt.is_right),
+                unknown: of_class.count(|attempt| !attempt.is_known),
             }
         };
         Self {
@@ -157,14 +159,8 @@ impl Printed for Evaluated<'_> {
             "Accuracy   {accuracy} of {} pictures\nUnknown    {unknown}\n\npictures   right  unknown  class",
             self.images
         );
-        for class in &self.classes {
-            text += &format!(
-                "\n{:8} {:7} {:8}  {}",
-                class.images,
-                class.right,
-                class.unknown,
-                printable(class.label)
-            );
+        for &ClassCounts { label, images, right, unknown } in &self.classes {
+            text += &format!("\n{images:8} {right:7} {unknown:8}  {}", printable(label));
         }
         text
     }

@@ -16,6 +16,9 @@ use crate::flags::files::FileFlags;
 use crate::printing::{Printed, as_field, print};
 use crate::terminal::TERMINAL;
 
+/// Frames that are classified in parallel before their answers are printed.
+const BATCH_FRAMES: usize = 256;
+
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
@@ -50,73 +53,69 @@ impl Predict {
             )));
         }
         let file = ModelFile::read(&self.model)?;
-        let (model, mut code) = (file.model()?, ExitCode::SUCCESS);
-        let (mut smoother, mut drawn) = (Smoother::new(), HashSet::new());
+        let model = file.model()?;
+        let mut exit_code = ExitCode::SUCCESS;
         let decoding = self.files.decoding()?;
         let mut sources = Vec::new();
         for path in &self.images {
             match decoding.sources(path) {
                 Ok(frames) => sources.extend(frames),
-                Err(error) => code = Failure::from(error).report(),
+                Err(error) => exit_code = Failure::from(error).report(),
             }
         }
-        for batch in sources.chunks(256) {
-            let answers: Vec<_> = batch
-                .par_iter()
-                .map(|source| covarium::predict(&model, source, &TERMINAL))
-                .collect();
+
+        let mut smoother = Smoother::new();
+        let mut drawn_names = HashSet::new();
+        let classify = |source: &Source| covarium::predict(&model, source, &TERMINAL);
+        for batch in sources.chunks(BATCH_FRAMES) {
+            let answers: Vec<_> = batch.par_iter().map(classify).collect();
             for (source, answer) in batch.iter().zip(answers) {
                 let answer = match answer {
                     Ok(answer) => answer.with_max_novelty(self.threshold.max_novelty()),
                     Err(error) => {
-                        code = Failure::from(error).report();
+                        exit_code = Failure::from(error).report();
                         continue;
                     }
                 };
-                let steady = self.smooth.then(|| smoother.update(answer.frame.label()));
-                let drawing = self
-                    .draw
-                    .as_ref()
-                    .map(|folder| draw(&model, &answer, source, folder, &mut drawn));
-                let rows = answer.cells.chunks(model.header().view.cells.width.into());
-                let line = Line {
-                    path: source.path().to_string_lossy(),
-                    frame: source.number(),
-                    name: source.to_string(),
-                    verdict: Verdict::new(&answer.frame),
-                    steady,
-                    cells: rows.map(|row| row.iter().map(Verdict::new).collect()).collect(),
-                    drawing: drawing.transpose()?,
-                };
+                let mut line = Line::new(&model, source, &answer);
+                if self.smooth {
+                    line.steady = Some(smoother.update(answer.frame.label()));
+                }
+                if let Some(folder) = &self.draw {
+                    line.drawing = Some(draw(&model, &answer, source, folder, &mut drawn_names)?);
+                }
                 print(&line, json)?;
             }
         }
-        Ok(code)
+        Ok(exit_code)
     }
 }
 
-/// Names the drawing after its picture, with a number if an earlier picture had that name.
+/// Draws an answer into `folder`, and gives the drawing's path. The drawing is named after its
+/// picture, with a number if an earlier picture had that name.
 fn draw(
     model: &Model,
     answer: &Answer,
     source: &Source,
     folder: &Path,
-    drawn: &mut HashSet<String>,
+    drawn_names: &mut HashSet<String>,
 ) -> Result<String, Error> {
     let mut stem = source.path().file_name().unwrap_or_default().to_string_lossy().into_owned();
     stem.extend(source.number().map(|number| format!("-frame-{number}")));
-    let mut names =
-        (1..).map(
-            |count| if count == 1 { format!("{stem}.svg") } else { format!("{stem}-{count}.svg") },
-        );
-    let path =
-        folder.join(names.find(|name| drawn.insert(name.to_lowercase())).unwrap_or_default());
+    let mut name = format!("{stem}.svg");
+    let mut namesakes = 1;
+    while !drawn_names.insert(name.to_lowercase()) {
+        namesakes += 1;
+        name = format!("{stem}-{namesakes}.svg");
+    }
+    let path = folder.join(name);
     std::fs::create_dir_all(folder)
         .map_err(|cause| Error::Io { path: folder.to_owned(), cause })?;
     covarium::draw(&model.header().view, answer, &path)?;
     Ok(path.to_string_lossy().into_owned())
 }
 
+/// The answer for a frame, or for one cell of its grid.
 #[derive(Serialize)]
 struct Verdict<'m> {
     label: &'m str,
@@ -127,20 +126,21 @@ struct Verdict<'m> {
 
 impl<'m> Verdict<'m> {
     fn new(prediction: &Prediction<'m>) -> Self {
-        let (best, novelty) = (prediction.best_guess(), prediction.novelty());
+        let best = prediction.best_guess();
         Self {
             label: best.label,
             confidence: best.confidence,
             known: prediction.is_known(),
-            novelty,
+            novelty: prediction.novelty(),
         }
     }
 }
 
+/// What is printed for one frame.
 #[derive(Serialize)]
 struct Line<'a> {
     path: Cow<'a, str>,
-    /// Its number in a dump of several frames.
+    /// The frame's number in a dump of several frames.
     #[serde(skip_serializing_if = "Option::is_none")]
     frame: Option<usize>,
     #[serde(skip)]
@@ -156,18 +156,34 @@ struct Line<'a> {
     drawing: Option<String>,
 }
 
+impl<'a> Line<'a> {
+    fn new(model: &Model, source: &'a Source, answer: &Answer<'a>) -> Self {
+        let rows = answer.cells.chunks(model.header().view.cells.width.into());
+        Self {
+            path: source.path().to_string_lossy(),
+            frame: source.number(),
+            name: source.to_string(),
+            verdict: Verdict::new(&answer.frame),
+            steady: None,
+            cells: rows.map(|row| row.iter().map(Verdict::new).collect()).collect(),
+            drawing: None,
+        }
+    }
+}
+
 impl Printed for Line<'_> {
     fn text(&self) -> String {
         let Verdict { label, confidence, known, novelty } = self.verdict;
-        let (path, label, known) =
-            (as_field(&self.name), as_field(label), if known { "known" } else { "unknown" });
+        let path = as_field(&self.name);
+        let label = as_field(label);
+        let known = if known { "known" } else { "unknown" };
         let name = |label: Option<&str>| as_field(label.unwrap_or("?"));
         let mut text = format!("{path}\t{label}\t{confidence:.3}\t{known}\t{novelty:.2}");
         text.extend(self.steady.map(|steady| format!("\t{}", name(steady))));
         if !self.cells.is_empty() {
             let row = |row: &Vec<Verdict>| {
-                Vec::from_iter(row.iter().map(|cell| name(cell.known.then_some(cell.label))))
-                    .join(", ")
+                let labels = row.iter().map(|cell| name(cell.known.then_some(cell.label)));
+                Vec::from_iter(labels).join(", ")
             };
             text += &format!("\t{}", Vec::from_iter(self.cells.iter().map(row)).join(" / "));
         }

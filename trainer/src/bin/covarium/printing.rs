@@ -7,7 +7,9 @@ use serde::Serialize;
 
 use crate::failure::Failure;
 
+/// A command's result, which can be printed as text or as JSON.
 pub trait Printed: Serialize {
+    /// The result as people read it, without a final line break.
     fn text(&self) -> String;
 }
 
@@ -21,21 +23,23 @@ pub fn print(result: &impl Printed, json: bool) -> Result<(), Failure> {
     Ok(written.map_err(on_stdout)?)
 }
 
+/// Names standard output as the place where a write failed.
 pub fn on_stdout(cause: io::Error) -> Error {
     Error::Io { path: "standard output".into(), cause }
 }
 
-/// A name that cannot break a line, add a column or command the terminal.
+/// Escapes a name's control characters, so that it cannot break a line, add a column or command the
+/// terminal.
 pub fn printable(name: &str) -> String {
-    name.chars()
-        .map(|character| {
-            if character.is_control() {
-                character.escape_default().to_string()
-            } else {
-                character.to_string()
-            }
-        })
-        .collect()
+    let mut text = String::new();
+    for character in name.chars() {
+        if character.is_control() {
+            text.extend(character.escape_default());
+        } else {
+            text.push(character);
+        }
+    }
+    text
 }
 
 /// A name as a field of a line. Such lines are often saved and opened in a spreadsheet, which must

@@ -78,7 +78,11 @@ struct Tried {
     flash_bytes: usize,
 }
 
-fn trade_off(tried: &[Tried]) -> String {
+/// The table of the sizes that were compared, or nothing if there was only one.
+fn trade_off_table(tried: &[Tried]) -> String {
+    if tried.len() < 2 {
+        return String::new();
+    }
     let mut text = String::from(
         "Sizes tried, in quick trials that are good only for comparing them:\n   \
          D  samples    cycles     RAM    flash  accuracy\n",
@@ -91,9 +95,10 @@ fn trade_off(tried: &[Tried]) -> String {
             "{dim:4} {samples:8} {cycles:>9} {ram_bytes:7} {flash_bytes:8} {accuracy:>9}{mark}\n"
         );
     }
-    if tried.len() > 1 { text + "\n" } else { String::new() }
+    text + "\n"
 }
 
+/// What `train` prints. The fields' names are the JSON keys.
 #[derive(Serialize)]
 struct Training<'m> {
     accuracy: Option<f64>,
@@ -143,7 +148,7 @@ impl<'m> Training<'m> {
 
 impl Printed for Training<'_> {
     fn text(&self) -> String {
-        let accuracy = match self.accuracy {
+        let mut accuracy = match self.accuracy {
             Some(accuracy) => {
                 format!("{}, cross-validated on {} pictures", percent(accuracy), self.tested)
             }
@@ -152,22 +157,16 @@ impl Printed for Training<'_> {
             }
             None => "unknown: no class has two different pictures".into(),
         };
-        let accuracy = accuracy
-            + &self
-                .cell_accuracy
-                .map(|cells| format!("; {} of their cells", percent(cells)))
-                .unwrap_or_default();
-        let condensed = self.uncondensed_accuracy.map(|whole| {
-            format!(
+        if let Some(cells) = self.cell_accuracy {
+            accuracy += &format!("; {} of their cells", percent(cells));
+        }
+        if let Some(whole) = self.uncondensed_accuracy {
+            accuracy += &format!(
                 "\n           The gallery was condensed to fit the flash; whole, it has {}",
                 percent(whole)
-            )
-        });
-        format!(
-            "{}Accuracy   {accuracy}{}\n{}",
-            trade_off(&self.trade_off),
-            condensed.unwrap_or_default(),
-            self.summary.text()
-        )
+            );
+        }
+        let table = trade_off_table(&self.trade_off);
+        format!("{table}Accuracy   {accuracy}\n{}", self.summary.text())
     }
 }

@@ -1,20 +1,22 @@
 //! Cameras as users type them: `FORMAT:WxH`, and then any details, each after a comma.
 
 use covarium_core::pixels::Tone;
-use covarium_core::{Camera, Orientation, PixelFormat, Window};
+use covarium_core::{Camera, Orientation, PixelFormat, Size, Window};
 
 use super::parse_size;
 
+/// The details that may follow the size, as an error lists them.
 const DETAILS: &str = "stride=BYTES, window=WxH+LEFT+TOP, turn=HOW, bits=N, black=LEVEL, gains=RED/GREEN/BLUE, encoded";
-/// A white-balance gain of 1.
+/// A white-balance gain of 1, in the fixed point that the device uses.
 const UNIT_GAIN: f32 = 256.0;
 
 /// Parses a camera such as `rgb565be:320x240` or `grey8:324x244,window=320x240+2+2,turn=rotate180`.
 pub fn parse_camera(text: &str) -> Result<Camera, String> {
     let text = text.to_ascii_lowercase().replace("gray", "grey");
     let mut items = text.split(',').map(str::trim);
-    let (format, size) = (items.next().and_then(|first| first.split_once(':')))
-        .ok_or("expected FORMAT:WxH, such as rgb565be:320x240")?;
+    let first = items.next().unwrap_or_default();
+    let (format, size) =
+        first.split_once(':').ok_or("expected FORMAT:WxH, such as rgb565be:320x240")?;
     let size = parse_size(size)?;
     let camera = Camera::new(parse_format(format.trim())?, size.width, size.height);
     let camera = items.try_fold(camera, with_detail)?;
@@ -22,8 +24,10 @@ pub fn parse_camera(text: &str) -> Result<Camera, String> {
 }
 
 fn parse_format(name: &str) -> Result<PixelFormat, String> {
-    let plain = |name: &str| name.replace(['-', '_'], "");
-    let found = PixelFormat::ALL.into_iter().find(|format| plain(format.name()) == plain(name));
+    let without_separators = |name: &str| name.replace(['-', '_'], "");
+    let found = PixelFormat::ALL
+        .into_iter()
+        .find(|format| without_separators(format.name()) == without_separators(name));
     found.ok_or_else(|| {
         let all = PixelFormat::ALL.map(PixelFormat::name);
         let alike = Vec::from_iter(all.into_iter().filter(|own| own.starts_with(name)));
@@ -32,14 +36,17 @@ fn parse_format(name: &str) -> Result<PixelFormat, String> {
     })
 }
 
+/// Applies one detail, such as `stride=700`, to a camera.
 fn with_detail(camera: Camera, detail: &str) -> Result<Camera, String> {
     let (key, value) = detail.split_once('=').unwrap_or((detail, ""));
-    let (key, value, tone) = (key.trim(), value.trim(), camera.tone());
-    if matches!(key, "bits" | "black" | "gains" | "encoded") && camera.format().raw_bits().is_none()
-    {
+    let key = key.trim();
+    let value = value.trim();
+    let tone = camera.tone();
+    let is_for_raw_formats = matches!(key, "bits" | "black" | "gains" | "encoded");
+    if is_for_raw_formats && camera.format().raw_bits().is_none() {
         return Err(format!("`{key}` is for the grey16 and bayer formats only"));
     }
-    match key {
+    let changed = match key {
         "stride" => value.parse().ok().map(|stride| camera.with_stride(stride)),
         "window" => parse_window(value).map(|window| camera.with_window(window)),
         "turn" => Some(camera.with_orientation(parse_turn(value)?)),
@@ -55,14 +62,14 @@ fn with_detail(camera: Camera, detail: &str) -> Result<Camera, String> {
         }
         "encoded" if value.is_empty() => Some(camera.with_tone(Tone { linear: false, ..tone })),
         _ => None,
-    }
-    .ok_or_else(|| format!("cannot read `{detail}`; the details are {DETAILS}"))
+    };
+    changed.ok_or_else(|| format!("cannot read `{detail}`; the details are {DETAILS}"))
 }
 
 fn parse_window(text: &str) -> Option<Window> {
     let [size, left, top] = Vec::from_iter(text.split('+')).try_into().ok()?;
-    let (size, left, top) = (parse_size(size).ok()?, left.parse().ok()?, top.parse().ok()?);
-    Some(Window { left, top, width: size.width, height: size.height })
+    let Size { width, height } = parse_size(size).ok()?;
+    Some(Window { left: left.parse().ok()?, top: top.parse().ok()?, width, height })
 }
 
 fn parse_turn(name: &str) -> Result<Orientation, String> {

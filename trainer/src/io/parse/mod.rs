@@ -9,11 +9,11 @@ pub use camera::parse_camera;
 /// Parses a size such as `96x96`.
 pub fn parse_size(text: &str) -> Result<Size, String> {
     let side = |side: &str| side.trim().parse().ok().filter(|&side| side > 0);
-    let sides =
-        text.split_once(['x', 'X', '×']).and_then(|(width, height)| side(width).zip(side(height)));
-    sides
-        .map(|(width, height)| Size::new(width, height))
-        .ok_or("expected a width and a height, such as 96x96".into())
+    let size = || {
+        let (width, height) = text.split_once(['x', 'X', '×'])?;
+        Some(Size::new(side(width)?, side(height)?))
+    };
+    size().ok_or("expected a width and a height, such as 96x96".into())
 }
 
 /// Parses a number of bytes, such as `64K`.
@@ -37,7 +37,8 @@ pub fn parse_clock(text: &str) -> Result<f64, String> {
     hertz.map(|hertz| hertz as f64).ok_or("expected a clock in hertz, such as 80MHz".into())
 }
 
-/// A number, then perhaps K, M or G for the powers of `thousand`, then perhaps one of `units`.
+/// Parses a number with an optional K, M or G, which are powers of `thousand`, and then optionally
+/// one of `units`.
 fn parse_quantity(text: &str, thousand: f64, units: &[&str]) -> Option<usize> {
     let text = text.trim().to_ascii_lowercase().replace('_', "");
     let text = units.iter().find_map(|unit| text.strip_suffix(unit)).unwrap_or(&text);
@@ -47,6 +48,7 @@ fn parse_quantity(text: &str, thousand: f64, units: &[&str]) -> Option<usize> {
     let (number, power) = prefixed.unwrap_or((text, 0));
     let value = number.trim().parse::<f64>().ok()? * thousand.powi(power);
     // A bare fraction is a mistake, such as a missing M or a point between thousands.
-    ((0.0..1e15).contains(&value) && (power > 0 || !number.contains('.') || number.contains('e')))
-        .then_some(value.round() as usize)
+    let is_bare_fraction = power == 0 && number.contains('.') && !number.contains('e');
+    let is_in_range = (0.0..1e15).contains(&value);
+    (is_in_range && !is_bare_fraction).then_some(value.round() as usize)
 }

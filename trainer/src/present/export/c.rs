@@ -1,25 +1,26 @@
 //! A model as a C header.
 
-use covarium_core::Camera;
 use covarium_core::pixels::Tone;
+use covarium_core::{Camera, Size};
 
 use super::Export;
 
+/// `upper` is the prefix of every name, in capitals.
 pub fn header(export: &Export, upper: &str) -> String {
-    let (lower, summary, lines) =
-        (upper.to_ascii_lowercase(), export.summary(), export.byte_lines());
-    let (bytes, workspace, count) =
-        (export.bytes.len(), export.cost.workspace_bytes, export.classes.len());
+    let lower = upper.to_ascii_lowercase();
+    let summary = export.summary();
+    let lines = export.byte_lines();
+    let bytes = export.bytes.len();
+    let workspace = export.cost.workspace_bytes;
+    let count = export.classes.len();
     let classes = export.classes.iter().enumerate();
     let constants: String =
         classes.map(|(class, (_, name))| format!("#define {upper}_{name} {class}\n")).collect();
     let labels: String =
         export.classes.iter().map(|(label, _)| format!("    \"{}\",\n", escaped(label))).collect();
     let camera = initialiser(&export.camera);
-    let (row, frame) = (
-        export.camera.stride(),
-        export.camera.stride().saturating_mul(export.camera.size().height.into()),
-    );
+    let row_bytes = export.camera.stride();
+    let frame_bytes = row_bytes.saturating_mul(export.camera.size().height.into());
     format!(
         "{summary}
 
@@ -29,8 +30,8 @@ pub fn header(export: &Export, upper: &str) -> String {
 /* Initialises a covarium_camera_t. */
 #define {upper}_CAMERA \\
     {camera}
-#define {upper}_ROW_BYTES {row}
-#define {upper}_FRAME_BYTES {frame}
+#define {upper}_ROW_BYTES {row_bytes}
+#define {upper}_FRAME_BYTES {frame_bytes}
 /* What covarium_start() needs with that camera. */
 #define {upper}_WORKSPACE_BYTES {workspace}
 
@@ -48,28 +49,28 @@ static const unsigned char {lower}_data[{upper}_BYTES] = {{
     )
 }
 
-/// Every field in order, as C++ before 2020 cannot name them.
+/// Lists every field of a `covarium_camera_t` in order, as C++ before 2020 cannot name them.
 fn initialiser(camera: &Camera) -> String {
     let constant = |name: &str| name.to_ascii_uppercase().replace('-', "_");
-    let (format, turn) = (constant(camera.format().name()), constant(camera.orientation().name()));
-    let (size, stride, window) = (camera.size(), camera.stride(), camera.window());
+    let format = constant(camera.format().name());
+    let turn = constant(camera.orientation().name());
+    let Size { width, height } = camera.size();
+    let stride = camera.stride();
+    let window = camera.window();
+    let window =
+        format!("{{{}, {}, {}, {}}}", window.left, window.top, window.width, window.height);
     let Tone { black_level, white_balance: [red, green, blue], linear } = camera.tone();
+    let bits = camera.format().raw_bits().unwrap_or(0);
+    let is_encoded = u8::from(!linear);
+    let tone = format!("{{{bits}, {black_level}, {{{red}, {green}, {blue}}}, {is_encoded}}}");
     format!(
-        "{{COVARIUM_FORMAT_{format}, {}, {}, {stride}, {{{}, {}, {}, {}}}, COVARIUM_TURN_{turn}, \\\n     \
-         {{{}, {black_level}, {{{red}, {green}, {blue}}}, {}}}}}",
-        size.width,
-        size.height,
-        window.left,
-        window.top,
-        window.width,
-        window.height,
-        camera.format().raw_bits().unwrap_or(0),
-        u8::from(!linear)
+        "{{COVARIUM_FORMAT_{format}, {width}, {height}, {stride}, {window}, COVARIUM_TURN_{turn}, \\\n     \
+         {tone}}}"
     )
 }
 
-/// Octal escapes have a fixed length, unlike hexadecimal ones. A question mark could start a
-/// trigraph.
+/// Escapes text for a C string. Octal escapes are used because hexadecimal ones have no fixed
+/// length, and a question mark is escaped because it could start a trigraph.
 fn escaped(text: &str) -> String {
     let escape = |byte: u8| match byte {
         b'"' | b'\\' | b'?' => format!("\\{}", char::from(byte)),

@@ -2,38 +2,37 @@
 
 use std::collections::HashMap;
 
-/// With a prefix of as many, a name still differs within the 63 characters that C promises to tell
+/// A prefix and a name of this length each still fit in the 63 characters that C promises to tell
 /// apart.
-const MOST_CHARACTERS: usize = 24;
+const MAX_CHARACTERS: usize = 24;
 
-/// Capitals and digits, with single underscores between the words. It may be empty.
-fn words(text: &str) -> String {
+/// Keeps only capitals and digits, with single underscores between words. It may give nothing.
+fn upper_snake_case(text: &str) -> String {
     let ascii = deunicode::deunicode_with_tofu(text, " ").to_ascii_uppercase();
-    let words = ascii.split(|character: char| !character.is_ascii_alphanumeric());
-    let mut joined = Vec::from_iter(words.filter(|word| !word.is_empty())).join("_");
-    joined.truncate(MOST_CHARACTERS);
+    let parts = ascii.split(|character: char| !character.is_ascii_alphanumeric());
+    let mut joined = Vec::from_iter(parts.filter(|part| !part.is_empty())).join("_");
+    joined.truncate(MAX_CHARACTERS);
     joined.trim_end_matches('_').to_owned()
 }
 
-/// What C's names start with. It keeps clear of those in `covarium.h`.
+/// The prefix of the names in a C header. It never clashes with the names in `covarium.h`.
 pub fn prefix(name: &str) -> String {
-    match words(name) {
-        words if words.is_empty() => "MODEL".into(),
-        words if words == "COVARIUM" => "COVARIUM_EXPORT".into(),
-        words if words.starts_with(|first: char| first.is_ascii_digit()) => {
-            format!("MODEL_{words}")
-        }
-        words => words,
+    match upper_snake_case(name) {
+        name if name.is_empty() => "MODEL".into(),
+        name if name == "COVARIUM" => "COVARIUM_EXPORT".into(),
+        name if name.starts_with(|first: char| first.is_ascii_digit()) => format!("MODEL_{name}"),
+        name => name,
     }
 }
 
-/// A distinct name for each label. Those that would be alike, or empty, end in their class's
-/// number.
+/// A distinct name for each label. A name that would be empty or clash with another ends in its
+/// class's number.
 pub fn of_classes(labels: &[&str]) -> Vec<String> {
-    let mut names = Vec::from_iter(labels.iter().map(|label| words(label)));
+    let mut names = Vec::from_iter(labels.iter().map(|label| upper_snake_case(label)));
     let mut is_numbered = vec![false; labels.len()];
-    // Numbered names differ from each other, but one may now equal a plain one.
+    // Numbered names differ from each other, but one may equal a plain name, so repeat.
     loop {
+        // The empty name starts with one use, so that it always counts as a clash.
         let mut uses = HashMap::from([(String::new(), 1)]);
         names.iter().for_each(|name| *uses.entry(name.clone()).or_default() += 1);
         let clashing =

@@ -13,7 +13,7 @@ use crate::cost::{Cost, usual_camera};
 use crate::io::model_file::ModelFile;
 use crate::io::output;
 
-/// Every export starts with this, by which it is told from a file that someone wrote.
+/// Every export starts with this mark, which tells it from a file that someone wrote.
 const FIRST_LINE: &str =
     "/* Written by `covarium export`. Exporting again replaces this file. */\n";
 const KIND: output::FileKind = output::FileKind {
@@ -31,7 +31,7 @@ pub enum Language {
 }
 
 impl Language {
-    /// The one that a file's extension stands for.
+    /// The language that a file's extension stands for.
     pub fn of_file(path: &Path) -> Option<Self> {
         match path.extension()?.to_ascii_lowercase().to_str()? {
             "h" | "hh" | "hpp" | "hxx" => Some(Self::C),
@@ -47,18 +47,18 @@ pub struct Export<'m> {
     bytes: &'m [u8],
     model: Model<'m>,
     camera: Camera,
-    /// What it needs with that camera.
+    /// What the model needs with the camera that it is exported for.
     pub cost: Cost,
     /// Each class's label, and the name of its constant after any prefix.
     pub classes: Vec<(&'m str, String)>,
 }
 
 impl<'m> Export<'m> {
-    /// For a camera, or else the model's [usual one](usual_camera).
+    /// Prepares an export for `camera`, or else for the model's [usual one](usual_camera).
     pub fn new(file: &'m ModelFile, camera: Option<Camera>) -> Result<Self, Error> {
         let model = file.model()?;
-        let (camera, labels) =
-            (camera.unwrap_or(usual_camera(&model.header().view)), Vec::from_iter(model.labels()));
+        let camera = camera.unwrap_or(usual_camera(&model.header().view));
+        let labels = Vec::from_iter(model.labels());
         Ok(Self {
             bytes: &file.bytes()[..model.stored_len()],
             model,
@@ -70,14 +70,14 @@ impl<'m> Export<'m> {
 
     /// The source code, which is all ASCII. In C, every name starts with a form of `name`.
     pub fn source(&self, language: Language, name: &str) -> String {
-        FIRST_LINE.to_owned()
-            + &match language {
-                Language::C => c::header(self, &identifiers::prefix(name)),
-                Language::Rust => rust::module(self),
-            }
+        let body = match language {
+            Language::C => c::header(self, &identifiers::prefix(name)),
+            Language::Rust => rust::module(self),
+        };
+        format!("{FIRST_LINE}{body}")
     }
 
-    /// Writes it atomically. Of files that are there already, only another export is replaced.
+    /// Writes the source atomically. An existing file is replaced only if it is another export.
     pub fn write(&self, path: &Path, language: Language, name: &str) -> Result<(), Error> {
         KIND.write(path, self.source(language, name).as_bytes())
     }
@@ -89,10 +89,11 @@ impl<'m> Export<'m> {
         self.bytes.chunks(16).map(|bytes| format!("   {}\n", line(bytes))).collect()
     }
 
+    /// The comment that opens the source in both languages.
     fn summary(&self) -> String {
         let view = self.model.header().view;
-        let (colour, features) =
-            (if view.colour { "colour" } else { "grey" }, self.cost.cargo_features.join(","));
+        let colour = if view.colour { "colour" } else { "grey" };
+        let features = self.cost.cargo_features.join(",");
         format!(
             "/* A {} {colour} model. With its camera it needs the features\n * {features} */",
             view.size

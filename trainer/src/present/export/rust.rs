@@ -1,19 +1,21 @@
 //! A model as a Rust module.
 
-use covarium_core::Camera;
+use covarium_core::{Camera, Size};
 
 use super::Export;
 
-/// On every item, as a file that `include!` reads can have no inner attribute.
-const QUIET: &str = "#[allow(dead_code)]\n#[rustfmt::skip]";
+/// These go on every item, as a file that `include!` reads can have no inner attribute.
+const ATTRIBUTES: &str = "#[allow(dead_code)]\n#[rustfmt::skip]";
 
 pub fn module(export: &Export) -> String {
-    let (summary, lines, camera) =
-        (export.summary(), export.byte_lines(), expression(&export.camera));
-    let (bytes, workspace, count) =
-        (export.bytes.len(), export.cost.workspace_bytes, export.classes.len());
+    let summary = export.summary();
+    let lines = export.byte_lines();
+    let camera = expression(&export.camera);
+    let bytes = export.bytes.len();
+    let workspace = export.cost.workspace_bytes;
+    let count = export.classes.len();
     let constant = |(class, (_, name))| {
-        format!("/// The number of a class.\n{QUIET}\npub const {name}: usize = {class};\n")
+        format!("/// The number of a class.\n{ATTRIBUTES}\npub const {name}: usize = {class};\n")
     };
     let constants: String = export.classes.iter().cloned().enumerate().map(constant).collect();
     let labels: String = export
@@ -25,24 +27,24 @@ pub fn module(export: &Export) -> String {
         "{summary}
 
 /// The camera that the model was exported for.
-{QUIET}
+{ATTRIBUTES}
 pub const CAMERA: covarium_core::Camera = {{
     use covarium_core::pixels::*;
     {camera}
 }};
 
 /// What `Pipeline::new` needs with that camera.
-{QUIET}
+{ATTRIBUTES}
 pub const WORKSPACE_BYTES: usize = {workspace};
 
 {constants}
 /// The classes' names, in the order of their numbers.
-{QUIET}
+{ATTRIBUTES}
 pub const LABELS: [&str; {count}] = [
 {labels}];
 
 /// The model, for `Model::load`.
-{QUIET}
+{ATTRIBUTES}
 pub static DATA: [u8; {bytes}] = [
 {lines}];
 "
@@ -51,24 +53,25 @@ pub static DATA: [u8; {bytes}] = [
 
 /// The `Debug` form of each value is also its expression, given the variants' imports.
 fn expression(camera: &Camera) -> String {
-    let (format, size) = (camera.format(), camera.size());
-    let (plain, mut text) = (
-        Camera::new(format, size.width, size.height),
-        format!(
-            "#[allow(unused_imports)]\n    use {{BayerPattern::*, YuvRange::*}};\n    Camera::new(PixelFormat::{format:?}, {}, {})",
-            size.width, size.height
-        ),
+    let format = camera.format();
+    let Size { width, height } = camera.size();
+    let plain = Camera::new(format, width, height);
+    let mut text = format!(
+        "#[allow(unused_imports)]\n    use {{BayerPattern::*, YuvRange::*}};\n    \
+         Camera::new(PixelFormat::{format:?}, {width}, {height})"
     );
-    for (differs, call) in [
-        (camera.stride() != plain.stride(), format!("with_stride({})", camera.stride())),
-        (camera.window() != plain.window(), format!("with_window({:?})", camera.window())),
-        (
-            camera.orientation() != plain.orientation(),
-            format!("with_orientation(Orientation::{:?})", camera.orientation()),
-        ),
-        (camera.tone() != plain.tone(), format!("with_tone({:?})", camera.tone())),
-    ] {
-        text.extend(differs.then(|| format!("\n        .{call}")));
+    let mut add_call = |call: String| text += &format!("\n        .{call}");
+    if camera.stride() != plain.stride() {
+        add_call(format!("with_stride({})", camera.stride()));
+    }
+    if camera.window() != plain.window() {
+        add_call(format!("with_window({:?})", camera.window()));
+    }
+    if camera.orientation() != plain.orientation() {
+        add_call(format!("with_orientation(Orientation::{:?})", camera.orientation()));
+    }
+    if camera.tone() != plain.tone() {
+        add_call(format!("with_tone({:?})", camera.tone()));
     }
     text
 }

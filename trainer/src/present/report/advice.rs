@@ -4,33 +4,38 @@ use maud::{Markup, html};
 
 use super::Subject;
 use super::pictures::Pictures;
-use crate::apply::evaluate::is_one_class;
+use super::tally::OTHER_CLASS;
 use crate::plan::budget::limits_needed_by;
 use crate::present::figures::{millions, percent};
 
-/// Two classes are confused from this many mistakes between them, if those are this share of their
-/// pictures.
-const CONFUSED: (usize, f32) = (2, 0.05);
-const MOST_PAIRS: usize = 3;
-/// The most classes that one sentence names.
-const MOST_NAMES: usize = 6;
+/// Two classes count as confused from this many mistakes between them, provided that the mistakes
+/// are also [`MIN_CONFUSED_SHARE`] of their pictures.
+const MIN_CONFUSED_PICTURES: usize = 2;
+const MIN_CONFUSED_SHARE: f32 = 0.05;
+/// Pairs of confused classes that the advice names.
+const MAX_PAIRS: usize = 3;
+/// Classes that one sentence names.
+const MAX_NAMES: usize = 6;
 const ENOUGH_PICTURES: usize = 30;
-/// A class under this recall is weak. With fewer pictures than this, that cannot be told.
-const WEAK: (f32, usize) = (0.8, 10);
-/// Accuracies under which a larger model, or another method, is worth a try.
-const GOOD: f32 = 0.95;
-const POOR: f32 = 0.7;
+/// A class with a lower recall than this needs more pictures.
+const WEAK_RECALL: f32 = 0.8;
+const MIN_PICTURES_TO_JUDGE_RECALL: usize = 10;
+/// Below this accuracy, a larger model is worth a try.
+const GOOD_ACCURACY: f32 = 0.95;
+/// Below this accuracy, another method is worth a try.
+const POOR_ACCURACY: f32 = 0.7;
 /// A model of this many cycles is about as large as the presets go.
 const LARGE_CYCLES: u64 = 5_000_000;
 /// About four times the share of ordinary frames that is unknown.
-const OFTEN_UNKNOWN: f32 = 0.15;
-/// A cheaper size is as good if it lost no more accuracy than this, on at least so many pictures.
-const AS_GOOD: (f32, usize) = (0.005, 100);
+const HIGH_UNKNOWN_RATE: f32 = 0.15;
+/// A cheaper model is as good as the chosen one if it lost no more accuracy than this.
+const NEGLIGIBLE_LOSS: f32 = 0.005;
+const MIN_PICTURES_TO_COMPARE_SIZES: usize = 100;
 
 pub fn advice(subject: &Subject, pictures: &Pictures) -> Vec<Markup> {
     let mut advice = Vec::from_iter(conflicts(subject, pictures));
     advice.extend(mislabelled(subject));
-    advice.extend(let_through(subject));
+    advice.extend(others_pass_as_known(subject));
     advice.extend(untaught(subject));
     advice.extend(confused(subject));
     advice.extend(few_pictures(subject));
@@ -40,15 +45,16 @@ pub fn advice(subject: &Subject, pictures: &Pictures) -> Vec<Markup> {
     advice
 }
 
+/// A list of class names for a sentence, or `None` if there are none.
 fn names<'a>(names: impl Iterator<Item = &'a str>) -> Option<Markup> {
     let names = Vec::from_iter(names);
     (!names.is_empty()).then(|| {
         html! {
-            @for (place, name) in names.iter().take(MOST_NAMES).enumerate() {
-                @if place > 0 { ", " }
+            @for (index, name) in names.iter().take(MAX_NAMES).enumerate() {
+                @if index > 0 { ", " }
                 bdi { (name) }
             }
-            @if names.len() > MOST_NAMES { " and " (names.len() - MOST_NAMES) " more" }
+            @if names.len() > MAX_NAMES { " and " (names.len() - MAX_NAMES) " more" }
         }
     })
 }
@@ -64,9 +70,11 @@ fn mislabelled(Subject { tally, .. }: &Subject) -> Option<Markup> {
     })
 }
 
-fn untaught(Subject { tally, model, controls, .. }: &Subject) -> Option<Markup> {
-    let foreign = tally.names.iter().copied().skip(model.labels().count());
-    names(foreign.filter(|_| !is_one_class(model))).map(|names| {
+fn untaught(Subject { tally, controls, .. }: &Subject) -> Option<Markup> {
+    if tally.is_one_class {
+        return None;
+    }
+    names(tally.names[tally.taught_classes..].iter().copied()).map(|names| {
         html! {
             b { "The model was never taught these classes: " } (names)
             ". Their pictures count as wrong. Train with them, or add each with "
@@ -75,11 +83,12 @@ fn untaught(Subject { tally, model, controls, .. }: &Subject) -> Option<Markup> 
     })
 }
 
-fn confused(Subject { tally, model, .. }: &Subject) -> Vec<Markup> {
+fn confused(Subject { tally, .. }: &Subject) -> Vec<Markup> {
     let pictures = |[a, b]: [usize; 2]| tally.pictures(a) + tally.pictures(b);
     let pairs = tally.confusions().into_iter().filter(|&(pair, count)| {
-        let is_frequent = count >= CONFUSED.0 && count as f32 >= CONFUSED.1 * pictures(pair) as f32;
-        is_frequent && pair[1] < model.labels().count()
+        let is_frequent = count >= MIN_CONFUSED_PICTURES
+            && count as f32 >= MIN_CONFUSED_SHARE * pictures(pair) as f32;
+        is_frequent && pair[1] < tally.taught_classes
     });
     let sentence = |(pair @ [a, b], count): ([usize; 2], usize)| {
         html! {
@@ -87,7 +96,7 @@ fn confused(Subject { tally, model, .. }: &Subject) -> Vec<Markup> {
             bdi { (tally.names[b]) } ", in " (count) " of their " (pictures(pair)) " pictures."
         }
     };
-    let mut advice = Vec::from_iter(pairs.take(MOST_PAIRS).map(sentence));
+    let mut advice = Vec::from_iter(pairs.take(MAX_PAIRS).map(sentence));
     if let Some(last) = advice.last_mut() {
         *last = html! {
             (last) " If the device need not tell such classes apart, join their folders. If it "
@@ -107,9 +116,12 @@ fn conflicts(Subject { duplicates, .. }: &Subject, pictures: &Pictures) -> Optio
     })
 }
 
-fn let_through(Subject { tally, model, controls, .. }: &Subject) -> Option<Markup> {
-    let caught = is_one_class(model).then(|| tally.recall(1))??;
-    (caught < GOOD).then(|| {
+fn others_pass_as_known(Subject { tally, controls, .. }: &Subject) -> Option<Markup> {
+    if !tally.is_one_class {
+        return None;
+    }
+    let caught = tally.recall(OTHER_CLASS)?;
+    (caught < GOOD_ACCURACY).then(|| {
         html! {
             b { (percent(1.0 - caught)) " of the other pictures pass as known." } " Lower "
             code { (controls.max_novelty) } ", or train with a class for them as well."
@@ -122,16 +134,18 @@ fn few_pictures(Subject { tally, duplicates, model, .. }: &Subject) -> Option<Ma
     let is_small = |class: usize| {
         duplicates.as_ref().is_some_and(|duplicates| duplicates.distinct[class] < ENOUGH_PICTURES)
     };
-    let is_short = |&class: &usize| {
-        let is_weak = tally.recall(class).is_some_and(|recall| recall < WEAK.0);
-        let is_untested = duplicates.is_some() && tally.pictures(class) == 0;
-        !is_one_class(model) && (is_untested || (is_weak && tally.pictures(class) >= WEAK.1))
-            || is_small(class)
+    let is_weak = |class: usize| {
+        let has_low_recall = tally.recall(class).is_some_and(|recall| recall < WEAK_RECALL);
+        has_low_recall && tally.pictures(class) >= MIN_PICTURES_TO_JUDGE_RECALL
     };
-    let short = Vec::from_iter((0..model.header().classifier.classes).filter(is_short));
-    names(short.iter().map(|&class| tally.names[class])).map(|names| {
+    let is_untested = |class: usize| duplicates.is_some() && tally.pictures(class) == 0;
+    let needs_pictures = |&class: &usize| {
+        is_small(class) || (!tally.is_one_class && (is_untested(class) || is_weak(class)))
+    };
+    let classes = Vec::from_iter((0..model.header().classifier.classes).filter(needs_pictures));
+    names(classes.iter().map(|&class| tally.names[class])).map(|names| {
         html! {
-            b { @if short.len() == 1 { "This class needs" } @else { "These classes need" } " more pictures: " }
+            b { @if classes.len() == 1 { "This class needs" } @else { "These classes need" } " more pictures: " }
             (names) ". A class should have " (ENOUGH_PICTURES) " to train on, and twice what it has "
             "now if its recall is low. Vary the light, the distance and the piece that they show: "
             "duplicates and bursts teach little."
@@ -140,8 +154,9 @@ fn few_pictures(Subject { tally, duplicates, model, .. }: &Subject) -> Option<Ma
 }
 
 fn often_unknown(Subject { tally, max_novelty, .. }: &Subject) -> Option<Markup> {
-    let rate = tally.own_unknown_rate.filter(|_| *max_novelty >= 1.0)?;
-    (rate > OFTEN_UNKNOWN).then(|| {
+    let rate = tally.taught.unknown_rate()? as f32;
+    // A lowered threshold is meant to call more pictures unknown.
+    (*max_novelty >= 1.0 && rate > HIGH_UNKNOWN_RATE).then(|| {
         html! {
             b { (percent(rate)) " of the pictures of taught classes are unknown" }
             ", where about 4% is usual. They differ from the training pictures, perhaps in "
@@ -150,28 +165,41 @@ fn often_unknown(Subject { tally, max_novelty, .. }: &Subject) -> Option<Markup>
     })
 }
 
-fn model_size(Subject { tally, trained, cost, model, controls, .. }: &Subject) -> Option<Markup> {
-    let accuracy = tally.own_accuracy?;
-    if is_one_class(model) || tally.cases.len() < ENOUGH_PICTURES {
-        return None;
-    } else if accuracy < GOOD {
-        let (may_grow, is_poor) = (cost.cycles < LARGE_CYCLES, accuracy < POOR);
-        let advice = html! {
-            @if may_grow {
-                b { "Try a larger model" } " with " code { (controls.accurate_preset) }
-                ", if the device can spare 10 M cycles and 48 KB of RAM. "
-            }
-            @if is_poor {
-                b { "Do the classes differ in shape" } ", and not in texture or colour? Then a "
-                "convolutional network will do better than Covarium."
-            }
-        };
-        return (may_grow || is_poor).then_some(advice);
+fn model_size(subject: &Subject) -> Option<Markup> {
+    let tally = &subject.tally;
+    let accuracy = tally.taught.accuracy()? as f32;
+    if tally.is_one_class || tally.all.pictures() < ENOUGH_PICTURES {
+        None
+    } else if accuracy < GOOD_ACCURACY {
+        stronger_model(subject, accuracy)
+    } else {
+        cheaper_model(subject)
     }
-    let trained = trained.filter(|trained| trained.estimate.pictures() >= AS_GOOD.1)?;
+}
+
+fn stronger_model(Subject { cost, controls, .. }: &Subject, accuracy: f32) -> Option<Markup> {
+    let may_grow = cost.cycles < LARGE_CYCLES;
+    let is_poor = accuracy < POOR_ACCURACY;
+    let advice = html! {
+        @if may_grow {
+            b { "Try a larger model" } " with " code { (controls.accurate_preset) }
+            ", if the device can spare 10 M cycles and 48 KB of RAM. "
+        }
+        @if is_poor {
+            b { "Do the classes differ in shape" } ", and not in texture or colour? Then a "
+            "convolutional network will do better than Covarium."
+        }
+    };
+    (may_grow || is_poor).then_some(advice)
+}
+
+fn cheaper_model(Subject { trained, cost, controls, .. }: &Subject) -> Option<Markup> {
+    let trained =
+        trained.filter(|trained| trained.estimate.pictures() >= MIN_PICTURES_TO_COMPARE_SIZES)?;
     let chosen = trained.trade_off.iter().find(|tried| tried.is_chosen)?;
     let cheaper = trained.trade_off.iter().find(|tried| {
-        3 * tried.cost.cycles < 2 * cost.cycles && tried.accuracy >= chosen.accuracy - AS_GOOD.0
+        let saves_a_third = 3 * tried.cost.cycles < 2 * cost.cycles;
+        saves_a_third && tried.accuracy >= chosen.accuracy - NEGLIGIBLE_LOSS
     })?;
     let limit = limits_needed_by(&cheaper.cost).cycles?;
     Some(html! {
@@ -181,12 +209,12 @@ fn model_size(Subject { tally, trained, cost, model, controls, .. }: &Subject) -
     })
 }
 
-fn next_step(Subject { trained, model, controls, .. }: &Subject) -> Markup {
+fn next_step(Subject { tally, trained, model, controls, .. }: &Subject) -> Markup {
     html! {
         @if trained.is_none() {
             b { "When this is good enough" } ", build it into the firmware with "
             code { (controls.export) } "."
-        } @else if is_one_class(model) {
+        } @else if tally.is_one_class {
             b { "Test it on bad examples." } " With one class, a model only says whether a frame is "
             "known. Put new good pictures in a folder named " @for label in model.labels() { bdi { (label) } }
             " and bad ones in another, and run " code { (controls.evaluate) } "."

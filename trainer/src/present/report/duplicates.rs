@@ -4,9 +4,9 @@ use crate::data::duplicates::exact_duplicates;
 use crate::data::training_set::TrainingSet;
 
 pub struct Duplicates {
-    /// For each class, its pictures without their exact duplicates.
+    /// For each class, the number of its pictures, not counting exact duplicates.
     pub distinct: Vec<usize>,
-    /// The same picture in two classes.
+    /// Pairs of pictures that are identical but lie in different classes.
     pub conflicts: Vec<[usize; 2]>,
 }
 

@@ -6,90 +6,111 @@ use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use rayon::prelude::*;
 
-const ROUNDS: usize = 400;
-/// Attraction is this many times stronger in so many rounds, while groups form.
-const EXAGGERATION: (f32, usize) = (8.0, 100);
+const ITERATIONS: usize = 400;
+/// Early exaggeration: attraction is this many times stronger at first, while groups form.
+const EXAGGERATION: f32 = 8.0;
+const EXAGGERATED_ITERATIONS: usize = 100;
 const MOMENTUM: f32 = 0.8;
 /// The effective number of neighbours, unless the points are few.
 const PERPLEXITY: f32 = 25.0;
 
-/// A place in the unit square for each row of a matrix of squared distances.
+/// A position in the unit square for each row of a matrix of squared distances.
 pub fn lay_out(squared_distances: &Mat<f32>) -> Vec<[f32; 2]> {
-    let (count, mut rng) = (squared_distances.nrows(), ChaCha8Rng::seed_from_u64(0));
+    let count = squared_distances.nrows();
     let perplexity = PERPLEXITY.min(count as f32 / 4.0).max(2.0);
-    let chances = Vec::from_iter(
-        (0..count)
-            .map(|point| neighbours(squared_distances.col_as_slice(point), point, perplexity)),
-    );
-    let joint = Mat::from_fn(count, count, |a, b| (chances[a][b] + chances[b][a]) / 2.0);
+    let of_point =
+        |point| neighbour_probabilities(squared_distances.col_as_slice(point), point, perplexity);
+    let probabilities = Vec::from_iter((0..count).map(of_point));
+    let joint =
+        Mat::from_fn(count, count, |a, b| (probabilities[a][b] + probabilities[b][a]) / 2.0);
 
-    let mut places =
+    let mut rng = ChaCha8Rng::seed_from_u64(0);
+    let mut positions =
         Vec::from_iter((0..count).map(|_| [(); 2].map(|()| 1e-2 * rng.random::<f32>())));
-    let mut speeds = vec![[0.0; 2]; count];
-    for round in 0..ROUNDS {
-        let pulls = places.par_iter().enumerate().with_min_len(64);
-        let forces: Vec<_> = pulls
-            .map(|(point, place)| forces(*place, &places, joint.col_as_slice(point)))
+    let mut velocities = vec![[0.0; 2]; count];
+    for iteration in 0..ITERATIONS {
+        let points = positions.par_iter().enumerate().with_min_len(64);
+        let forces: Vec<_> = points
+            .map(|(point, position)| forces(*position, &positions, joint.col_as_slice(point)))
             .collect();
-        // Each point counted itself.
-        let total = forces.iter().map(|force| force.closeness - 1.0).sum::<f32>().max(1e-9);
-        let strength = if round < EXAGGERATION.1 { EXAGGERATION.0 } else { 1.0 };
-        for ((place, speed), force) in places.iter_mut().zip(&mut speeds).zip(forces) {
+        // Each point's sum includes its similarity to itself, which is 1.
+        let total = forces.iter().map(|force| force.similarity - 1.0).sum::<f32>().max(1e-9);
+        let strength = if iteration < EXAGGERATED_ITERATIONS { EXAGGERATION } else { 1.0 };
+        for ((position, velocity), force) in positions.iter_mut().zip(&mut velocities).zip(forces) {
             for axis in 0..2 {
                 let push = count as f32 * force.repulsion[axis] / total;
-                speed[axis] = MOMENTUM * speed[axis] + push / strength - force.attraction[axis];
-                place[axis] += speed[axis];
+                velocity[axis] =
+                    MOMENTUM * velocity[axis] + push / strength - force.attraction[axis];
+                position[axis] += velocity[axis];
             }
         }
     }
-    for axis in 0..2 {
-        let values = || places.iter().map(|place| place[axis]);
-        let (least, most) = (values().fold(f32::MAX, f32::min), values().fold(f32::MIN, f32::max));
-        places
-            .iter_mut()
-            .for_each(|place| place[axis] = (place[axis] - least) / (most - least).max(1e-9));
-    }
-    places
+    scale_to_unit_square(&mut positions);
+    positions
 }
 
-/// The chance that `point` picks each other as its neighbour, under the Gaussian whose width gives
-/// this perplexity.
-fn neighbours(squared_distances: &[f32], point: usize, perplexity: f32) -> Vec<f32> {
-    let others =
-        || squared_distances.iter().enumerate().map(|(other, &it)| (other != point).then_some(it));
+fn scale_to_unit_square(positions: &mut [[f32; 2]]) {
+    for axis in 0..2 {
+        let values = || positions.iter().map(|position| position[axis]);
+        let min = values().fold(f32::MAX, f32::min);
+        let max = values().fold(f32::MIN, f32::max);
+        for position in positions.iter_mut() {
+            position[axis] = (position[axis] - min) / (max - min).max(1e-9);
+        }
+    }
+}
+
+/// The probability that `point` picks each other point as its neighbour, under the Gaussian whose
+/// width gives this perplexity.
+fn neighbour_probabilities(squared_distances: &[f32], point: usize, perplexity: f32) -> Vec<f32> {
+    let others = || {
+        let distances = squared_distances.iter().enumerate();
+        distances.map(|(other, &distance)| (other != point).then_some(distance))
+    };
     let nearest = others().flatten().fold(f32::MAX, f32::min);
-    let (mut low, mut high, mut chances) = (-20.0f32, 20.0, Vec::new());
+    // Bisect on the logarithm of the inverse temperature.
+    let mut low = -20.0f32;
+    let mut high = 20.0;
+    let mut probabilities = Vec::new();
     for _ in 0..16 {
         let middle = (low + high) / 2.0;
         let inverse_temperature = middle.exp();
-        chances = others()
-            .map(|it| it.map_or(0.0, |it| ((nearest - it) * inverse_temperature).exp()))
-            .collect();
-        let total = chances.iter().sum::<f32>().max(1.0);
-        chances.iter_mut().for_each(|chance| *chance /= total);
-        let entropy: f32 = chances.iter().map(|chance| -chance * chance.max(1e-30).ln()).sum();
-        *(if entropy > perplexity.ln() { &mut low } else { &mut high }) = middle;
+        let weight = |distance: f32| ((nearest - distance) * inverse_temperature).exp();
+        probabilities = others().map(|distance| distance.map_or(0.0, weight)).collect();
+        let total = probabilities.iter().sum::<f32>().max(1.0);
+        probabilities.iter_mut().for_each(|probability| *probability /= total);
+        let entropy: f32 = probabilities
+            .iter()
+            .map(|probability| -probability * probability.max(1e-30).ln())
+            .sum();
+        if entropy > perplexity.ln() {
+            low = middle;
+        } else {
+            high = middle;
+        }
     }
-    chances
+    probabilities
 }
 
+/// What all the points together do to one of them.
 #[derive(Default)]
 struct Forces {
     attraction: [f32; 2],
     repulsion: [f32; 2],
-    closeness: f32,
+    /// The sum of the Student's t similarities, which normalises the repulsion.
+    similarity: f32,
 }
 
-fn forces([x, y]: [f32; 2], places: &[[f32; 2]], chances: &[f32]) -> Forces {
+fn forces([x, y]: [f32; 2], positions: &[[f32; 2]], probabilities: &[f32]) -> Forces {
     let mut sum = Forces::default();
-    for ([other_x, other_y], chance) in places.iter().zip(chances) {
+    for ([other_x, other_y], probability) in positions.iter().zip(probabilities) {
         let gap = [x - other_x, y - other_y];
-        let closeness = 1.0 / (1.0 + gap[0] * gap[0] + gap[1] * gap[1]);
+        let similarity = 1.0 / (1.0 + gap[0] * gap[0] + gap[1] * gap[1]);
         for (axis, gap) in gap.into_iter().enumerate() {
-            sum.attraction[axis] += chance * closeness * gap;
-            sum.repulsion[axis] += closeness * closeness * gap;
+            sum.attraction[axis] += probability * similarity * gap;
+            sum.repulsion[axis] += similarity * similarity * gap;
         }
-        sum.closeness += closeness;
+        sum.similarity += similarity;
     }
     sum
 }
@@ -101,15 +122,16 @@ mod tests {
     #[test]
     fn every_point_lies_beside_one_of_its_own_group() {
         // Six groups, each as far from every other, which no projection to a plane keeps apart.
-        let (mut rng, group) = (ChaCha8Rng::seed_from_u64(1), |point: usize| point % 6);
+        let mut rng = ChaCha8Rng::seed_from_u64(1);
+        let group = |point: usize| point % 6;
         let points = Mat::from_fn(120, 20, |point, axis| {
             f32::from(axis == group(point)) * 3.0 + rng.random::<f32>()
         });
-        let places =
+        let positions =
             lay_out(&covarium_cluster::squared_distances(points.as_ref(), points.as_ref()));
-        for (point, [x, y]) in places.iter().enumerate() {
-            let gap = |other: &usize| (x - places[*other][0]).hypot(y - places[*other][1]);
-            let others = (0..places.len()).filter(|&other| other != point);
+        for (point, [x, y]) in positions.iter().enumerate() {
+            let gap = |other: &usize| (x - positions[*other][0]).hypot(y - positions[*other][1]);
+            let others = (0..positions.len()).filter(|&other| other != point);
             assert_eq!(
                 others.min_by(|a, b| gap(a).total_cmp(&gap(b))).map(group),
                 Some(group(point))
@@ -120,8 +142,8 @@ mod tests {
     #[test]
     fn one_point_or_many_alike_still_get_places() {
         for count in [1, 2, 9] {
-            let places = lay_out(&Mat::zeros(count, count));
-            assert!(places.as_flattened().iter().all(|value| (0.0..=1.0).contains(value)));
+            let positions = lay_out(&Mat::zeros(count, count));
+            assert!(positions.as_flattened().iter().all(|value| (0.0..=1.0).contains(value)));
         }
     }
 }

@@ -1,4 +1,4 @@
-//! The pictures' descriptors as points. No classifier has a say in them, and so no label has.
+//! The map of the pictures: their descriptors as points on a plane. Labels do not affect it.
 
 use std::collections::HashSet;
 
@@ -8,24 +8,26 @@ use rayon::prelude::*;
 
 use super::FrameOf;
 use super::layout::lay_out;
-use super::tally::{Case, Tally};
+use super::tally::Tally;
 use crate::base::error::Error;
+use crate::base::evaluation::Attempt;
 use crate::base::subsample::spread;
 use crate::data::folder::Folder;
 use crate::describe::observations::Observations;
 use crate::describe::whitener::Whitener;
 
-/// The most dots, and the most values in their descriptors.
-const MOST_DOTS: usize = 600;
-const MOST_VALUES: usize = 4_000_000;
-/// A picture lies among a class if so many of its so many nearest are of it.
-const AMONG: (usize, usize) = (4, 5);
+const MAX_DOTS: usize = 600;
+/// Values in all the dots' descriptors together, which limits the dots of a large model.
+const MAX_VALUES: usize = 4_000_000;
+/// A picture lies among a class if [`MIN_AGREEING`] of this many nearest dots are of that class.
+const NEIGHBOURS: usize = 5;
+const MIN_AGREEING: usize = 4;
 
 pub struct Map {
-    /// An even spread of each class's pictures, and their places in the unit square.
+    /// An even spread of each class's pictures, and their positions in the unit square.
     pub dots: Vec<(usize, [f32; 2])>,
     /// The tally's suspects that lie among the class that they were taken for.
-    pub strays: HashSet<usize>,
+    pub confirmed_suspects: HashSet<usize>,
 }
 
 impl Map {
@@ -35,28 +37,38 @@ impl Map {
         tally: &Tally,
         frame: &FrameOf,
     ) -> Result<Self, Error> {
-        let most = MOST_DOTS.min(MOST_VALUES / model.header().descriptor.order().pow(2));
-        let (shown, suspects) =
-            (pictures_to_show(folder, most), &tally.suspects[..tally.suspects.len().min(most)]);
-        let pictures = shown.iter().copied().chain(suspects.iter().map(|case| case.picture));
+        let max_dots = MAX_DOTS.min(MAX_VALUES / model.header().descriptor.order().pow(2));
+        let shown = pictures_to_show(folder, max_dots);
+        let suspects = &tally.suspects[..tally.suspects.len().min(max_dots)];
+        let pictures = shown.iter().copied().chain(suspects.iter().map(|suspect| suspect.picture));
         let points = describe(model, &Vec::from_iter(pictures), frame)?;
+        // There is a row for each dot, and a column for each dot and then each suspect.
         let distances = squared_distances(points.matrix().subrows(0, shown.len()), points.matrix());
 
-        let (wrong, class_of) =
-            (tally.wrong(), |dot: usize| tally.places[folder.pictures[shown[dot]].class]);
-        let right = Vec::from_iter((0..shown.len()).filter(|&dot| !wrong.contains(&shown[dot])));
-        let is_stray = |(column, case): &(usize, &Case)| {
-            let mut right = right.clone();
-            right.sort_by(|&a, &b| distances[(a, *column)].total_cmp(&distances[(b, *column)]));
-            let of_guess =
-                |dots: &[usize]| dots.iter().filter(|&&dot| class_of(dot) == case.guess).count();
-            of_guess(&right[..right.len().min(AMONG.1)]) >= of_guess(&right).clamp(1, AMONG.0)
+        let wrong = tally.wrong_pictures();
+        let right_dots =
+            Vec::from_iter((0..shown.len()).filter(|&dot| !wrong.contains(&shown[dot])));
+        let class_of = |dot: usize| tally.class_numbers[folder.pictures[shown[dot]].class];
+        let is_confirmed = |&(column, suspect): &(usize, &Attempt)| {
+            let mut nearest_first = right_dots.clone();
+            nearest_first
+                .sort_by(|&a, &b| distances[(a, column)].total_cmp(&distances[(b, column)]));
+            lies_among(suspect.guess, &Vec::from_iter(nearest_first.into_iter().map(class_of)))
         };
-        let strays = (shown.len()..).zip(suspects).filter(is_stray).map(|(_, case)| case.picture);
-        let (strays, places) =
-            (strays.collect(), lay_out(&distances.subcols(0, shown.len()).to_owned()));
-        Ok(Self { dots: shown.into_iter().zip(places).collect(), strays })
+        let confirmed = (shown.len()..).zip(suspects).filter(is_confirmed);
+        let confirmed_suspects = confirmed.map(|(_, suspect)| suspect.picture).collect();
+
+        let positions = lay_out(&distances.subcols(0, shown.len()).to_owned());
+        Ok(Self { dots: shown.into_iter().zip(positions).collect(), confirmed_suspects })
     }
+}
+
+/// Whether a picture lies among `class`, given the classes of the dots from the nearest outwards.
+/// A class with few dots needs only as many agreeing neighbours as it has.
+fn lies_among(class: usize, nearest_first: &[usize]) -> bool {
+    let count = |classes: &[usize]| classes.iter().filter(|&&other| other == class).count();
+    let neighbours = &nearest_first[..nearest_first.len().min(NEIGHBOURS)];
+    count(neighbours) >= count(nearest_first).clamp(1, MIN_AGREEING)
 }
 
 /// At most `max` pictures, spread evenly over the classes and within each.
@@ -72,9 +84,10 @@ fn pictures_to_show(folder: &Folder, max: usize) -> Vec<usize> {
     of_class.into_iter().flat_map(sample).collect()
 }
 
-/// With a grid, a picture's matrix is the sum of its cells'.
+/// A point for each picture. With a grid, a picture's matrix is the sum of its cells' matrices.
 fn describe(model: &Model, pictures: &[usize], frame: &FrameOf) -> Result<Points, Error> {
-    let (view, descriptor) = (model.header().view, model.body().descriptor);
+    let view = model.header().view;
+    let descriptor = model.body().descriptor;
     let matrix = |&picture: &usize| {
         let observations = Observations::new(&view, &frame(picture)?);
         (1..view.cells.area()).try_fold(observations.describe(descriptor, 0)?, |sum, cell| {

@@ -15,7 +15,7 @@ use std::path::Path;
 use covarium_core::{Camera, Model};
 
 use crate::base::error::Error;
-use crate::base::evaluation::{Attempt, Evaluation};
+use crate::base::evaluation::Evaluation;
 use crate::cost::{Cost, usual_camera};
 use crate::data::folder::Folder;
 use crate::data::training_set::TrainingSet;
@@ -27,7 +27,7 @@ use map::Map;
 use pictures::Pictures;
 use tally::Tally;
 
-/// How every report starts, by which it is told from a user's own page.
+/// Every report starts with this mark, which tells it from a user's own page.
 const START: &str = r#"<!DOCTYPE html><html lang="en" data-generator="Covarium">"#;
 const KIND: output::FileKind =
     output::FileKind { name: "a report", recognises: |start| start.starts_with(START.as_bytes()) };
@@ -60,8 +60,9 @@ pub struct Report(String);
 /// All that a page shows.
 struct Subject<'a> {
     model: &'a Model<'a>,
-    /// These two are `None` for an evaluation.
+    /// The result of training, or `None` in a report of an evaluation.
     trained: Option<&'a Trained>,
+    /// The training set's duplicates, or `None` in a report of an evaluation.
     duplicates: Option<Duplicates>,
     max_novelty: f32,
     folder: &'a Folder,
@@ -72,22 +73,22 @@ struct Subject<'a> {
     controls: Controls,
 }
 
-/// Gives a picture's frame.
+/// Gives the frame of the picture with this index in the folder.
 type FrameOf<'a> = dyn Fn(usize) -> Result<Vec<u8>, Error> + Sync + 'a;
 
 impl<'a> Subject<'a> {
     fn new(
         model: &'a Model<'a>,
         folder: &'a Folder,
-        attempts: &[Attempt],
+        evaluation: &Evaluation,
         camera: Option<Camera>,
         controls: Controls,
         frame: &FrameOf,
     ) -> Result<Self, Error> {
         let camera = camera.unwrap_or(usual_camera(&model.header().view));
-        let mut tally = Tally::new(model, folder, attempts);
+        let mut tally = Tally::new(model, folder, evaluation);
         let map = Map::new(model, folder, &tally, frame)?;
-        tally.retain_suspects(&map.strays);
+        tally.retain_suspects(&map.confirmed_suspects);
         Ok(Self {
             model,
             trained: None,
@@ -104,8 +105,8 @@ impl<'a> Subject<'a> {
 }
 
 impl Report {
-    /// Of a model that was trained on `set`, as read from `folder`. Each picture is judged by the
-    /// fold that had not seen it.
+    /// Reports on a model that was trained on `set`, as read from `folder`. Each picture is judged
+    /// by the fold that had not seen it.
     pub fn of_training(
         trained: &Trained,
         folder: &Folder,
@@ -114,19 +115,16 @@ impl Report {
         controls: Controls,
         progress: &dyn Progress,
     ) -> Result<Self, Error> {
-        let (model, frame) = (Model::load(&trained.bytes)?, |picture: usize| {
-            Ok(set.examples[picture].frame.to_vec())
-        });
+        let model = Model::load(&trained.bytes)?;
+        let frame = |picture: usize| Ok(set.examples[picture].frame.to_vec());
         let _task = Task::start(progress, "Writing the report", None)?;
-        let subject =
-            Subject::new(&model, folder, &trained.estimate.attempts, camera, controls, &frame)?;
-        Self::new(
-            &Subject { trained: Some(trained), duplicates: Some(Duplicates::new(set)), ..subject },
-            &frame,
-        )
+        let subject = Subject::new(&model, folder, &trained.estimate, camera, controls, &frame)?;
+        let duplicates = Some(Duplicates::new(set));
+        Self::new(&Subject { trained: Some(trained), duplicates, ..subject }, &frame)
     }
 
-    /// Of a model that was [evaluated](crate::evaluate) on `folder` with this threshold. Costs are for `camera`.
+    /// Reports on a model that was [evaluated](crate::evaluate) on `folder` with the threshold
+    /// `max_novelty`. Costs are for `camera`.
     pub fn of_evaluation(
         evaluation: &Evaluation,
         max_novelty: f32,
@@ -138,7 +136,7 @@ impl Report {
     ) -> Result<Self, Error> {
         let frame = |picture: usize| folder.pictures[picture].source.frame(&model.header().view);
         let _task = Task::start(progress, "Writing the report", None)?;
-        let subject = Subject::new(model, folder, &evaluation.attempts, camera, controls, &frame)?;
+        let subject = Subject::new(model, folder, evaluation, camera, controls, &frame)?;
         Self::new(&Subject { max_novelty, ..subject }, &frame)
     }
 
@@ -152,7 +150,7 @@ impl Report {
         KIND.check_destination(path)
     }
 
-    /// Writes atomically. Of files that are there already, only another report is replaced.
+    /// Writes the page atomically. An existing file is replaced only if it is another report.
     pub fn write(&self, path: &Path) -> Result<(), Error> {
         KIND.write(path, self.0.as_bytes())
     }

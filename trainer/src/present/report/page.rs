@@ -2,32 +2,37 @@
 
 use maud::{Markup, PreEscaped, html};
 
+use super::Subject;
 use super::advice::advice;
+use super::charts::{self, Point};
 use super::pictures::Pictures;
-use super::tally::{Case, Tally};
-use super::{Subject, charts};
-use crate::apply::evaluate::is_one_class;
+use super::tally::Tally;
 use crate::base::error::Error;
+use crate::base::evaluation::Attempt;
+use crate::cost::Cost;
 use crate::present::figures::{millions, percent};
 
-/// Nothing is fetched, and nothing runs.
-const POLICY: &str = "default-src 'none'; img-src data:; style-src 'unsafe-inline'";
-const MOST_THUMBNAILS: usize = 42;
-const THUMBNAILS_A_COLUMN: usize = 3;
-const MOST_LISTED: usize = 2000;
-const MOST_MATRIX_CLASSES: usize = 24;
-const MOST_FRAMES: usize = 3;
+/// The browser may fetch nothing and run no script.
+const SECURITY_POLICY: &str = "default-src 'none'; img-src data:; style-src 'unsafe-inline'";
+/// Wrong guesses that a section shows as thumbnails.
+const MAX_THUMBNAILS: usize = 42;
+/// A section with more thumbnails than this takes the page's whole width.
+const MAX_THUMBNAILS_IN_COLUMN: usize = 3;
+/// Further wrong guesses that a section lists by name.
+const MAX_LISTED: usize = 2000;
+const MAX_MATRIX_CLASSES: usize = 24;
+const MAX_EXAMPLE_FRAMES: usize = 3;
 
 pub fn page(subject: &Subject, pictures: &Pictures) -> Result<Markup, Error> {
     let Subject { tally, folder, trained, .. } = subject;
     let title = if trained.is_some() { "Training report" } else { "Evaluation report" };
-    let (suspects, fits_column) =
-        (suspects(subject, pictures)?, tally.suspects.len() <= THUMBNAILS_A_COLUMN);
+    let suspects = suspects(subject, pictures)?;
+    let fits_column = tally.suspects.len() <= MAX_THUMBNAILS_IN_COLUMN;
     Ok(html! {
         head {
             meta charset="utf-8";
             meta name="viewport" content="width=device-width, initial-scale=1";
-            meta http-equiv="Content-Security-Policy" content=(POLICY);
+            meta http-equiv="Content-Security-Policy" content=(SECURITY_POLICY);
             title { "Covarium: " (title) }
             style { (PreEscaped(include_str!("style.css"))) }
         }
@@ -39,13 +44,13 @@ pub fn page(subject: &Subject, pictures: &Pictures) -> Result<Markup, Error> {
                 ol { @for advice in advice(subject, pictures) { li { (advice) } } }
             }
             .columns {
-                @if !tally.cases.is_empty() { (matrix(tally)) (classes(subject)) }
+                @if tally.all.pictures() > 0 { (matrix(tally)) (classes(subject)) }
                 @if fits_column { (suspects) }
                 (cost(subject))
                 section #map {
                     h2 { "Map of the pictures" }
                     p {
-                        "Pictures with like descriptors lie together, whatever their labels; the axes "
+                        "Pictures with similar descriptors lie together, whatever their labels; the axes "
                         "mean nothing. A ring is a wrong guess. Point at a dot for its file."
                     }
                     (charts::map(subject, pictures))
@@ -55,7 +60,7 @@ pub fn page(subject: &Subject, pictures: &Pictures) -> Result<Markup, Error> {
             @if !tally.mistakes.is_empty() {
                 section #mistakes {
                     h2 { @if tally.suspects.is_empty() { "Mistakes" } @else { "Other mistakes" } }
-                    (gallery(subject, &tally.mistakes, pictures)?)
+                    (wrong_guesses(tally, &tally.mistakes, pictures)?)
                 }
             }
             (frames(subject, pictures)?)
@@ -71,12 +76,18 @@ fn percent_or_dash(share: Option<f32>) -> String {
     share.map_or("–".into(), percent)
 }
 
+/// The share of right answers, in the precision of the page's other figures.
+fn accuracy(tally: &Tally) -> Option<f32> {
+    tally.all.accuracy().map(|share| share as f32)
+}
+
 fn headline(Subject { tally, trained, cost, camera, .. }: &Subject) -> Markup {
-    let tested = tally.cases.len();
+    let tested = tally.all.pictures();
+    let unknown_rate = tally.all.unknown_rate().map(|share| share as f32);
     html! {
         dl #headline {
             div {
-                dd { (percent_or_dash(tally.accuracy())) }
+                dd { (percent_or_dash(accuracy(tally))) }
                 dt {
                     @if tested == 0 { "accuracy: no picture could be tested" }
                     @else if trained.is_some() { "right, on " (tested) " pictures held out in turn" }
@@ -86,7 +97,7 @@ fn headline(Subject { tally, trained, cost, camera, .. }: &Subject) -> Markup {
             @if let Some(cells) = trained.and_then(|trained| trained.details.cell_accuracy) {
                 div { dd { (percent(cells)) } dt { "of their cells" } }
             }
-            @if trained.is_none() { div { dd { (percent_or_dash(tally.unknown_rate())) } dt { "unknown" } } }
+            @if trained.is_none() { div { dd { (percent_or_dash(unknown_rate)) } dt { "unknown" } } }
             div { dd { (millions(cost.cycles)) } dt { "estimated cycles a frame of " (camera.format().name()) ":" (camera.size()) } }
             div { dd { (kilobytes(cost.ram_bytes)) } dt { "RAM" } }
             div { dd { (kilobytes(cost.flash_bytes)) } dt { "flash" } }
@@ -95,7 +106,7 @@ fn headline(Subject { tally, trained, cost, camera, .. }: &Subject) -> Markup {
 }
 
 fn matrix(tally: &Tally) -> Markup {
-    let shown = tally.most_confused(MOST_MATRIX_CLASSES);
+    let shown = tally.most_confused(MAX_MATRIX_CLASSES);
     let is_partial = shown.len() < tally.classes().count();
     let shade = |truth: usize, guess: usize| {
         let share = tally.counts[truth][guess] as f32 / tally.pictures(truth).max(1) as f32;
@@ -109,7 +120,13 @@ fn matrix(tally: &Tally) -> Markup {
                 @if is_partial { " These are the " (shown.len()) " classes of the worst confusions." }
             }
             table {
-                tr { td {} @for &guess in &shown { th scope="col" title=(tally.names[guess]) { span { (tally.names[guess]) } } } @if is_partial { th scope="col" { span { i { "others" } } } } }
+                tr {
+                    td {}
+                    @for &guess in &shown {
+                        th scope="col" title=(tally.names[guess]) { span { (tally.names[guess]) } }
+                    }
+                    @if is_partial { th scope="col" { span { i { "others" } } } }
+                }
                 @for &truth in &shown {
                     tr {
                         th scope="row" title=(tally.names[truth]) { (tally.names[truth]) }
@@ -151,18 +168,37 @@ fn classes(Subject { tally, .. }: &Subject) -> Markup {
     }
 }
 
-fn cost(Subject { tally, trained, cost, camera, controls, .. }: &Subject) -> Markup {
+/// One size of model, as a row of the table of costs.
+struct CostRow<'a> {
+    cost: &'a Cost,
+    accuracy: f32,
+    is_chosen: bool,
+}
+
+/// The sizes that training compared or, if it compared none, the model alone.
+fn cost_rows<'a>(Subject { tally, trained, cost, .. }: &'a Subject) -> Vec<CostRow<'a>> {
     let tried = trained.map_or(&[][..], |trained| &trained.trade_off);
-    let mut rows = Vec::from_iter(
-        tried
-            .iter()
-            .map(|it| (if it.is_chosen { cost } else { &it.cost }, it.accuracy, it.is_chosen)),
-    );
-    if rows.len() < 2 {
-        rows = Vec::from_iter(tally.accuracy().map(|accuracy| (cost, accuracy, true)));
+    if tried.len() < 2 {
+        let row = accuracy(tally).map(|accuracy| CostRow { cost, accuracy, is_chosen: true });
+        return Vec::from_iter(row);
     }
-    let points =
-        Vec::from_iter(rows.iter().map(|&(cost, accuracy, is_it)| (cost.cycles, accuracy, is_it)));
+    let rows = tried.iter().map(|size| CostRow {
+        cost: if size.is_chosen { cost } else { &size.cost },
+        accuracy: size.accuracy,
+        is_chosen: size.is_chosen,
+    });
+    rows.collect()
+}
+
+fn cost(subject: &Subject) -> Markup {
+    let Subject { cost, camera, controls, .. } = subject;
+    let rows = cost_rows(subject);
+    let point = |row: &CostRow| Point {
+        cycles: row.cost.cycles,
+        accuracy: row.accuracy,
+        is_chosen: row.is_chosen,
+    };
+    let points = Vec::from_iter(rows.iter().map(point));
     html! {
         section #cost {
             h2 { "Accuracy against cost" }
@@ -170,13 +206,16 @@ fn cost(Subject { tally, trained, cost, camera, controls, .. }: &Subject) -> Mar
                 "On a Cortex-M4F with the camera " code { (camera.format().name()) ":" (camera.size()) }
                 ". RAM is a workspace of " (cost.workspace_bytes) " bytes and the stack. Flash is a model of "
                 (cost.model_bytes) " bytes and the library. For another camera, give " code { (controls.camera) } "."
-                @if rows.len() > 1 { " These accuracies are from quick trials, and good only for comparing sizes; the usual size stays unless another is clearly better." }
+                @if rows.len() > 1 {
+                    " These accuracies are from quick trials, and good only for comparing sizes; "
+                    "the usual size stays unless another is clearly better."
+                }
             }
             @if !rows.is_empty() {
                 (charts::accuracy_against_cycles(&points))
                 table.figures {
                     tr { th { "Cycles" } th { "RAM" } th { "Flash" } th { "Accuracy" } th {} }
-                    @for (cost, accuracy, is_chosen) in rows {
+                    @for CostRow { cost, accuracy, is_chosen } in rows {
                         tr.chosen[is_chosen] {
                             th { (millions(cost.cycles)) }
                             td { (kilobytes(cost.ram_bytes)) }
@@ -200,41 +239,54 @@ fn suspects(subject: &Subject, pictures: &Pictures) -> Result<Markup, Error> {
                     "The model is sure of another class for these, and they lie among that class's "
                     "pictures on the map. Some may only look alike."
                 }
-                (gallery(subject, &subject.tally.suspects, pictures)?)
+                (wrong_guesses(&subject.tally, &subject.tally.suspects, pictures)?)
             }
         }
     })
 }
 
-/// A path that breaks between its folders.
+/// A path that may wrap onto a new line after any folder.
 fn file(path: &str) -> Markup {
     html! { code { @for part in path.split_inclusive(['/', '\\']) { (part) wbr; } } }
 }
 
-fn gallery(subject: &Subject, cases: &[Case], pictures: &Pictures) -> Result<Markup, Error> {
-    let (shown, names) = (&cases[..cases.len().min(MOST_THUMBNAILS)], &subject.tally.names);
-    let thumbnails = pictures.thumbnails(&Vec::from_iter(shown.iter().map(|case| case.picture)))?;
-    let guess = |case: &Case| {
+/// Thumbnails of the first attempts, and a folded list of the rest.
+fn wrong_guesses(
+    tally: &Tally,
+    attempts: &[Attempt],
+    pictures: &Pictures,
+) -> Result<Markup, Error> {
+    let (shown, rest) = attempts.split_at(attempts.len().min(MAX_THUMBNAILS));
+    let shown_pictures = Vec::from_iter(shown.iter().map(|attempt| attempt.picture));
+    let thumbnails = pictures.thumbnails(&shown_pictures)?;
+    let guess = |attempt: &Attempt| {
         html! {
-            "taken for " b { bdi { (names[case.guess]) } }
-            @if !is_one_class(subject.model) {
-                ", " (format!("{:.0}%", 100.0 * case.confidence)) @if !case.is_known { ", unknown" }
+            "taken for " b { bdi { (tally.names[attempt.guess]) } }
+            @if !tally.is_one_class {
+                ", " (format!("{:.0}%", 100.0 * attempt.confidence)) @if !attempt.is_known { ", unknown" }
             }
         }
     };
     Ok(html! {
         .gallery {
-            @for (case, thumbnail) in shown.iter().zip(thumbnails) {
+            @for (attempt, thumbnail) in shown.iter().zip(thumbnails) {
                 figure {
                     img src=(thumbnail) alt="";
-                    figcaption { (file(&pictures.name(case.picture))) (guess(case)) }
+                    figcaption { (file(&pictures.name(attempt.picture))) (guess(attempt)) }
                 }
             }
         }
-        @if shown.len() < cases.len() {
+        @if !rest.is_empty() {
             details {
-                summary { (cases.len() - shown.len()) " more" @if cases.len() - shown.len() > MOST_LISTED { ", of which these are the surest" } }
-                ul { @for case in cases[shown.len()..].iter().take(MOST_LISTED) { li { code { (pictures.name(case.picture)) } " " (guess(case)) } } }
+                summary {
+                    (rest.len()) " more"
+                    @if rest.len() > MAX_LISTED { ", of which these are the surest" }
+                }
+                ul {
+                    @for attempt in rest.iter().take(MAX_LISTED) {
+                        li { code { (pictures.name(attempt.picture)) } " " (guess(attempt)) }
+                    }
+                }
             }
         }
     })
@@ -255,7 +307,7 @@ fn frames(
                 "lost here, move the camera closer, or train with a larger " code { (controls.size) } "."
             }
             .pairs {
-                @for picture in (0..MOST_FRAMES).filter_map(first_of) {
+                @for picture in (0..MAX_EXAMPLE_FRAMES).filter_map(first_of) {
                     @let (size, [before, after]) = pictures.before_and_after(picture)?;
                     figure {
                         div { img src=(before) alt="The picture"; "→" img.pixels src=(after) alt="Its frame"; }

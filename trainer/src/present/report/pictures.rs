@@ -12,21 +12,21 @@ use crate::data::framing::image_of;
 use crate::data::source::Source;
 use crate::present::drawing::data_url;
 
-/// The longer side of a thumbnail at most, in pixels.
-const THUMBNAIL: u32 = 128;
+/// The longest side that a thumbnail may have, in pixels.
+const MAX_THUMBNAIL_SIDE: u32 = 128;
 
 pub struct Pictures<'a> {
     subject: &'a Subject<'a>,
     frame: &'a FrameOf<'a>,
-    /// What all paths start with. A page may be passed on, so it leaves that out.
+    /// The folder that holds all the pictures. Names leave it out, as a page may be shared.
     root: &'a Path,
 }
 
 impl<'a> Pictures<'a> {
     pub fn new(subject: &'a Subject<'a>, frame: &'a FrameOf<'a>) -> Self {
         let paths = || subject.folder.pictures.iter().map(|picture| picture.source.path());
-        let mut above = paths().take(1).flat_map(|first| first.ancestors().skip(1));
-        let root = above.find(|root| paths().all(|path| path.starts_with(root)));
+        let mut ancestors = paths().take(1).flat_map(|first| first.ancestors().skip(1));
+        let root = ancestors.find(|root| paths().all(|path| path.starts_with(root)));
         Self { subject, frame, root: root.unwrap_or(Path::new("")) }
     }
 
@@ -45,17 +45,22 @@ impl<'a> Pictures<'a> {
         let size = self.subject.model.header().view.size;
         let thumbnail = |&picture: &usize| {
             let image = image_of((self.frame)(picture)?, size);
-            let is_large = image.width().max(image.height()) > THUMBNAIL;
-            Ok(data_url(&if is_large { image.thumbnail(THUMBNAIL, THUMBNAIL) } else { image }))
+            let is_large = image.width().max(image.height()) > MAX_THUMBNAIL_SIDE;
+            Ok(data_url(&if is_large {
+                image.thumbnail(MAX_THUMBNAIL_SIDE, MAX_THUMBNAIL_SIDE)
+            } else {
+                image
+            }))
         };
         pictures.par_iter().map(thumbnail).collect()
     }
 
-    /// A picture's own size, the whole of it in small, and the model's frame of it.
+    /// A picture's own size, and the URLs of two images: the whole picture shrunk, and its frame.
     pub fn before_and_after(&self, picture: usize) -> Result<(Size, [String; 2]), Error> {
         let source = self.source(picture);
         let size = source.size()?;
-        let scale = (2.0 * THUMBNAIL as f32 / f32::from(size.width.max(size.height))).min(1.0);
+        let scale =
+            (2.0 * MAX_THUMBNAIL_SIDE as f32 / f32::from(size.width.max(size.height))).min(1.0);
         let side = |side: u16| ((f32::from(side) * scale) as u16).max(MIN_SIDE);
         let small = Size::new(side(size.width), side(size.height));
         let colour =

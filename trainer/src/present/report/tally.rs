@@ -1,4 +1,4 @@
-//! Counting what was taken for what.
+//! The confusion matrix, and which wrong guesses may really be wrong labels.
 
 use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
@@ -6,134 +6,128 @@ use std::collections::{HashMap, HashSet};
 use covarium_core::Model;
 
 use crate::apply::evaluate::is_one_class;
-use crate::base::evaluation::Attempt;
+use crate::base::evaluation::{Attempt, Evaluation};
 use crate::base::names::is_same_name;
 use crate::data::folder::Folder;
 
-/// What a model of one class calls the rest.
-const ANYTHING_ELSE: &str = "anything else";
-/// A wrong guess may be a wrong label if it is as sure as this share of the right guesses of
-/// that class, within these bounds.
+/// For a model of one class, all other classes are joined into one with this number and name.
+pub const OTHER_CLASS: usize = 1;
+const OTHER_CLASS_NAME: &str = "anything else";
+/// A wrong guess casts doubt on the label if its confidence reaches this quantile of the right
+/// guesses of the same class. The threshold is kept within the two bounds below.
 const SUSPECT_QUANTILE: f32 = 0.25;
-const SUSPECT_CONFIDENCE: [f32; 2] = [0.8, 0.95];
-/// A model that is less accurate than this is no judge of labels.
-const RELIABLE: f32 = 0.75;
+const MIN_SUSPECT_THRESHOLD: f32 = 0.8;
+const MAX_SUSPECT_THRESHOLD: f32 = 0.95;
+/// A model that is less accurate than this cannot judge labels.
+const MIN_ACCURACY_TO_JUDGE: f64 = 0.75;
 
-/// An attempt, with the picture's own class. Classes are places in [`Tally::names`].
-#[derive(Clone, Copy)]
-pub struct Case {
-    pub picture: usize,
-    pub truth: usize,
-    pub guess: usize,
-    pub confidence: f32,
-    pub is_known: bool,
-}
-
+/// An evaluation, counted by class. Every class number here is an index into `names`.
 pub struct Tally<'a> {
     /// The model's classes, then those that only the folder has.
     pub names: Vec<&'a str>,
-    /// For each of the folder's classes, its place among those.
-    pub places: Vec<usize>,
-    pub cases: Vec<Case>,
-    /// By true class, then by guess.
+    /// The number of classes that the model has, which come first in `names`.
+    pub taught_classes: usize,
+    /// Whether the model only tells its one class from [`OTHER_CLASS`].
+    pub is_one_class: bool,
+    /// The class number of each of the folder's classes.
+    pub class_numbers: Vec<usize>,
+    /// Every attempt, renumbered so that its class and its guess can be compared.
+    pub all: Evaluation,
+    /// The attempts at pictures of the model's own classes.
+    pub taught: Evaluation,
+    /// The confusion matrix: a row for each true class, and a column for each guess.
     pub counts: Vec<Vec<usize>>,
-    /// Among the pictures of the classes that the model was taught.
-    pub own_accuracy: Option<f32>,
-    pub own_unknown_rate: Option<f32>,
-    /// Wrong and yet sure: probably mislabelled. The surest come first.
-    pub suspects: Vec<Case>,
-    /// The other wrong guesses, the surest first.
-    pub mistakes: Vec<Case>,
+    /// Wrong guesses so confident that the label is probably at fault, the most confident first.
+    pub suspects: Vec<Attempt>,
+    /// The other wrong guesses, the most confident first.
+    pub mistakes: Vec<Attempt>,
 }
 
 impl<'a> Tally<'a> {
-    pub fn new(model: &Model<'a>, folder: &'a Folder, attempts: &[Attempt]) -> Self {
-        let (mut names, detects) = (Vec::from_iter(model.labels()), is_one_class(model));
-        let taught = names.len();
-        let mut place_of = |label: &'a str| {
-            names.iter().position(|name| is_same_name(name, label)).unwrap_or_else(|| {
-                names.push(label);
-                names.len() - 1
-            })
-        };
-        let mut places = Vec::from_iter(folder.labels.iter().map(|label| place_of(label)));
-        if detects {
-            names.splice(1.., [ANYTHING_ELSE]);
-            places.iter_mut().for_each(|place| *place = usize::from(*place > 0));
+    pub fn new(model: &Model<'a>, folder: &'a Folder, evaluation: &Evaluation) -> Self {
+        let is_one_class = is_one_class(model);
+        let mut names = Vec::from_iter(model.labels());
+        let taught_classes = names.len();
+        let mut class_numbers =
+            Vec::from_iter(folder.labels.iter().map(|label| find_or_add(&mut names, label)));
+        if is_one_class {
+            names.splice(OTHER_CLASS.., [OTHER_CLASS_NAME]);
+            class_numbers.iter_mut().for_each(|class| *class = OTHER_CLASS.min(*class));
         }
 
-        let case = |&Attempt { picture, class, guess, confidence, is_known, is_right }| {
-            let truth = places[class];
-            let guess = match (detects, is_right) {
-                (false, _) => guess,
-                (true, true) => truth,
-                (true, false) => 1 - truth,
+        let renumbered = |attempt: &Attempt| {
+            let class = class_numbers[attempt.class];
+            let guess = match (is_one_class, attempt.is_right) {
+                (false, _) => attempt.guess,
+                (true, true) => class,
+                (true, false) => OTHER_CLASS - class,
             };
-            Case { picture, truth, guess, confidence, is_known }
+            Attempt { class, guess, is_right: guess == class, ..*attempt }
         };
-        let cases = Vec::from_iter(attempts.iter().map(case));
-        let (mut counts, mut sureness) =
-            (vec![vec![0; names.len()]; names.len()], vec![Vec::new(); names.len()]);
-        for case in &cases {
-            counts[case.truth][case.guess] += 1;
-            sureness[case.guess].extend((case.truth == case.guess).then_some(case.confidence));
+        let all = Evaluation::from_iter(evaluation.attempts.iter().map(renumbered));
+        let taught = all.filter(|attempt| attempt.class < taught_classes);
+        let mut counts = vec![vec![0; names.len()]; names.len()];
+        for attempt in &all.attempts {
+            counts[attempt.class][attempt.guess] += 1;
         }
 
-        let own = || cases.iter().filter(|case| case.truth < taught);
-        let own_share =
-            |is_so: fn(&&Case) -> bool| share(own().filter(is_so).count(), own().count());
-        let own_accuracy = own_share(|case| case.truth == case.guess);
-        let own_unknown_rate = own_share(|case| !case.is_known);
-        let is_reliable = own_accuracy >= Some(RELIABLE);
-        let bars = Vec::from_iter(sureness.into_iter().map(suspect_bar));
-        let mut wrong = Vec::from_iter(cases.iter().copied().filter(|it| it.truth != it.guess));
-        wrong.sort_by(|a, b| b.confidence.total_cmp(&a.confidence));
-        let (suspects, mistakes) = wrong.into_iter().partition(|case| {
-            is_reliable
-                && !detects
-                && case.is_known
-                && case.truth < taught
-                && case.confidence >= bars[case.guess]
+        let can_judge_labels = !is_one_class && taught.accuracy() >= Some(MIN_ACCURACY_TO_JUDGE);
+        let thresholds = suspect_thresholds(&all, names.len());
+        let mut wrong = all.filter(|attempt| !attempt.is_right).attempts;
+        sort_most_confident_first(&mut wrong);
+        let (suspects, mistakes) = wrong.into_iter().partition(|attempt| {
+            can_judge_labels
+                && attempt.is_known
+                && attempt.class < taught_classes
+                && attempt.confidence >= thresholds[attempt.guess]
         });
-        Self { names, places, cases, counts, own_accuracy, own_unknown_rate, suspects, mistakes }
+        Self {
+            names,
+            taught_classes,
+            is_one_class,
+            class_numbers,
+            all,
+            taught,
+            counts,
+            suspects,
+            mistakes,
+        }
     }
 
-    /// Makes plain mistakes of the suspects that are not among these pictures.
+    /// Keeps only these pictures as suspects. The other suspects become ordinary mistakes.
     pub fn retain_suspects(&mut self, pictures: &HashSet<usize>) {
-        self.mistakes
-            .extend(self.suspects.extract_if(.., |case| !pictures.contains(&case.picture)));
-        self.mistakes.sort_by(|a, b| b.confidence.total_cmp(&a.confidence));
+        let cleared = self.suspects.extract_if(.., |attempt| !pictures.contains(&attempt.picture));
+        self.mistakes.extend(cleared);
+        sort_most_confident_first(&mut self.mistakes);
+    }
+
+    fn wrong_attempts(&self) -> impl Iterator<Item = &Attempt> {
+        self.mistakes.iter().chain(&self.suspects)
     }
 
     /// The pictures that were guessed wrong.
-    pub fn wrong(&self) -> HashSet<usize> {
-        self.mistakes.iter().chain(&self.suspects).map(|case| case.picture).collect()
+    pub fn wrong_pictures(&self) -> HashSet<usize> {
+        self.wrong_attempts().map(|attempt| attempt.picture).collect()
     }
 
+    /// The number of pictures of a class.
     pub fn pictures(&self, class: usize) -> usize {
         self.counts[class].iter().sum()
     }
 
-    pub fn guesses(&self, class: usize) -> usize {
+    /// The number of pictures that were taken for a class.
+    fn guesses(&self, class: usize) -> usize {
         self.counts.iter().map(|row| row[class]).sum()
     }
 
-    /// The share of a class's pictures that were called so.
+    /// The share of a class's pictures that were guessed right.
     pub fn recall(&self, class: usize) -> Option<f32> {
         share(self.counts[class][class], self.pictures(class))
     }
 
-    /// The share of the pictures that were called so that are of the class.
+    /// The share of the guesses of a class that were right.
     pub fn precision(&self, class: usize) -> Option<f32> {
         share(self.counts[class][class], self.guesses(class))
-    }
-
-    pub fn accuracy(&self) -> Option<f32> {
-        share(self.cases.len() - self.suspects.len() - self.mistakes.len(), self.cases.len())
-    }
-
-    pub fn unknown_rate(&self) -> Option<f32> {
-        share(self.cases.iter().filter(|case| !case.is_known).count(), self.cases.len())
     }
 
     /// The classes that have pictures or were guessed.
@@ -141,34 +135,54 @@ impl<'a> Tally<'a> {
         (0..self.names.len()).filter(|&class| self.pictures(class) + self.guesses(class) > 0)
     }
 
-    /// Each pair of classes, and the mistakes between them either way, from the most down.
+    /// Each pair of classes with the number of mistakes between them, the most confused first.
     pub fn confusions(&self) -> Vec<([usize; 2], usize)> {
         let mut pairs = HashMap::new();
-        for Case { truth, guess, .. } in self.mistakes.iter().chain(&self.suspects) {
-            *pairs.entry([*truth.min(guess), *truth.max(guess)]).or_insert(0) += 1;
+        for &Attempt { class, guess, .. } in self.wrong_attempts() {
+            *pairs.entry([class.min(guess), class.max(guess)]).or_insert(0) += 1;
         }
         let mut pairs = Vec::from_iter(pairs);
         pairs.sort_by_key(|&(pair, count)| (Reverse(count), pair));
         pairs
     }
 
-    /// At most so many classes, in order, with those of the worst confusions among them.
-    pub fn most_confused(&self, most: usize) -> Vec<usize> {
-        let (confused, mut seen) =
-            (self.confusions().into_iter().flat_map(|(pair, _)| pair), HashSet::new());
-        let mut classes = Vec::from_iter(
-            confused.chain(self.classes()).filter(|&class| seen.insert(class)).take(most),
-        );
+    /// Up to `max` classes in numerical order, chosen from the most confused down.
+    pub fn most_confused(&self, max: usize) -> Vec<usize> {
+        let confused = self.confusions().into_iter().flat_map(|(pair, _)| pair);
+        let mut seen = HashSet::new();
+        let distinct = confused.chain(self.classes()).filter(|&class| seen.insert(class));
+        let mut classes = Vec::from_iter(distinct.take(max));
         classes.sort_unstable();
         classes
     }
 }
 
-fn suspect_bar(mut right: Vec<f32>) -> f32 {
-    let [least, most] = SUSPECT_CONFIDENCE;
-    right.sort_by(f32::total_cmp);
-    let usual = right.get((SUSPECT_QUANTILE * right.len() as f32) as usize);
-    usual.map_or(most, |usual| usual.clamp(least, most))
+/// The index of `label` in `names`, to which it is added if it is missing.
+fn find_or_add<'a>(names: &mut Vec<&'a str>, label: &'a str) -> usize {
+    names.iter().position(|name| is_same_name(name, label)).unwrap_or_else(|| {
+        names.push(label);
+        names.len() - 1
+    })
+}
+
+fn sort_most_confident_first(attempts: &mut [Attempt]) {
+    attempts.sort_by(|a, b| b.confidence.total_cmp(&a.confidence));
+}
+
+/// For each class, the confidence from which a wrong guess of that class casts doubt on the label.
+fn suspect_thresholds(evaluation: &Evaluation, classes: usize) -> Vec<f32> {
+    let mut right_confidences = vec![Vec::new(); classes];
+    for attempt in evaluation.attempts.iter().filter(|attempt| attempt.is_right) {
+        right_confidences[attempt.class].push(attempt.confidence);
+    }
+    let threshold = |mut confidences: Vec<f32>| {
+        confidences.sort_by(f32::total_cmp);
+        match confidences.get((SUSPECT_QUANTILE * confidences.len() as f32) as usize) {
+            Some(quantile) => quantile.clamp(MIN_SUSPECT_THRESHOLD, MAX_SUSPECT_THRESHOLD),
+            None => MAX_SUSPECT_THRESHOLD,
+        }
+    };
+    right_confidences.into_iter().map(threshold).collect()
 }
 
 fn share(part: usize, whole: usize) -> Option<f32> {
