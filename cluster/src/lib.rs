@@ -19,19 +19,21 @@
 //!
 //! # Layers
 //!
-//! The source is in layers, lowest first. Each imports only from those before it.
+//! Each folder of the source imports only from those above it in this table.
 //!
-//! 1. `base` has the limits, the error type and small functions of labels.
-//! 2. `numeric` has arithmetic that knows no points: vector loops, eigensolvers and assignment.
-//! 3. `points` reads, checks, scales and measures rows of numbers.
-//! 4. `kernel` says how similar points are: kernels, their matrices and the neighbour graph.
-//! 5. `options` has what the caller chooses, with the defaults and the checks.
-//! 6. `map` turns points into features on which k-means does a kernel method's work.
-//! 7. `kmeans` clusters points or features by Euclidean distance.
-//! 8. `metrics` scores labels.
-//! 9. `fitted` is the result of every method: labels, a rule for new points, and its saved form.
-//! 10. `methods` has the clustering methods, and [`fit`], which chooses among them.
-//! 11. [`approximate`] offers approximations of a matrix by themselves, without clustering.
+//! | Folder | Holds |
+//! |---|---|
+//! | `base` | The limits, the error type and small functions of labels |
+//! | `numeric` | Arithmetic that knows no points: vector loops, eigensolvers and assignment |
+//! | `points` | Reading, checking, scaling and measuring rows of numbers |
+//! | `kernel` | How similar points are: kernels, their matrices and the neighbour graph |
+//! | `options` | What the caller chooses, with the defaults and the checks |
+//! | `map` | From points to features on which k-means does a kernel method's work |
+//! | `kmeans` | Clustering points or features by Euclidean distance |
+//! | `metrics` | Scores of labels |
+//! | `fitted` | The result of every method: labels, a rule for new points, and its saved form |
+//! | `methods` | The clustering methods, and [`fit`], which chooses among them |
+//! | `approximate` | [Approximations](approximate) of a matrix by themselves, without clustering |
 
 pub mod approximate;
 mod base;
@@ -54,7 +56,7 @@ pub use kmeans::lloyd::KMeans;
 pub use kmeans::starts::kmeans;
 pub use map::nystrom::nystrom_basis;
 pub use methods::count::{Suggestion, suggest_count};
-pub use methods::fit::fit;
+pub use methods::fit::{fit, fit_from_origin};
 pub use metrics::agreement::{accuracy, normalised_mutual_information};
 pub use metrics::objective::kernel_objective;
 pub use numeric::eigen::symmetric_eigen;

@@ -56,6 +56,13 @@ impl Clustering {
         Ok(self.scaling.with_scaled(points, |points| self.assign_scaled(points)))
     }
 
+    /// Returns what the clustering subtracts from each column, and leaves that step to the caller,
+    /// who can take it before rounding to `f32`. The list is empty if nothing is subtracted.
+    /// [`fit_from_origin`](crate::methods::fit::fit_from_origin) has an example.
+    pub fn take_origin(&mut self) -> Vec<f32> {
+        self.scaling.take_shifts()
+    }
+
     fn assign_scaled(&self, points: &dyn Rows) -> Vec<u32> {
         let blocks = map_blocks(points, |_, block| {
             let mut nearest = Nearest::default();

@@ -31,11 +31,52 @@ const NYSTROM_MATRICES: usize = 7;
 /// # Ok::<(), covarium_cluster::Error>(())
 /// ```
 pub fn fit(points: &dyn Rows, k: usize, options: &Options) -> Result<Fit, Error> {
+    fit_from_origin(points, &[], k, options)
+}
+
+/// [Fits](fit) points from which the caller has subtracted `origin`, so that large values keep
+/// their differences in `f32`. The origin has a value for each column, or none at all. The
+/// clustering holds it, and so assigns points at their true values.
+///
+/// Only the Gaussian kernel takes an origin other than zero, as the others change when it moves.
+///
+/// ```
+/// use covarium_cluster::{Options, Points, fit_from_origin};
+///
+/// let seconds = Points::new(vec![0.0, 1.0, 2.0, 1000.0, 1001.0], 1);
+/// let mut clustering = fit_from_origin(&seconds, &[1.7e9], 2, &Options::default())?.clustering;
+/// assert_eq!(clustering.assign(&Points::new(vec![1.7e9 + 1024.0], 1))?, [1]);
+///
+/// // Near 1.7e9, `f32` values are 128 apart. To do better, subtract the origin yourself.
+/// assert_eq!(clustering.take_origin(), [1.7e9]);
+/// assert_eq!(clustering.assign(&Points::new(vec![490.0, 510.0], 1))?, [0, 1]);
+/// # Ok::<(), covarium_cluster::Error>(())
+/// ```
+pub fn fit_from_origin(
+    points: &dyn Rows,
+    origin: &[f32],
+    k: usize,
+    options: &Options,
+) -> Result<Fit, Error> {
     check_input(points, k, options)?;
-    let scaling = options.scaling_for(points);
+    check_origin(origin, points.width(), options)?;
+    let mut scaling = options.scaling_for(points);
+    // The sum of a median and a large origin is no `f32`, so it could not be saved.
+    scaling.clear_shifts_at(origin);
     let mut fit = scaling.with_scaled(points, |points| fit_scaled(points, k, options))?;
+    scaling.add_origin(origin);
     fit.clustering.scaling = scaling;
     Ok(fit)
+}
+
+fn check_origin(origin: &[f32], width: usize, options: &Options) -> Result<(), Error> {
+    if ![0, width].contains(&origin.len()) || !origin.iter().all(|value| value.is_finite()) {
+        Err(Error::Option("the origin needs a finite value for each column"))
+    } else if !options.allows_origin() && origin.iter().any(|&value| value != 0.0) {
+        Err(Error::Option("only the Gaussian kernel takes an origin"))
+    } else {
+        Ok(())
+    }
 }
 
 fn check_input(points: &dyn Rows, k: usize, options: &Options) -> Result<(), Error> {

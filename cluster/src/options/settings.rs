@@ -91,6 +91,11 @@ impl Options {
         self.kernel.is_some_and(|kernel| kernel.with_sigma(1.0).is_for_histograms())
     }
 
+    /// Whether the groups depend only on distances, and so stay the same when the origin moves.
+    pub fn allows_origin(&self) -> bool {
+        matches!(self.kernel, None | Some(KernelChoice::Gaussian))
+    }
+
     /// The number of landmarks or frequencies to use for this many clusters.
     pub(crate) fn samples_for(&self, clusters: usize) -> usize {
         self.samples.unwrap_or((2 * clusters).clamp(500, 4000))

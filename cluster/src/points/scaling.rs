@@ -11,10 +11,10 @@ pub struct Scaling {
     columns: Vec<ColumnScaling>,
 }
 
-/// A value becomes `(value - median) * factor`.
+/// A value becomes `(value - shift) * factor`.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 struct ColumnScaling {
-    median: f32,
+    shift: f32,
     factor: f32,
 }
 
@@ -25,11 +25,30 @@ impl Scaling {
         let columns =
             medians(points).into_iter().zip(deviations(points)).map(|(median, deviation)| {
                 ColumnScaling {
-                    median,
+                    shift: median,
                     factor: if deviation > 1e-15 { deviation.recip() } else { 1.0 },
                 }
             });
         Self { columns: columns.collect() }
+    }
+
+    /// Makes no shift in the columns that have an origin, which is their shift already.
+    pub fn clear_shifts_at(&mut self, origin: &[f32]) {
+        let moved = self.columns.iter_mut().zip(origin).filter(|(_, origin)| **origin != 0.0);
+        moved.for_each(|(column, _)| column.shift = 0.0);
+    }
+
+    /// Also subtracts `origin`. The sum is exact in the columns that have no shift.
+    pub fn add_origin(&mut self, origin: &[f32]) {
+        if origin.iter().any(|&origin| origin != 0.0) {
+            self.columns.resize(origin.len(), ColumnScaling { shift: 0.0, factor: 1.0 });
+            self.columns.iter_mut().zip(origin).for_each(|(column, origin)| column.shift += origin);
+        }
+    }
+
+    /// Returns the shifts, and leaves none.
+    pub fn take_shifts(&mut self) -> Vec<f32> {
+        self.columns.iter_mut().map(|column| std::mem::take(&mut column.shift)).collect()
     }
 
     /// Whether the scaling can be applied to points of this width.
@@ -61,7 +80,7 @@ impl Rows for Scaled<'_> {
         self.points.read(rows, values);
         for row in values.chunks_exact_mut(self.width()) {
             for (value, column) in row.iter_mut().zip(&self.scaling.columns) {
-                *value = (*value - column.median) * column.factor;
+                *value = (*value - column.shift) * column.factor;
             }
         }
     }

@@ -1,7 +1,7 @@
 //! Fitting a clustering, saving it and loading it again.
 
 use covarium_cluster::{
-    Clustering, Error, Fit, KernelChoice, Method, Options, Points, accuracy, fit,
+    Clustering, Error, Fit, KernelChoice, Method, Options, Points, accuracy, fit, fit_from_origin,
 };
 
 use crate::fixtures::{blobs, moons, using};
@@ -40,6 +40,28 @@ fn explicit_centres_are_saved_without_the_points() {
             fit(&blobs(count, 3, 4, 0.2).0, 3, &options).unwrap().clustering.to_bytes().len()
         };
         assert!(size(3000) <= size(300) + 200, "{method:?}");
+    }
+}
+
+#[test]
+fn an_origin_is_saved_exactly_and_refused_where_it_would_change_the_groups() {
+    let (points, _) = blobs(60, 3, 2, 0.2);
+    let origin = [1.7e9, 0.0];
+    for standardises in [false, true] {
+        let options = Options { standardises, ..using(Method::KMeans) };
+        let fitted = fit_from_origin(&points, &origin, 3, &options).unwrap();
+        assert_eq!(fitted.labels, fit(&points, 3, &options).unwrap().labels);
+
+        let mut loaded = Clustering::from_bytes(&fitted.clustering.to_bytes()).unwrap();
+        let taken = loaded.take_origin();
+        assert_eq!(taken[0], origin[0]);
+        let mut moved = points.clone();
+        moved.values.iter_mut().skip(1).step_by(2).for_each(|value| *value -= taken[1]);
+        assert_eq!(loaded.assign(&moved).unwrap(), fitted.labels);
+    }
+    let linear = Options { kernel: Some(KernelChoice::Linear), ..Options::default() };
+    for (origin, options) in [(&origin[..], linear), (&origin[..1], Options::default())] {
+        assert!(matches!(fit_from_origin(&points, origin, 3, &options), Err(Error::Option(_))));
     }
 }
 
