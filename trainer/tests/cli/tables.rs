@@ -63,6 +63,7 @@ fn a_table_however_it_was_saved_gives_the_clean_ones_result() {
         table("Rate,100\n# a, b, c\nx,y,z\n", |_, [x, y, z]| format!("{x},{y},{z}\nx,y,z\n"))
             .into(),
         table("#,x,y,z\n", |at, [x, y, z]| format!("#{at},{x},{y},{z}\n")).into(),
+        table("x,y,2020\n", |_, [x, y, z]| format!("{x},{y},{z}\n")).into(),
         table(",0,1,2\n", |at, [x, y, z]| format!("{at},{x},{y},{z}\n")).into(),
         (table("name\tx\ty\tz\tnote\n\tmm\tkg\ts\t\n", |at, [x, y, z]| {
             format!("part {at}, left\t{x}\t{y}\t{z}\tfine\n")
@@ -107,6 +108,8 @@ fn a_bad_or_ambiguous_table_is_explained() {
         (b"x,y\r1,2\r3,oops\r5,6", "row 3, column 2"),
         (b"x,y,note\n1,2,a\n3,4,\"about\n5,6,b\n7,8,c\n", "quote before \"about\" is not closed"),
         (b"name,x,y\nann,,\nbob,1,2\ncy,3,5\n", "row 2, column 2"),
+        (b"name,x,y\nann,ND,n.d.\nbob,1,2\ncy,3,5\n", "row 2, column 2"),
+        (b"1,2\n3,4,9\n5,1,7\n8,2,2\n", "row 1, column 3"),
         (b"name,x,y\nann,5kg,7cm\nbob,1,2\ncy,3,5\n", "\"5kg\" is not a plain number"),
         (format!("x,y\n{}3,4\n", "1.5,\n".repeat(1200)).as_bytes(), "not in row 1202"),
         (b"1,2\n3,NaN\n5,6\n", "row 2, column 2: the value is missing"),
@@ -166,6 +169,7 @@ fn a_row_that_may_not_be_data_is_settled_by_the_option_that_its_error_names() {
     let comments = ["--comments skip", "--comments keep"];
     for (text, row, [leave_out, take_in]) in [
         (format!("Country,2019,2020\n{NAMED}"), 1, headings),
+        (format!("Census\nCountry,2000,2020\n{NAMED}"), 2, headings),
         (format!("Dose,10000,50000\n{NAMED}"), 1, headings),
         ("400,410,420\n1,900,3\n700,2,4\n3,5,800\n9,1,2\n".into(), 1, headings),
         ("0,1\n0.5,1.5\n-2.5,0.5\n3.5,-1.5\n1.5,2.5\n".into(), 1, headings),
@@ -189,7 +193,7 @@ fn a_row_that_may_not_be_data_is_settled_by_the_option_that_its_error_names() {
 #[test]
 fn a_first_row_with_bad_values_is_not_taken_for_headings() {
     let desk = Desk::new(["a", "b"]);
-    for first in ["<0.1,<0.1,3.2", "<0.1,<0.1,<0.1", "ND,ND,3", "low,high,3.2"] {
+    for first in ["<0.1,<0.1,3.2", "<0.1,<0.1,<0.1", "bad,bad,3", "low,high,3.2"] {
         desk.write("t.csv", format!("{first}\n1.5,2,3\n4,5.5,1\n7,1,9\n").as_bytes());
         desk.assert_fails("cluster t.csv -k 2", "row 1 (");
         desk.assert_fails("cluster t.csv -k 2 --no-headings", "row 1, column 1");
@@ -215,13 +219,19 @@ fn values_and_measures_that_look_like_totals_and_names_are_data() {
     let text = format!("grade,x\n{}{}", "good,1.5\n".repeat(1100), "average,9.5\n".repeat(200));
     assert_eq!(read(&desk, &text, "").0, 1300);
 
+    assert_eq!(read(&desk, "x,label\n1,a\n2,a\n3,b\n", "").1, ["x"]);
     let numbers = "12,40,1.5\n7,33,2.5\n90,33,3.5\n12,8,4.5\n";
     assert_eq!(read(&desk, &format!("LIPID,NO,x\n{numbers}"), "").1, ["LIPID", "NO", "x"]);
     assert_eq!(read(&desk, &format!("userID,No,x\n{numbers}"), "").1, ["x"]);
     let text = format!("a,key,x\n{numbers}");
     assert_eq!(read(&desk, &text, "--measure key").1, ["a", "key", "x"]);
     assert_eq!(read(&desk, &text, "--ignore key").1, ["a", "x"]);
-    desk.assert_fails("cluster t.csv -k 2", "(\"key\") may name the rows, or be a measure: give");
+    desk.assert_fails("cluster t.csv -k 2", "(\"key\") may be a measure, or hold names or dates");
+
+    let text = "Order date,id,x\n45361,7.0,1.5\n45368,9.0,2.5\n45370,3.0,3.5\n";
+    assert_eq!(read(&desk, text, "--ignore 1").1, ["x"]);
+    assert_eq!(read(&desk, text, "--measure 1").1, ["Order date", "x"]);
+    desk.assert_fails("cluster t.csv -k 2", "or dates: give it to --measure, --id or --ignore");
 }
 
 #[test]

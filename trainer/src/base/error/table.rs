@@ -9,11 +9,10 @@ use super::Error;
 use crate::base::limits::{MAX_COLUMNS, MAX_TEXT_BYTES, MAX_TEXT_VALUES};
 
 /// What is wrong with a table, a file of labels or a saved clustering. A `row` is a line of the
-/// file, counted from 1. Where a file could be read in two ways, a field of
-/// `TableOptions` settles which.
+/// file, counted from 1. Where a file could be read in two ways, `TableOptions` settles which.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
-#[allow(missing_docs, reason = "the messages say it")]
+#[allow(missing_docs, reason = "each variant's message describes it")]
 pub enum TableError {
     #[error(transparent)]
     Io(#[from] std::io::Error),
@@ -42,8 +41,8 @@ pub enum TableError {
     TotalOrData { row: u64, text: String },
     #[error("row {row} ({text:?}) may be a comment, or data")]
     CommentOrData { row: u64, text: String },
-    #[error("{column} may name the rows, or be a measure")]
-    NamesOrMeasure { column: Column },
+    #[error("{column} may be a measure, or hold names or dates")]
+    MeasureOrNot { column: Column },
     #[error("{field:?} may have a decimal mark or a thousands mark")]
     DecimalOrThousands { field: String },
     #[error(

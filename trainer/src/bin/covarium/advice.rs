@@ -54,7 +54,7 @@ fn for_table(error: &TableError) -> &'static str {
         TableError::HeadingsOrData { .. } => ": give --numeric-headings or --no-headings",
         TableError::TotalOrData { .. } => ": give --totals skip or --totals keep",
         TableError::CommentOrData { .. } => ": give --comments skip or --comments keep",
-        TableError::NamesOrMeasure { .. } => ": give it to --id, --ignore or --measure",
+        TableError::MeasureOrNot { .. } => ": give it to --measure, --id or --ignore",
         TableError::DecimalOrThousands { .. } => ": give --decimal point or --decimal comma",
         TableError::OtherDecimalMark { .. } => ". If they are misread, give --decimal",
         TableError::OneColumnOrTwo => ". For two columns, give --decimal point",

@@ -7,11 +7,12 @@ use std::path::Path;
 
 use covarium_cluster::Rows;
 
+use super::headings::{heads_classes, heads_names};
 use super::npy;
 use super::options::Origin;
-use super::text::{self, counts_up, field, heads_classes, heads_names, is_number};
-use crate::base::error::Error;
-use crate::base::error::TableError;
+use super::text::number::{counts_up, is_number};
+use super::text::records::TextFile;
+use crate::base::error::{Error, TableError};
 
 /// A number for each class, in the order in which the classes first come.
 pub fn numbered<T: Eq + Hash>(classes: impl IntoIterator<Item = T>) -> Vec<u32> {
@@ -45,7 +46,7 @@ impl Labels {
         let labels = if npy::is_array(path) {
             Self::from_array(path, count)
         } else {
-            text::read_columns(path).and_then(|columns| Self::from_columns(columns, count, names))
+            read_columns(path).and_then(|columns| Self::from_columns(columns, count, names))
         };
         labels.map_err(|error| error.in_file(path))
     }
@@ -63,9 +64,11 @@ impl Labels {
         count: usize,
         names: Option<&[String]>,
     ) -> Result<Self, TableError> {
-        let class_column = (columns.iter().position(|it| heads_classes(field(it, 0))))
-            .or_else(|| columns.iter().rposition(|it| !heads_names(field(it, 0))))
-            .unwrap_or(columns.len() - 1);
+        let class_column = (columns
+            .iter()
+            .position(|it| it.first().is_some_and(|it| heads_classes(it))))
+        .or_else(|| columns.iter().rposition(|it| !it.first().is_some_and(|it| heads_names(it))))
+        .unwrap_or(columns.len() - 1);
         let classes = columns.remove(class_column);
         let has_headings = has_headings(&classes, &columns, count, names.unwrap_or_default());
         let classes = numbered(classes.iter().skip(has_headings.into()));
@@ -78,6 +81,29 @@ impl Labels {
         let note = "the labels and the items share no names, so they are paired in order";
         Ok(Self { classes, note: (!columns.is_empty()).then_some(note) })
     }
+}
+
+/// Reads any text, with or without numbers, as one or more columns of equal length.
+fn read_columns(path: &Path) -> Result<Vec<Vec<String>>, TableError> {
+    let file = TextFile::open(path)?;
+    let splits_every_row = |&delimiter: &u8| {
+        file.first_records(delimiter).iter().all(|record| record.row().fields.len() > 1)
+    };
+    let delimiter = b"\t;,".iter().copied().find(splits_every_row).unwrap_or(b'\t');
+    let width = file.first_records(delimiter).iter().map(|record| record.row().width()).max();
+    let mut columns = vec![Vec::new(); width.unwrap_or(0).max(1)];
+    for record in file.all_records(delimiter) {
+        let record = record?;
+        let mut row = record.row();
+        // R writes no heading over the rows' names.
+        if columns[0].is_empty() && row.fields.len() + 1 == columns.len() {
+            row.fields.insert(0, "");
+        }
+        for (index, column) in columns.iter_mut().enumerate() {
+            column.push(row.field(index).to_owned());
+        }
+    }
+    Ok(columns)
 }
 
 /// Whether the first line of a file of labels is headings: it names no item, and either has a usual
@@ -115,7 +141,7 @@ fn order_by_name(
             Err(error) => error,
         };
         // pandas and R number the lines under an empty heading, whatever the items' names are.
-        let is_index = heading == [""] && counts_up(keys.iter().map(String::as_str));
+        let is_index = heading == [""] && counts_up(keys);
         let is_names =
             |names| heading.iter().any(|it| heads_names(it)) || could_be_names(keys, names);
         if !is_index && names.is_some_and(is_names) {

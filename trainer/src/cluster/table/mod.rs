@@ -3,6 +3,7 @@
 //! No row or column is left out without a note in [`Table::notes`]. Where one may or may not be
 //! data, reading stops with a [`TableError`], and [`TableOptions`] settles it.
 
+mod headings;
 mod labels;
 mod npy;
 mod options;
@@ -17,11 +18,7 @@ use covarium_cluster::{Points, Rows};
 pub use crate::base::error::{Column, TableError};
 pub use labels::{Labels, numbered};
 pub use options::{Decimal, FirstRow, Origin, TableOptions, Treatment};
-pub use origin::Standardised;
-pub use saved::{
-    check_destination, check_headings, read_clustering, replace_scaling, scaling_of,
-    write_clustering,
-};
+pub use saved::{check_destination, check_headings, read_clustering, write_clustering};
 
 use crate::base::error::Error;
 

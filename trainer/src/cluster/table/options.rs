@@ -7,7 +7,7 @@ pub struct TableOptions {
     pub id: Option<String>,
     /// Columns to leave out.
     pub ignore: Vec<String>,
-    /// Columns that are measures, even if they look like names or classes.
+    /// Columns that are measures, even if they look like names, dates or classes.
     pub measures: Vec<String>,
     /// The decimal mark.
     pub decimal: Option<Decimal>,

@@ -3,8 +3,6 @@
 //! Near 1.7e9, a time in epoch seconds, `f32` values are 128 apart. Subtracting an origin first
 //! keeps them distinct. The origin is itself an `f32`, so a saved clustering can hold it exactly.
 
-use covarium_cluster::{Rows, deviations};
-
 use super::options::Origin;
 
 /// A column gets an origin if its values are this many times their spread. Below that, rounding
@@ -36,41 +34,6 @@ fn median(values: impl Iterator<Item = f64>) -> Option<f64> {
     let mut values = Vec::from_iter(values);
     let middle = values.len().checked_sub(1)? / 2;
     Some(*values.select_nth_unstable_by(middle, f64::total_cmp).1)
-}
-
-/// Rows whose columns are divided by their standard deviations, about the origin that they have.
-///
-/// The clustering library's own standardising also moves each column to its median. The sum of
-/// that and a large origin is no `f32`, so it could not be saved.
-pub struct Standardised<'a> {
-    rows: &'a dyn Rows,
-    /// What each column is multiplied by.
-    pub factors: Vec<f32>,
-}
-
-impl<'a> Standardised<'a> {
-    /// Measures the columns' deviations. A constant column is left as it is.
-    pub fn new(rows: &'a dyn Rows) -> Self {
-        let factor = |deviation: f32| if deviation > 1e-15 { deviation.recip() } else { 1.0 };
-        Self { rows, factors: deviations(rows).into_iter().map(factor).collect() }
-    }
-}
-
-impl Rows for Standardised<'_> {
-    fn count(&self) -> usize {
-        self.rows.count()
-    }
-
-    fn width(&self) -> usize {
-        self.rows.width()
-    }
-
-    fn read(&self, rows: &[usize], values: &mut [f32]) {
-        self.rows.read(rows, values);
-        for row in values.chunks_exact_mut(self.width()) {
-            row.iter_mut().zip(&self.factors).for_each(|(value, factor)| *value *= factor);
-        }
-    }
 }
 
 #[cfg(test)]

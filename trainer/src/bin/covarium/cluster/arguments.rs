@@ -1,4 +1,4 @@
-//! What `cluster` takes.
+//! The arguments of the `cluster` command.
 
 use std::path::PathBuf;
 
@@ -50,10 +50,10 @@ pub struct Cluster {
     /// Write a model that puts frames into the groups on a device
     #[arg(long, help_heading = PICTURES, value_name = "MODEL")]
     pub model: Option<PathBuf>,
-    /// That model's budget
+    /// The budget of the model that --model writes
     #[arg(long, help_heading = PICTURES, requires = "model", value_parser = preset())]
     pub preset: Option<Preset>,
-    /// That device's camera, such as rgb565be:320x240
+    /// The camera that the model is for, such as rgb565be:320x240
     #[arg(long, help_heading = PICTURES, value_name = "FORMAT:WxH", requires = "model", value_parser = parse_camera)]
     pub camera: Option<Camera>,
     #[command(flatten, next_help_heading = PICTURES)]
@@ -85,7 +85,7 @@ pub struct TableArguments {
     /// Columns to leave out
     #[arg(long, value_name = "COLUMN", value_delimiter = ',')]
     pub ignore: Vec<String>,
-    /// Columns to cluster on, though they look like names or classes
+    /// Columns to cluster on, though they look like names, dates or classes
     #[arg(long, value_name = "COLUMN", value_delimiter = ',')]
     pub measure: Vec<String>,
     /// The decimal mark, where the numbers leave it open: point for 1,234.5 and comma for 1.234,5
@@ -150,7 +150,7 @@ pub struct Tuning {
     /// shape]
     #[arg(long, value_name = "NAME", value_parser = named(Method::ALL, Method::name))]
     method: Option<Method>,
-    /// The kernel [default: gaussian]
+    /// The kernel, which measures how similar two items are [default: gaussian]
     #[arg(long, value_name = "NAME", value_parser = named(KERNELS, |(name, _)| name).map(|(_, kernel)| kernel))]
     kernel: Option<KernelChoice>,
     /// The polynomial kernel's degree [default: 3]
@@ -159,10 +159,10 @@ pub struct Tuning {
     /// The kernel's width, in the data's units
     #[arg(long, value_name = "X")]
     sigma: Option<f64>,
-    /// Sampled points or frequencies of an approximate method [default: 500]
+    /// The number of landmark rows or random frequencies of an approximate method [default: 500]
     #[arg(short = 'm', long, value_name = "M")]
     samples: Option<usize>,
-    /// Components of kernel-pca [default: K]
+    /// The number of components of kernel-pca [default: K]
     #[arg(long, value_name = "N")]
     components: Option<usize>,
     /// A file with a weight for each row, for kernel-kmeans
@@ -171,13 +171,13 @@ pub struct Tuning {
     /// The most by which kernel-learning's groups differ in size [default: a fifth of their mean]
     #[arg(long, value_name = "N")]
     balance: Option<usize>,
-    /// Starts, of which the best is kept [default: up to 10]
+    /// How many times k-means starts afresh; the best result is kept [default: up to 10]
     #[arg(long, value_name = "N")]
     starts: Option<usize>,
-    /// Stop when a round gains less than this share; 0 runs until nothing moves [default: 1e-6]
+    /// Stop when a round improves the objective by less than this share; 0 runs until no row changes group [default: 1e-6]
     #[arg(long, value_name = "X")]
     tolerance: Option<f64>,
-    /// Memory for the kernel matrix or the features; larger ones go in blocks [default: 768M]
+    /// Memory for the kernel matrix or the features; what does not fit is computed again as needed [default: 768M]
     #[arg(long, value_name = "BYTES", value_parser = parse_bytes)]
     memory: Option<usize>,
 }

@@ -39,8 +39,13 @@ impl Cluster {
         Ok(())
     }
 
-    /// Settles the number of groups, and finds them.
-    fn fit(&self, points: &dyn Rows, options: &Options) -> Result<Fit, covarium_cluster::Error> {
+    /// Settles the number of groups, and finds them. `origin` was subtracted from the points.
+    fn fit(
+        &self,
+        points: &dyn Rows,
+        origin: &[f32],
+        options: &Options,
+    ) -> Result<Fit, covarium_cluster::Error> {
         let k = if let Some(Count::Given(k)) = self.k {
             k
         } else {
@@ -54,7 +59,7 @@ impl Cluster {
             suggestion.count
         };
         let task = Task::start(&TERMINAL, "Clustering", None);
-        let fit = covarium_cluster::fit(points, k, options)?;
+        let fit = covarium_cluster::fit_from_origin(points, origin, k, options)?;
         drop(task);
         if fit.clustering.count() < k {
             note(format!(
@@ -65,7 +70,7 @@ impl Cluster {
         Ok(fit)
     }
 
-    /// Fails if any of the options is given, and names the first such.
+    /// Fails with the name of the first of these options that was given.
     fn refuse(options: &[(&str, bool)], reason: &str) -> Result<(), Failure> {
         options
             .iter()
@@ -74,4 +79,5 @@ impl Cluster {
     }
 }
 
+/// Each item's group, and the summary.
 type Sorted = (results::Items, Summary);

@@ -34,15 +34,18 @@ pub fn sort(command: &Cluster, mut options: Options) -> Result<Sorted, Failure> 
         ("kernel chi-square or intersection", options.is_for_histograms()),
     ];
     Cluster::refuse(&for_tables, "is for tables")?;
-    let least = if let Some(Count::Given(k)) = command.k { k } else { 2 };
-    if least > MAX_CLASSES {
+    let least_groups = if let Some(Count::Given(k)) = command.k { k } else { 2 };
+    if least_groups > MAX_CLASSES {
         return Err(Failure::usage(format!(
             "pictures go into at most {MAX_CLASSES} groups, as a model holds no more"
         )));
     }
     let sheets = command.sheets.as_deref().unwrap_or(Path::new("contact-sheets"));
-    let others = Vec::from_iter(command.model.as_deref().into_iter().chain([sheets]));
-    command.copy.iter().try_for_each(|folder| check_copy_destination(folder, inputs, &others))?;
+    let other_outputs = Vec::from_iter(command.model.as_deref().into_iter().chain([sheets]));
+    command
+        .copy
+        .iter()
+        .try_for_each(|folder| check_copy_destination(folder, inputs, &other_outputs))?;
     let model_output = command.model.as_deref().map(ModelOutput::open).transpose()?;
     model_output.iter().try_for_each(|output| output.check_enrolled_frames_are_in(&[]))?;
 
@@ -53,7 +56,7 @@ pub fn sort(command: &Cluster, mut options: Options) -> Result<Sorted, Failure> 
         seed: command.seed,
         ..Default::default()
     };
-    let captures = Captures::open(inputs, decoding, &training, least, &TERMINAL)?;
+    let captures = Captures::open(inputs, decoding, &training, least_groups, &TERMINAL)?;
     let names = Vec::from_iter(captures.sources.iter().map(ToString::to_string));
     let classes = match &command.labels {
         Some(file) => {
@@ -66,14 +69,14 @@ pub fn sort(command: &Cluster, mut options: Options) -> Result<Sorted, Failure> 
     if options.kernel.is_none() && options.sigma.is_none() && options.samples.is_none() {
         options.method.get_or_insert(Method::Diffusion);
     }
-    let fit = command.fit(&captures.points, &options)?;
+    let fit = command.fit(&captures.points, &[], &options)?;
     let groups = captures.groups(&fit.labels);
     let mut summary = Summary::new(&groups, fit.clustering.count(), Some(&fit));
     classes.into_iter().for_each(|(classes, truth)| summary.compare(&groups, &classes, truth));
 
     match captures.write_sheets(&groups, sheets) {
         Ok(_) => summary.written.push(format!("Sheets     {}", sheets.display())),
-        // Nobody asked for the sheets, so the groups must not be lost for them.
+        // The user did not ask for the sheets, so failing to write them must not lose the groups.
         Err(error) if command.sheets.is_none() => {
             note(format!("the contact sheets were not written: {error}. Give --sheets DIR"))
         }
@@ -82,7 +85,7 @@ pub fn sort(command: &Cluster, mut options: Options) -> Result<Sorted, Failure> 
     if let Some(folder) = &command.copy {
         captures.copy(&groups, folder, &TERMINAL)?;
         summary.written.push(format!(
-            "Copies     {}: rename its folders, move what is misplaced, and train on it",
+            "Folders    {}: rename its folders, move what is misplaced, and train on it",
             folder.display()
         ));
     }
@@ -91,7 +94,7 @@ pub fn sort(command: &Cluster, mut options: Options) -> Result<Sorted, Failure> 
         output.write(&trained.bytes)?;
         summary.model_agreement = Some(agreement);
         summary.written.push(format!(
-            "Model      {}, which puts {} of these in the same group",
+            "Model      {}, which puts {} of the pictures in their own group",
             path.display(),
             percent(agreement)
         ));

@@ -10,7 +10,7 @@ use serde::Serialize;
 use crate::printing::{Printed, as_field, on_stdout, printable};
 use crate::terminal::{note, tell};
 
-/// More distinct labels than this are ids, or a measure.
+/// A column with more distinct labels than this holds names or a measure, and not classes.
 const MOST_CLASSES: u32 = 500;
 
 /// Each item's group. Items without names are numbered from 0.

@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use covarium::Error;
-use covarium::table::{self, Labels, Origin, Standardised, Table, TableError, TableOptions};
-use covarium_cluster::{KernelChoice, Options, Points, Rows, deviations};
+use covarium::table::{self, Labels, Origin, Table, TableError, TableOptions};
+use covarium_cluster::{Options, Points, deviations};
 
 use super::Sorted;
 use super::arguments::Cluster;
@@ -34,10 +34,8 @@ pub fn sort(command: &Cluster, options: Options) -> Result<Sorted, Failure> {
 /// Finds groups among the rows, and saves the clustering if that is asked for.
 fn fit(command: &Cluster, mut options: Options) -> Result<Sorted, Failure> {
     command.save.iter().try_for_each(|path| table::check_destination(path))?;
-    // Every other kernel changes when the origin moves.
-    let uses_only_distances = matches!(options.kernel, None | Some(KernelChoice::Gaussian));
-    let input =
-        Input::read(command, if uses_only_distances { Origin::NearData } else { Origin::Zero })?;
+    let origin = if options.allows_origin() { Origin::NearData } else { Origin::Zero };
+    let input = Input::read(command, origin)?;
     let Table { rows, origin, headings, .. } = &input.table;
     if let Some(path) = &command.tuning.weights {
         let weights = Table::open(path, &TableOptions::default(), None)?;
@@ -45,46 +43,30 @@ fn fit(command: &Cluster, mut options: Options) -> Result<Sorted, Failure> {
         options.weights = Some(Points::all_of(&*weights.rows).values);
     }
 
-    let has_origin = origin.iter().any(|&origin| origin != 0.0);
-    let standardised = (has_origin && command.standardise).then(|| Standardised::new(&**rows));
-    options.standardises &= standardised.is_none();
-    let points = standardised.as_ref().map_or(&**rows, |rows| rows as &dyn Rows);
-    let mut fit = command.fit(points, &options).map_err(|error| in_table(command, error))?;
+    let mut fit = command.fit(&**rows, origin, &options).map_err(|it| in_table(command, it))?;
     if !command.standardise {
         note_dominant_columns(&deviations(&**rows), headings);
     }
 
     let mut summary = Summary::new(&fit.labels, fit.clustering.count(), Some(&fit));
     if let Some(path) = &command.save {
-        // The saved clustering takes true values, so it must first do to them what was done here.
-        if has_origin {
-            let factors = standardised.map_or(vec![1.0; origin.len()], |rows| rows.factors);
-            let scaling = origin.iter().copied().zip(factors).collect();
-            fit.clustering = table::replace_scaling(&fit.clustering, scaling)
-                .map_err(|error| error.in_file(path))?;
-        }
         fit.clustering.columns.clone_from(headings);
         table::write_clustering(path, &fit.clustering)?;
         summary.written.push(format!("Saved      {}", path.display()));
     }
-    Ok(input.sorted(fit.labels, summary))
+    Ok(input.into_result(fit.labels, summary))
 }
 
 /// Puts the rows into the groups of the clustering that is saved at `path`.
 fn assign(command: &Cluster, path: &Path) -> Result<Sorted, Failure> {
     let mut clustering = table::read_clustering(path)?;
     // The reader subtracts the origin in the clustering's place, before any digits are lost.
-    let (origin, factors): (Vec<_>, Vec<_>) = table::scaling_of(&clustering).into_iter().unzip();
-    if !origin.is_empty() {
-        let scaling = factors.into_iter().map(|factor| (0.0, factor)).collect();
-        clustering = table::replace_scaling(&clustering, scaling).map_err(|it| it.in_file(path))?;
-    }
-    let input = Input::read(command, Origin::Given(origin))?;
+    let input = Input::read(command, Origin::Given(clustering.take_origin()))?;
     table::check_headings(&clustering, &input.table.headings)
         .map_err(|error| error.in_file(&command.inputs[0]))?;
     let groups = clustering.assign(&*input.table.rows).map_err(|error| in_table(command, error))?;
     let summary = Summary::new(&groups, clustering.count(), None);
-    Ok(input.sorted(groups, summary))
+    Ok(input.into_result(groups, summary))
 }
 
 /// The command's tables as one, and the rows' true classes if those are known.
@@ -109,7 +91,7 @@ impl Input {
         Ok(Self { table, classes })
     }
 
-    fn sorted(self, groups: Vec<u32>, mut summary: Summary) -> Sorted {
+    fn into_result(self, groups: Vec<u32>, mut summary: Summary) -> Sorted {
         if let Some(classes) = self.classes {
             summary.compare(&groups, &classes, "the labels");
         }
@@ -117,7 +99,7 @@ impl Input {
     }
 }
 
-/// Blames the first table for an error of clustering, unless an option is at fault.
+/// Names the first table in an error of clustering, unless an option is at fault.
 fn in_table(command: &Cluster, error: covarium_cluster::Error) -> Failure {
     match error {
         covarium_cluster::Error::Option(fault) => Failure::usage(fault),
@@ -143,7 +125,8 @@ fn note_dominant_columns(deviations: &[f32], headings: &[String]) {
     }
 }
 
-/// The fewest columns that drown all the others, largest first. Constant columns do not count.
+/// The fewest columns that decide the groups by themselves, largest variance first. Constant
+/// columns do not count.
 fn dominant_columns(deviations: &[f32]) -> Vec<usize> {
     let variance = |column: usize| deviations[column].powi(2);
     let mut ascending = Vec::from_iter((0..deviations.len()).filter(|&it| variance(it) > 0.0));

@@ -2,10 +2,13 @@
 
 use std::collections::HashSet;
 
-use super::header::{Header, heads_classes, heads_names, may_head_a_measure};
-use super::number::{Content, counts_up, is_digits};
-use super::records::field;
+use super::header::Header;
+use super::number::{Content, any_number, counts_up};
+use super::records::Row;
 use crate::base::error::TableError;
+use crate::cluster::table::headings::{
+    heads_classes, heads_dates, heads_names, heads_names_or_measure,
+};
 use crate::cluster::table::options::TableOptions;
 
 pub struct Columns {
@@ -20,61 +23,55 @@ impl Columns {
     /// `data` is the first rows of data, and `labels` the column of true classes if one is given.
     pub fn find(
         header: &Header,
-        data: &[&[String]],
+        data: &[&Row],
         options: &TableOptions,
         labels: Option<&str>,
         notes: &mut Vec<String>,
     ) -> Result<Self, TableError> {
-        let find = |name: &str| header.find_column(name);
         let find_all = |names: &[String]| -> Result<HashSet<_>, _> {
-            names.iter().map(|name| find(name)).collect()
+            names.iter().map(|name| header.find_column(name)).collect()
         };
         let ignored = find_all(&options.ignore)?;
         let given_measures = find_all(&options.measures)?;
-        let given_id = options.id.as_deref().map(find).transpose()?;
-        let given_class = labels.map(find).transpose()?;
+        let mut id = options.id.as_deref().map(|name| header.find_column(name)).transpose()?;
+        let given_class = labels.map(|name| header.find_column(name)).transpose()?;
 
-        let sample = Sample { header, data };
-        let (empty, mut open): (Vec<_>, Vec<_>) = (0..header.width)
+        let (empty, mut filled): (Vec<_>, Vec<_>) = (0..header.width)
             .filter(|column| !ignored.contains(column))
-            .partition(|&column| sample.fields(column).all(str::is_empty));
-        let is_undecided =
-            |column: &usize| Some(*column) != given_id && !given_measures.contains(column);
-        let class = given_class.or_else(|| {
-            open.iter()
-                .copied()
-                .filter(is_undecided)
-                .find(|&it| header.is_headed(it, heads_classes))
-        });
-        open.retain(|&column| Some(column) != class);
+            .partition(|&column| data.iter().all(|row| row.field(column).is_empty()));
+        let is_class = |&column: &usize| {
+            id != Some(column)
+                && !given_measures.contains(&column)
+                && header.is_headed(column, heads_classes)
+        };
+        let class = given_class.or(filled.iter().copied().find(is_class));
+        filled.retain(|&column| class != Some(column));
 
-        let mut identifiers = Vec::new();
-        let mut texts = Vec::new();
-        for column in open.iter().copied().filter(is_undecided) {
-            if sample.is_identifier(column, open.len() > 1 && column == open[0])? {
-                identifiers.push(column);
-            } else if sample.is_text(column) {
-                texts.push(column);
+        let mut measures = Vec::new();
+        let mut varied_text = None;
+        for &column in &filled {
+            let fields = Vec::from_iter(data.iter().map(|row| row.field(column)));
+            let may_count = filled.len() > 1 && column == filled[0];
+            if id != Some(column) && given_measures.contains(&column) {
+                measures.push(column);
+            } else if id == Some(column) || identifies_rows(header, column, &fields, may_count)? {
+                id.get_or_insert(column);
+            } else if [Content::Number, Content::Quantity].iter().any(|it| it.prevails(&fields)) {
+                // A column of values with units is a measure, so that its error says what to fix.
+                measures.push(column);
+            } else if 2 * distinct(&fields) > data.len() {
+                varied_text.get_or_insert(column);
             }
         }
-        let id = given_id
-            .or(identifiers.first().copied())
-            .or_else(|| texts.iter().copied().find(|&it| 2 * sample.distinct(it) > data.len()));
+        let id = id.or(varied_text);
 
         let mut note = |column, what| notes.push(format!("{} {what}", header.column(column)));
         id.into_iter().for_each(|column| note(column, "names the rows"));
         class.into_iter().for_each(|it| note(it, "has the true classes, and is not clustered on"));
-        let left_out: HashSet<usize> = identifiers.into_iter().chain(texts).collect();
-        let mut measures = Vec::new();
-        for column in open.into_iter().filter(|&column| Some(column) != id) {
-            if left_out.contains(&column) {
-                note(column, "is not a measure, and is left out");
-            } else {
-                measures.push(column);
-            }
-        }
-        for &column in empty.iter().filter(|&&column| header.heading(column).is_some()) {
-            note(column, "is empty, and is left out");
+        filled.retain(|column| id != Some(*column) && measures.binary_search(column).is_err());
+        for &column in filled.iter().chain(empty.iter().filter(|&&it| header.heading(it).is_some()))
+        {
+            note(column, "is not a measure, and is left out");
         }
         if measures.is_empty() {
             return Err(TableError::NoMeasures);
@@ -83,39 +80,30 @@ impl Columns {
     }
 }
 
-/// The first rows of data, under their header.
-struct Sample<'a> {
-    header: &'a Header,
-    data: &'a [&'a [String]],
+/// Whether a column is headed as names and has no fractions, or may count the rows and does.
+fn identifies_rows(
+    header: &Header,
+    column: usize,
+    fields: &[&str],
+    may_count: bool,
+) -> Result<bool, TableError> {
+    let is_numeric = || Content::Number.prevails(fields);
+    let is_whole = || fields.iter().all(|it| any_number(it).is_some_and(|it| it.fract() == 0.0));
+    let has_repeats = || distinct(fields) < fields.len();
+    // A spreadsheet may save a date as a number of days.
+    if (header.is_headed(column, heads_dates) && is_numeric())
+        || (header.is_headed(column, heads_names_or_measure) && is_whole() && has_repeats())
+    {
+        return Err(TableError::MeasureOrNot { column: header.column(column) });
+    }
+    // pandas and R leave the heading of their index empty.
+    let is_index = column == 0 && !header.headings.is_empty() && header.heading(0).is_none();
+    if is_index || header.is_headed(column, heads_names) {
+        return Ok(is_whole() || !is_numeric());
+    }
+    Ok(may_count && counts_up(fields))
 }
 
-impl Sample<'_> {
-    fn fields(&self, column: usize) -> impl Iterator<Item = &str> {
-        self.data.iter().map(move |row| field(row, column))
-    }
-
-    fn distinct(&self, column: usize) -> usize {
-        self.fields(column).collect::<HashSet<_>>().len()
-    }
-
-    /// Values with units are not text: they are a measure, and get an error that says what to fix.
-    fn is_text(&self, column: usize) -> bool {
-        ![Content::Number, Content::Quantity].iter().any(|it| it.prevails(self.fields(column)))
-    }
-
-    /// Whether a column is headed as names and has no fractions, or is the first and counts up.
-    fn is_identifier(&self, column: usize, is_first: bool) -> Result<bool, TableError> {
-        let header = self.header;
-        // pandas and R leave the heading of their index empty.
-        let is_index = column == 0 && !header.headings.is_empty() && header.heading(0).is_none();
-        if !is_index && !header.is_headed(column, heads_names) {
-            return Ok(is_first && counts_up(self.fields(column)));
-        }
-        let is_whole = self.fields(column).all(is_digits);
-        let has_repeats = self.distinct(column) < self.data.len();
-        if is_whole && has_repeats && header.is_headed(column, may_head_a_measure) {
-            return Err(TableError::NamesOrMeasure { column: header.column(column) });
-        }
-        Ok(is_whole || !Content::Number.prevails(self.fields(column)))
-    }
+fn distinct(fields: &[&str]) -> usize {
+    HashSet::<_>::from_iter(fields).len()
 }

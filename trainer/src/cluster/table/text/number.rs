@@ -1,17 +1,17 @@
 //! Numbers as spreadsheets write them.
 
 use crate::base::error::TableError;
+use crate::cluster::table::headings::is_among;
 use crate::cluster::table::options::Decimal;
 
 /// What stands for a missing value.
-const MISSING: [&str; 15] = [
-    "-", "?", "na", "n/a", "nan", "null", "none", "inf", "-inf", "#n/a", "#div/0!", "#value!",
-    "#ref!", "#name?", "#num!",
+const MISSING: [&str; 18] = [
+    "", "-", "?", "na", "n/a", "nd", "n.d.", "nan", "null", "none", "inf", "-inf", "#n/a",
+    "#div/0!", "#value!", "#ref!", "#name?", "#num!",
 ];
 
 impl Decimal {
-    /// Reads a finite number. Its thousands may be set apart, in threes, by the other mark, a space or an
-    /// apostrophe.
+    /// Reads a finite number. The other mark, a space or an apostrophe may separate its thousands.
     pub(super) fn parse(self, field: &str) -> Option<f64> {
         if self == Self::Point
             && let Ok(number) = field.parse::<f64>()
@@ -23,9 +23,10 @@ impl Decimal {
         let (whole, fraction) = field.split_once(mark).unwrap_or((&field, ""));
         let groups = Vec::from_iter(whole.split([other, ' ', '\u{a0}', '\u{202f}', '\'', '’']));
         let leading = groups[0].trim_start_matches(['-', '+']);
+        let is_three_digits = |it: &&str| it.len() == 3 && it.bytes().all(|it| it.is_ascii_digit());
         let is_grouped = (1..=3).contains(&leading.len())
             && !leading.starts_with('0')
-            && groups[1..].iter().all(|group| group.len() == 3 && is_digits(group));
+            && groups[1..].iter().all(is_three_digits);
         let plain = if field.contains(mark) {
             format!("{}.{fraction}", groups.concat())
         } else {
@@ -70,8 +71,7 @@ impl Decimal {
 /// What a field holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Content {
-    Empty,
-    /// A stand-in for a missing value, such as `NA`.
+    /// Nothing, or a stand-in for a missing value, such as `NA`.
     Missing,
     Number,
     /// A number with a unit, a currency or a bound, such as `5 kg`, `$5` or `<0.1`.
@@ -87,11 +87,9 @@ impl Content {
                 '$', '€', '£', '¥', '(', '\'', '=', '"', '<', '>', '≤', '≥', '~', '-', ' ',
             ])
             .trim_end_matches(|last: char| !last.is_ascii_digit());
-        if field.is_empty() {
-            Self::Empty
-        } else if is_number(field) {
+        if is_number(field) {
             Self::Number
-        } else if MISSING.iter().any(|missing| missing.eq_ignore_ascii_case(field)) {
+        } else if is_among(&MISSING, field) {
             Self::Missing
         } else if is_number(bare) {
             Self::Quantity
@@ -101,9 +99,9 @@ impl Content {
     }
 
     /// Whether at least half of the fields that hold a value have this content.
-    pub fn prevails<'a>(self, fields: impl Iterator<Item = &'a str>) -> bool {
-        let mut values = Vec::from_iter(fields.map(Self::of));
-        values.retain(|content| !matches!(content, Self::Empty | Self::Missing));
+    pub fn prevails(self, fields: &[&str]) -> bool {
+        let mut values = Vec::from_iter(fields.iter().copied().map(Self::of));
+        values.retain(|&content| content != Self::Missing);
         let matching = values.iter().filter(|&&content| content == self).count();
         matching > 0 && 2 * matching >= values.len()
     }
@@ -118,14 +116,10 @@ pub fn is_number(field: &str) -> bool {
     any_number(field).is_some()
 }
 
-/// Whether a field is a whole number without a sign.
-pub fn is_digits(field: &str) -> bool {
-    field.bytes().all(|byte| byte.is_ascii_digit())
-}
-
 /// Whether there are three or more whole numbers, each one more than the one before.
-pub fn counts_up<'a>(fields: impl Iterator<Item = &'a str>) -> bool {
-    let numbers: Vec<u64> = fields.map(str::parse).collect::<Result<_, _>>().unwrap_or_default();
+pub fn counts_up(fields: &[impl AsRef<str>]) -> bool {
+    let numbers = fields.iter().map(|field| field.as_ref().parse());
+    let numbers: Vec<u64> = numbers.collect::<Result<_, _>>().unwrap_or_default();
     numbers.len() > 2 && numbers.windows(2).all(|pair| pair[0].checked_add(1) == Some(pair[1]))
 }
 
