@@ -6,13 +6,15 @@
 use covarium_core::features::BLOCK;
 use covarium_core::{Camera, Model, Size};
 
-use super::{Dimensions, Work};
+use super::constants::Constants;
+use super::dimensions::Dimensions;
+use super::work::Work;
 use crate::base::error::Error;
 
-/// The cycle estimate's error, allowed for.
-const MARGIN: f64 = 1.1;
-/// A queue that keeps up repeats itself from the second frame on.
-const FRAMES: usize = 3;
+/// Estimated cycles are multiplied by this, to allow for their error.
+const SAFETY_FACTOR: f64 = 1.1;
+/// The frames that are simulated. A queue that keeps up repeats itself from the second on.
+const SIMULATED_FRAMES: usize = 3;
 
 /// How fast the processor and the sensor run.
 #[derive(Clone, Copy, Debug)]
@@ -30,76 +32,96 @@ pub struct Timing {
 pub struct Pace {
     /// Whether every frame gets an answer.
     pub keeps_up: bool,
-    /// The share of the processor's time that this takes.
+    /// The share of the processor's time that classifying takes.
     pub load: f64,
-    /// The highest frame rate that it could keep up with.
+    /// The highest frame rate that the device could keep up with.
     pub max_fps: f64,
-    /// The row buffers that it needs, with the one that the sensor is filling. If it does not keep
-    /// up, this is for taking a frame and then skipping those that start while it is busy.
+    /// The row buffers that the device needs, including the one that the sensor is filling. A
+    /// device that does not keep up needs them to take one frame, and skips the frames that start
+    /// while it is busy.
     pub buffered_rows: usize,
-    /// Their size.
+    /// The bytes of those buffers together.
     pub buffered_bytes: usize,
 }
 
 impl Pace {
-    /// For a gallery, every frame is taken to be as dear as its [worst](super::Cost::worst_cycles).
+    /// For a gallery, every frame is taken to be as slow as the [worst](super::Cost::worst_cycles).
     pub fn new(model: &Model, camera: &Camera, timing: Timing) -> Result<Self, Error> {
         let dimensions = Dimensions::of(model);
-        let rows = by_row(&Work::new(&dimensions, camera)?, dimensions.effort.most.into());
-        let (total, period) = (MARGIN * rows.iter().sum::<f64>(), timing.clock / timing.frame_rate);
-        let (keeps_up, row_time) =
-            (total <= period, period * (1.0 - timing.blanking) / rows.len() as f64);
+        let work = Work::new(&dimensions, camera, &Constants::MEASURED)?;
+        let row_cycles = cycles_by_row(&work, dimensions.effort.most.into());
+        let height = row_cycles.len();
+        let frame_cycles = SAFETY_FACTOR * row_cycles.iter().sum::<f64>();
+        let frame_period = timing.clock / timing.frame_rate;
+        let row_period = frame_period * (1.0 - timing.blanking) / height as f64;
+        let keeps_up = frame_cycles <= frame_period;
 
-        let count = rows.len() * if keeps_up { FRAMES } else { 1 };
+        // All times are in cycles. A row holds a buffer from its start until it has been processed.
+        let rows = height * if keeps_up { SIMULATED_FRAMES } else { 1 };
         let start_of =
-            |row: usize| (row / rows.len()) as f64 * period + (row % rows.len()) as f64 * row_time;
-        let (mut done, mut started, mut buffered_rows) = (0.0f64, 0, 0);
-        for row in 0..count {
-            done = done.max(start_of(row) + row_time) + MARGIN * rows[row % rows.len()];
-            while started < count && start_of(started) < done {
-                started += 1;
+            |row: usize| (row / height) as f64 * frame_period + (row % height) as f64 * row_period;
+        let mut busy_until = 0.0f64;
+        let mut rows_started = 0;
+        let mut buffered_rows = 0;
+        for row in 0..rows {
+            let arrival = start_of(row) + row_period;
+            busy_until = busy_until.max(arrival) + SAFETY_FACTOR * row_cycles[row % height];
+            while rows_started < rows && start_of(rows_started) < busy_until {
+                rows_started += 1;
             }
-            buffered_rows = buffered_rows.max(started - row);
+            buffered_rows = buffered_rows.max(rows_started - row);
         }
         Ok(Self {
             keeps_up,
-            load: total / period,
-            max_fps: timing.clock / total,
+            load: frame_cycles / frame_period,
+            max_fps: timing.clock / frame_cycles,
             buffered_rows,
             buffered_bytes: buffered_rows * camera.row_bytes(),
         })
     }
 }
 
-/// The cycles that each sensor row sets off.
-fn by_row(work: &Work, distances: f64) -> Vec<f64> {
-    let [top, used, height, columns, sample_rows] = [
-        work.used.top,
-        work.used.height,
-        work.size.height,
-        work.samples.width,
-        work.samples.height,
-    ]
-    .map(usize::from);
-    let completing = |model_row: usize| top + ((model_row + 1) * used).div_ceil(height) - 1;
-    let mut rows = vec![work.per_sensor_row; work.sensor_rows];
-    rows[top..][..used].iter_mut().for_each(|cycles| *cycles += work.per_used_row);
-    (0..height).for_each(|row| rows[completing(row)] += work.per_model_row);
-    let (across, down) =
-        (usize::from(work.cells.width), sample_rows / usize::from(work.cells.height));
-    let blocks_after = |count: usize| {
-        let samples = count * columns / across;
-        if count == down { samples.div_ceil(BLOCK) } else { samples / BLOCK }
+/// The cycles of work that the arrival of each sensor row sets off.
+fn cycles_by_row(work: &Work, distances: f64) -> Vec<f64> {
+    let window_top = usize::from(work.window.top);
+    let window_height = usize::from(work.window.height);
+    let frame_height = usize::from(work.frame.height);
+    let sensor_row_completing = |model_row: usize| {
+        window_top + ((model_row + 1) * window_height).div_ceil(frame_height) - 1
     };
-    for index in 0..sample_rows {
-        let due = ((2 * index + 1) * height / (2 * sample_rows) + work.reach).min(height - 1);
-        let (blocks, ends_cells) =
-            (blocks_after(index % down + 1) - blocks_after(index % down), index % down + 1 == down);
-        rows[completing(due)] += work.per_sample_row + (across * blocks) as f64 * work.per_block;
-        if ends_cells {
-            let row = if work.cells == Size::ONE { work.sensor_rows - 1 } else { completing(due) };
-            rows[row] += across as f64 * work.finish + distances * work.per_distance;
+    let mut cycles = vec![work.per_sensor_row; work.sensor_rows];
+    for row_cycles in &mut cycles[window_top..][..window_height] {
+        *row_cycles += work.per_window_row;
+    }
+    for model_row in 0..frame_height {
+        cycles[sensor_row_completing(model_row)] += work.per_model_row;
+    }
+
+    let sample_rows = usize::from(work.samples.height);
+    let cells_across = usize::from(work.cells.width);
+    let sample_rows_in_cell = sample_rows / usize::from(work.cells.height);
+    // A cell's last block is processed even if it is not full.
+    let blocks_after = |rows: usize| {
+        let samples = rows * usize::from(work.samples.width) / cells_across;
+        if rows == sample_rows_in_cell { samples.div_ceil(BLOCK) } else { samples / BLOCK }
+    };
+    for sample_row in 0..sample_rows {
+        let last_needed = sample_position(sample_row, sample_rows, frame_height) + work.reach;
+        let due = sensor_row_completing(last_needed.min(frame_height - 1));
+        let row_in_cell = sample_row % sample_rows_in_cell;
+        let blocks = cells_across * (blocks_after(row_in_cell + 1) - blocks_after(row_in_cell));
+        cycles[due] += work.per_sample_row + blocks as f64 * work.per_block;
+        if row_in_cell + 1 == sample_rows_in_cell {
+            let answer_due = if work.cells == Size::ONE { work.sensor_rows - 1 } else { due };
+            cycles[answer_due] +=
+                cells_across as f64 * work.per_cell + distances * work.per_distance;
         }
     }
-    rows
+    cycles
+}
+
+/// Where sample `index` of `count` lies along `len` pixels. This must agree with the core's
+/// `Axis::position`, which is private.
+fn sample_position(index: usize, count: usize, len: usize) -> usize {
+    (2 * index + 1) * len / (2 * count)
 }
