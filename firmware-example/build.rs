@@ -5,7 +5,7 @@ use std::{env, fs, io};
 
 fn main() -> io::Result<()> {
     let board = env::var("BOARD").unwrap_or_else(|_| "mps2-an386".into());
-    let out = PathBuf::from(env::var_os("OUT_DIR").expect("Cargo sets it"));
+    let out = PathBuf::from(env::var_os("OUT_DIR").expect("Cargo sets OUT_DIR"));
     fs::copy(format!("memory/{board}.x"), out.join("board.x"))?;
     fs::copy("memory/model.x", out.join("memory.x"))?;
 

@@ -1,15 +1,16 @@
-//! What the programs print.
+//! Printing to the host's console.
 
 use core::fmt::Display;
 
 use semihosting::{println, process};
 
-/// Says why the program cannot go on, and ends it.
+/// Prints the error and ends the program. It never returns, so it fits any `unwrap_or_else`.
 pub fn halt<T>(error: impl Display) -> T {
     println!("error: {error}");
     process::exit(1)
 }
 
-pub fn name(label: Option<&str>) -> &str {
+/// The text to print for a label, which is `None` if the frame is unknown.
+pub fn label_text(label: Option<&str>) -> &str {
     label.unwrap_or("unknown")
 }

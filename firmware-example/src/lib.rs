@@ -1,4 +1,7 @@
-//! What the example needs from its board. On yours, replace [`camera`] with your sensor's driver.
+//! Board support for the example programs.
+//!
+//! [`camera`], [`console`] and [`storage`] reach QEMU's host through semihosting: on a real board,
+//! replace them with its drivers. [`row_queue`] does not depend on QEMU, and is meant to be copied.
 
 #![no_std]
 

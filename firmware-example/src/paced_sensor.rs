@@ -1,8 +1,9 @@
-//! A sensor that does not wait. A timer's interrupt stands in for the one that DMA raises after
-//! each row; on a board, that one calls the same methods of [`Filler`].
+//! A sensor that delivers rows at its own pace, as a real one does. A timer's interrupt stands in
+//! for the interrupt that DMA raises after each row. On a board, the DMA handler calls the same
+//! methods of [`Filler`] as [`Transfer::advance`] does.
 //!
-//! The host's file `pace.bin` has three 32-bit words: the timer's ticks a row, the rows' worth of
-//! idle time after each frame, and the number of row buffers.
+//! The host's file `pace.bin` has three 32-bit words: the row period in timer ticks, the idle time
+//! after each frame in row periods, and the number of row buffers.
 
 use core::cell::RefCell;
 
@@ -13,65 +14,68 @@ use firmware_example::startup::{self, singleton};
 use semihosting::fs::File;
 use semihosting::io::{self, Read};
 
+/// The memory that is cut into row buffers.
 const POOL_BYTES: usize = if cfg!(board = "microbit") { 1024 } else { 128 * 1024 };
 
-/// `None` once the sensor has stopped.
-static RUNNING: Mutex<RefCell<Option<Running>>> = Mutex::new(RefCell::new(None));
+/// The interrupt's state. It is `None` once the sensor has stopped.
+static TRANSFER: Mutex<RefCell<Option<Transfer>>> = Mutex::new(RefCell::new(None));
 
-struct Running {
+struct Transfer {
     sensor: Sensor,
     filler: Filler,
     /// The buffer that DMA is writing to.
     buffer: Option<&'static mut [u8]>,
-    /// The row that is coming in. Those past the frame's height are idle time.
+    /// The row that is arriving. Numbers past the frame's height stand for idle time.
     row: u32,
-    period: u32,
+    /// Row periods from the start of one frame to the start of the next.
+    rows_per_frame: u32,
 }
 
-/// Starts the rows coming.
+/// Starts the sensor, and returns the main loop's end of the row queue.
 pub fn start(sensor: Sensor) -> io::Result<Reader> {
     let mut pace = [[0; 4]; 3];
     File::open(c"pace.bin")?.read_exact(pace.as_flattened_mut())?;
-    let [ticks, idle_rows, buffers] = pace.map(u32::from_le_bytes);
-    let (camera, buffers) = (sensor.camera(), buffers as usize);
+    let [row_ticks, idle_rows, buffers] = pace.map(u32::from_le_bytes);
+    let buffers = buffers as usize;
+    let camera = sensor.camera();
 
     let pool = singleton!(: [u8; POOL_BYTES] = [0; POOL_BYTES])
         .and_then(|pool| pool.get_mut(..buffers * camera.row_bytes()));
-    let (Some(pool), Some(queue), ..=MAX_BUFFERS) =
-        (pool, singleton!(: RowQueue = RowQueue::default()), buffers)
-    else {
+    let queue = singleton!(: RowQueue = RowQueue::default());
+    let (Some(pool), Some(queue), ..=MAX_BUFFERS) = (pool, queue, buffers) else {
         return Err(io::ErrorKind::OutOfMemory.into());
     };
     let (mut filler, reader) = queue.split(pool.chunks_mut(camera.row_bytes()));
-    let period = u32::from(camera.size().height) + idle_rows;
-    let running = Running { buffer: filler.begin_row(), sensor, filler, row: 0, period };
-    critical_section::with(|section| RUNNING.replace(section, Some(running)));
-    startup::start_timer(ticks);
+    let rows_per_frame = u32::from(camera.size().height) + idle_rows;
+    let transfer = Transfer { buffer: filler.begin_row(), sensor, filler, row: 0, rows_per_frame };
+    critical_section::with(|section| TRANSFER.replace(section, Some(transfer)));
+    startup::start_timer(row_ticks);
     Ok(reader)
 }
 
 /// Sleeps until the next interrupt, or ends the program if the sensor has stopped.
 pub fn wait() {
-    if critical_section::with(|section| RUNNING.borrow_ref(section).is_none()) {
+    if critical_section::with(|section| TRANSFER.borrow_ref(section).is_none()) {
         semihosting::process::exit(0);
     }
     startup::wait_for_interrupt();
 }
 
-impl Running {
-    /// One row has come in, and the next is about to. `None` if there are no more.
+impl Transfer {
+    /// Ends the row that has just arrived and begins the next. Returns `None` if there is no next.
     fn advance(&mut self) -> Option<()> {
         let height = u32::from(self.sensor.camera().size().height);
         if let Some(buffer) = self.buffer.take() {
             self.sensor.next_row(buffer)?;
             self.filler.end_row(buffer);
         } else if self.row < height {
+            // The row had no buffer, so it is lost.
             self.sensor.skip_row()?;
         }
         if self.row + 1 == height {
             self.filler.end_frame();
         }
-        self.row = (self.row + 1) % self.period;
+        self.row = (self.row + 1) % self.rows_per_frame;
         if self.row < height {
             self.sensor.has_rows().then_some(())?;
             self.buffer = self.filler.begin_row();
@@ -82,7 +86,7 @@ impl Running {
 
 fn on_timer() {
     critical_section::with(|section| {
-        RUNNING.borrow_ref_mut(section).take_if(|running| running.advance().is_none());
+        TRANSFER.borrow_ref_mut(section).take_if(|transfer| transfer.advance().is_none());
     });
 }
 

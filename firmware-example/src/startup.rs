@@ -1,6 +1,6 @@
 //! The entry point, the memory that the linker sets aside, and a timer.
 
-#![allow(unsafe_code, reason = "only the linker knows the regions, and the timer is registers")]
+#![allow(unsafe_code, reason = "linker symbols and the timer's registers need raw pointers")]
 
 #[cfg(target_arch = "arm")]
 pub use arm::*;
@@ -14,7 +14,8 @@ unsafe extern "C" {
 
 /// The flash region that holds the model, and whatever follows it there.
 pub fn model_region() -> &'static [u8] {
-    let (start, end) = (&raw const _model_start, &raw const _model_end);
+    let start = &raw const _model_start;
+    let end = &raw const _model_end;
     // SAFETY: the linker script puts these at the ends of a readable region that nothing here
     // writes.
     unsafe { core::slice::from_raw_parts(start, end.addr() - start.addr()) }
@@ -30,7 +31,7 @@ mod arm {
     pub use cortex_m::{asm::wfi as wait_for_interrupt, singleton};
     pub use cortex_m_rt::entry;
 
-    /// Raises `SysTick` every so many ticks, up to 2^24.
+    /// Raises `SysTick` once every `ticks` clock ticks, which may be up to 2^24.
     pub fn start_timer(ticks: u32) {
         // SAFETY: nothing else in these programs sets up the core's peripherals.
         let mut timer = unsafe { cortex_m::Peripherals::steal() }.SYST;
@@ -49,15 +50,16 @@ mod risc_v {
     pub use riscv::{asm::wfi as wait_for_interrupt, singleton};
     pub use riscv_rt::entry;
 
-    /// Where QEMU's `virt` board has its time, and the time of the next interrupt.
+    /// The register of QEMU's `virt` board that holds the time.
     const TIME: *const u64 = 0x0200_BFF8 as _;
+    /// The register that holds the time of the next interrupt.
     const ALARM: *mut u64 = 0x0200_4000 as _;
     static PERIOD: AtomicU32 = AtomicU32::new(0);
 
-    /// Raises the machine timer's interrupt every so many ticks.
+    /// Raises the machine timer's interrupt once every `ticks` timer ticks.
     pub fn start_timer(ticks: u32) {
         PERIOD.store(ticks, Relaxed);
-        // SAFETY: the board has these registers, and this is called in no critical section.
+        // SAFETY: the board has these registers, and no critical section calls this function.
         unsafe {
             ALARM.write_volatile(TIME.read_volatile() + u64::from(ticks));
             riscv::register::mie::set_mtimer();
@@ -65,7 +67,7 @@ mod risc_v {
         }
     }
 
-    /// To be called by that interrupt.
+    /// Schedules the next interrupt. The timer's interrupt handler must call this.
     pub fn rearm_timer() {
         // SAFETY: the board has this register.
         unsafe { ALARM.write_volatile(ALARM.read_volatile() + u64::from(PERIOD.load(Relaxed))) }

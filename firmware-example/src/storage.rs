@@ -5,10 +5,10 @@ use embedded_storage::nor_flash::{ErrorType, NorFlash, NorFlashErrorKind, ReadNo
 use semihosting::fs::{File, OpenOptions};
 use semihosting::io::{self, Read, Seek, SeekFrom, Write};
 
-/// The file's size.
+/// The size of the flash.
 pub const BYTES: u32 = 4096;
 
-/// The open file.
+/// The emulated flash.
 pub struct Storage(File);
 
 impl Storage {
@@ -17,14 +17,14 @@ impl Storage {
         OpenOptions::new().read(true).write(true).open(c"storage.bin").map(Self)
     }
 
-    /// Does `work` with the file positioned at `offset`.
+    /// Runs `work` with the file positioned at `offset`.
     fn at(
         &mut self,
         offset: u32,
         work: impl FnOnce(&mut File) -> io::Result<()>,
     ) -> Result<(), NorFlashErrorKind> {
-        let done = self.0.seek(SeekFrom::Start(offset.into())).and_then(|_| work(&mut self.0));
-        done.map_err(|_| NorFlashErrorKind::Other)
+        let result = self.0.seek(SeekFrom::Start(offset.into())).and_then(|_| work(&mut self.0));
+        result.map_err(|_| NorFlashErrorKind::Other)
     }
 }
 

@@ -2,7 +2,7 @@
 
     baseline.py PICTURES MATRICES DIM BANDWIDTH REGULARISER
 
-PICTURES holds square grey pictures in a folder a class. MATRICES holds the raw float32 files
+PICTURES holds square grey pictures in one folder per class. MATRICES holds the raw float32 files
 `gallery` and `queries`. Imports are not timed.
 """
 
@@ -41,15 +41,16 @@ def load(folder: Path) -> tuple[Floats, Labels]:
 def features(frames: Floats) -> Floats:
     """The invariant set at the sampled pixels, from summed-area tables: frame, feature, sample."""
     at = (2 * np.arange(SAMPLES_A_SIDE) + 1) * frames.shape[1] // (2 * SAMPLES_A_SIDE)
-    margin = (REACH + 1, REACH)
-    table = np.pad(frames, ((0, 0), margin, margin), "edge").cumsum(1).cumsum(2)
+    padding = (REACH + 1, REACH)
+    table = np.pad(frames, ((0, 0), padding, padding), "edge").cumsum(1).cumsum(2)
     planes = [frames[:, at][:, :, at]]
     for box in (1, 3, 5):
         edges = [at + REACH - 3 * box // 2 + step * box for step in range(4)]
         bands = np.diff([table[:, edge] for edge in edges], axis=0)
         means = np.diff([bands[..., edge] for edge in edges], axis=0) / box**2
         (nw, w, sw), (n, centre, s), (ne, e, se) = means
-        dxx, dyy = e + w - 2 * centre, n + s - 2 * centre
+        dxx = e + w - 2 * centre
+        dyy = n + s - 2 * centre
         laplacian = dxx + dyy
         planes += [
             ((e - w) ** 2 + (s - n) ** 2) ** 0.25,
@@ -99,7 +100,9 @@ def validate_cdl(points: Floats, labels: Labels) -> float:
 
 
 def main() -> None:
-    pictures, files, dim = Path(sys.argv[1]), Path(sys.argv[2]), int(sys.argv[3])
+    pictures = Path(sys.argv[1])
+    files = Path(sys.argv[2])
+    dim = int(sys.argv[3])
     marks = [time.perf_counter()]
 
     def lap() -> float:

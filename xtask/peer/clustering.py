@@ -24,7 +24,7 @@ from tslearn.clustering import KernelKMeans
 
 Array = NDArray[Any]
 SAMPLES = 1000
-MOST_ROUNDS = 1000
+MAX_ROUNDS = 1000
 
 
 def prepare(folder: Path, fashion: Path, pictures: Path) -> None:
@@ -42,11 +42,12 @@ def prepare(folder: Path, fashion: Path, pictures: Path) -> None:
 
 
 def blobs(folder: Path) -> None:
-    """They overlap, so that k-means has work to do."""
+    """The blobs overlap, so that k-means has work to do."""
     rng = np.random.default_rng(0)
     centres = rng.normal(0, 0.6, (100, 64)).astype(np.float32)
     for millions in (1, 2, 5, 10):
-        path, shape = folder / f"blobs-{millions}.npy", (millions * 1_000_000, 64)
+        path = folder / f"blobs-{millions}.npy"
+        shape = (millions * 1_000_000, 64)
         rows = np.lib.format.open_memmap(path, "w+", np.float32, shape)
         for start in range(0, len(rows), 100_000):
             noise = rng.standard_normal((100_000, 64), np.float32)
@@ -58,14 +59,14 @@ def run(peer: str, rows: Array, k: int, seed: int, sigma: float) -> tuple[Array,
 
     def kmeans(features: Array, algorithm: str) -> Array:
         model = KMeans(
-            k, n_init=1, tol=0, max_iter=MOST_ROUNDS, algorithm=algorithm, random_state=seed
+            k, n_init=1, tol=0, max_iter=MAX_ROUNDS, algorithm=algorithm, random_state=seed
         )
         return np.asarray(model.fit(features).labels_)
 
     def with_faiss() -> Array:
-        # It stops by itself once the objective stays the same.
+        # faiss stops by itself once the objective stays the same.
         model = faiss.Kmeans(
-            rows.shape[1], k, niter=MOST_ROUNDS, seed=seed + 1, max_points_per_centroid=len(rows)
+            rows.shape[1], k, niter=MAX_ROUNDS, seed=seed + 1, max_points_per_centroid=len(rows)
         )
         model.train(rows)
         return np.asarray(model.assign(rows)[1])
@@ -73,7 +74,7 @@ def run(peer: str, rows: Array, k: int, seed: int, sigma: float) -> tuple[Array,
     fourier = RBFSampler(gamma=gamma, n_components=SAMPLES, random_state=seed)
     nystrom = Nystroem(gamma=gamma, n_components=SAMPLES, random_state=seed)
     exact = KernelKMeans(
-        k, kernel="rbf", kernel_params={"gamma": gamma}, max_iter=MOST_ROUNDS, random_state=seed
+        k, kernel="rbf", kernel_params={"gamma": gamma}, max_iter=MAX_ROUNDS, random_state=seed
     )
     spectral = SpectralClustering(k, gamma=gamma, n_init=1, random_state=seed)
     peers: dict[str, Callable[[], Array]] = {

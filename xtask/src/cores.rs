@@ -15,15 +15,15 @@ pub enum Core {
 /// How to build for a core and run it.
 #[derive(Clone, Copy, Debug)]
 pub struct Board {
-    /// QEMU's name for it, and that of the firmware's memory map.
+    /// QEMU's name for the board, which is also the name of the firmware's memory map.
     pub machine: &'static str,
     /// The Rust target.
     pub target: &'static str,
     /// The value of `-C target-cpu`.
     pub cpu: &'static str,
-    /// The program that emulates it.
+    /// The program that emulates the board.
     pub qemu: &'static str,
-    /// With an instruction a nanosecond, this is the period of the firmware's clock.
+    /// The period of the firmware's clock, as QEMU runs one instruction a nanosecond.
     pub instructions_per_tick: f64,
 }
 
@@ -31,7 +31,7 @@ impl Core {
     /// Every core.
     pub const ALL: [Self; 6] = [Self::M0, Self::M4, Self::M7, Self::M33, Self::M55, Self::Rv32];
 
-    /// Its board.
+    /// The board on which QEMU emulates this core.
     pub const fn board(self) -> Board {
         let (machine, target, cpu, instructions_per_tick) = match self {
             Self::M0 => ("microbit", "thumbv6m-none-eabi", "cortex-m0plus", 62.5),

@@ -1,5 +1,8 @@
 //! Running the firmware under QEMU, and comparing every answer with the host's.
 
+#[path = "../../firmware-example/src/bin/measure/answer.rs"]
+mod answer;
+
 use std::fs;
 use std::io::BufReader;
 use std::process::{Command, Stdio};
@@ -9,12 +12,13 @@ use covarium_core::{Model, Pipeline, workspace_size};
 use serde::Serialize;
 use tempfile::TempDir;
 
+use crate::checkout;
 use crate::cores::Core;
 use crate::firmware::{Build, Image};
 use crate::frames::Frames;
 use crate::profile::Profile;
 
-/// A firmware on its board, with a model in flash and frames before the camera.
+/// A firmware on its board, with a model in flash and frames for its camera to deliver.
 #[derive(Debug)]
 pub struct Device {
     core: Core,
@@ -26,9 +30,9 @@ pub struct Device {
 /// How a sensor that does not wait delivers its rows.
 #[derive(Clone, Copy, Debug)]
 pub struct RowPace {
-    /// The time from one row to the next.
+    /// The time from one row to the next, in instructions.
     pub row_instructions: f64,
-    /// The rows' worth of time between frames.
+    /// The idle time between frames, in row periods.
     pub idle_rows: u32,
     /// The row buffers that the firmware has.
     pub buffers: usize,
@@ -48,18 +52,18 @@ pub struct Measurement {
     pub mismatches: usize,
     /// Instructions from the camera's bytes to the answer, to within a tick of the board's clock.
     pub instructions: u64,
-    /// Their mean over the frames.
+    /// The mean of those instructions over all frames.
     pub mean_instructions: u64,
     /// The workspace, the statics and the stack.
     pub ram_bytes: usize,
-    /// The stack alone, found by painting it.
+    /// The stack alone, found by filling it with a pattern beforehand.
     pub stack_bytes: usize,
     /// The model and the whole measuring firmware.
     pub flash_bytes: usize,
     /// Estimated cycles, if they were asked for.
     #[serde(flatten)]
     pub profile: Option<Profile>,
-    /// The place of the frame with the most instructions.
+    /// The index of the frame with the most instructions.
     #[serde(skip)]
     pub worst_frame: usize,
     /// The device's best guess for each frame.
@@ -83,6 +87,7 @@ impl Device {
         Self::with_image(build.core, image, files, model, frames, offset)
     }
 
+    /// Gets a firmware that is already linked ready to run, with its inputs in `files`.
     pub(crate) fn with_image(
         core: Core,
         image: Image,
@@ -115,10 +120,10 @@ impl Device {
     /// Sets the pace of the example's sensor.
     pub fn paced(self, pace: RowPace) -> Result<Self> {
         // RISC-V's clock counts instructions, and its timer has 10 MHz.
-        let per_tick =
+        let instructions_per_tick =
             if self.core == Core::Rv32 { 100.0 } else { self.core.board().instructions_per_tick };
         let words = [
-            (pace.row_instructions / per_tick).round() as u32,
+            (pace.row_instructions / instructions_per_tick).round() as u32,
             pace.idle_rows,
             pace.buffers as u32,
         ];
@@ -138,18 +143,10 @@ impl Device {
 
     fn qemu(&self) -> Command {
         let board = self.core.board();
-        let mut qemu = crate::setup::command(board.qemu);
+        let mut qemu = checkout::command(board.qemu);
         qemu.current_dir(&self.files).stdin(Stdio::null());
-        qemu.args([
-            "-machine",
-            board.machine,
-            "-display",
-            "none",
-            "-monitor",
-            "none",
-            "-serial",
-            "none",
-        ]);
+        qemu.args(["-machine", board.machine]);
+        qemu.args(["-display", "none", "-monitor", "none", "-serial", "none"]);
         qemu.args(["-semihosting-config", "enable=on,target=native", "-kernel"])
             .arg(&self.image.path);
         if let Some(region) = &self.image.model_region {
@@ -162,19 +159,19 @@ impl Device {
         qemu
     }
 
-    /// Runs to the end, and returns what the firmware printed, with the emulator's complaints if it
-    /// failed.
+    /// Runs to the end, and returns what the firmware printed. If it fails, the error also has
+    /// QEMU's own messages.
     pub fn run(&self) -> Result<String> {
         let output = self
             .qemu()
             .args(["-icount", "shift=0,sleep=off"])
             .output()
             .context("cannot start QEMU")?;
-        let (printed, complaints) =
-            (String::from_utf8_lossy(&output.stdout), String::from_utf8_lossy(&output.stderr));
+        let printed = String::from_utf8_lossy(&output.stdout);
+        let qemu_errors = String::from_utf8_lossy(&output.stderr);
         ensure!(
             output.status.success(),
-            "the firmware failed; do the workspace and a row fit in this board's RAM?\n{printed}{complaints}"
+            "the firmware failed; do the workspace and a row fit in this board's RAM?\n{printed}{qemu_errors}"
         );
         Ok(printed.into_owned())
     }
@@ -187,10 +184,8 @@ impl Device {
             .stdout(Stdio::piped())
             .stderr(Stdio::null())
             .spawn()?;
-        let profile = Profile::from_trace(BufReader::with_capacity(
-            1 << 16,
-            qemu.stdout.take().context("QEMU has no output")?,
-        ));
+        let trace = qemu.stdout.take().context("QEMU has no output")?;
+        let profile = Profile::from_trace(BufReader::with_capacity(1 << 16, trace));
         ensure!(qemu.wait()?.success(), "the firmware failed while it was being traced");
         profile
     }
@@ -204,15 +199,11 @@ pub fn measure(
     offset: u8,
     with_cycles: bool,
 ) -> Result<Measurement> {
-    compare(
-        &Device::new(build, "measure", model_bytes, frames, offset)?,
-        model_bytes,
-        frames,
-        with_cycles,
-    )
+    let device = Device::new(build, "measure", model_bytes, frames, offset)?;
+    compare(&device, model_bytes, frames, with_cycles)
 }
 
-/// The same on a device that has a measuring firmware, this model and these frames.
+/// Like [`measure`], on a device that already has a measuring firmware, the model and the frames.
 pub fn compare(
     device: &Device,
     model_bytes: &[u8],
@@ -227,19 +218,22 @@ pub fn compare(
 
     let mut workspace = vec![0; workspace_bytes];
     let mut host = Pipeline::new(&model, &frames.camera, &mut workspace)?;
-    let (mut instructions, mut guesses, mut mismatches) = (Vec::new(), Vec::new(), 0);
+    let mut instructions = Vec::new();
+    let mut guesses = Vec::new();
+    let mut mismatches = 0;
     for frame in &frames.frames {
         let prediction = host.classify(frame)?;
         let mut expected = Vec::new();
         for answer in std::iter::once(prediction).chain(host.cells()) {
-            expected.push(answer.novelty().to_bits());
-            expected.extend(
-                answer.guesses().flat_map(|guess| [guess.class as u32, guess.confidence.to_bits()]),
-            );
+            answer::write_words(&answer, |word| {
+                expected.push(word);
+                Some(())
+            });
         }
         let ticks = words.next().context("the firmware's results are cut short")?;
         let actual: Vec<_> = words.by_ref().take(expected.len()).collect();
         instructions.push((f64::from(ticks) * device.core.board().instructions_per_tick) as u64);
+        // The best guess follows the novelty.
         guesses.extend(actual.get(1).map(|&class| class as usize));
         mismatches += usize::from(actual != expected);
     }

@@ -4,14 +4,19 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
+use covarium::FileKind;
 use covarium::cost::Cost;
 use covarium_core::{Camera, Model};
 use object::{Object, ObjectSection, ObjectSymbol, SymbolKind};
 use tempfile::TempDir;
 use xshell::{Cmd, Shell, cmd};
 
+use crate::checkout;
 use crate::cores::Core;
 use crate::frames::{Frames, format_number};
+
+const ELF: FileKind =
+    FileKind { name: "an ELF file", recognises: |start| start.starts_with(&object::elf::ELFMAG) };
 
 /// How the firmware is compiled.
 #[derive(Clone, Debug, clap::Args)]
@@ -37,14 +42,15 @@ impl From<Core> for Build {
 }
 
 impl Build {
-    /// All boards share it, so that the macros are compiled once.
+    /// Cargo's target folder. All boards share it, so that procedural macros are compiled once.
     fn folder(&self) -> PathBuf {
-        crate::root().join("target/firmware")
+        checkout::root().join("target/firmware")
     }
 
-    /// A Cargo command for the firmware. `shell` stands in its folder.
+    /// A Cargo command for the firmware. `shell` must be in the firmware's folder.
     pub fn cargo<'s>(&self, shell: &'s Shell, command: &str) -> Cmd<'s> {
-        let (board, folder) = (self.core.board(), self.folder());
+        let board = self.core.board();
+        let folder = self.folder();
         let target = board.target;
         // The target is a Cortex-M4 already, and naming it makes the compiler pad loops.
         let is_smallest = self.opt_level == "z" && self.core == Core::M4;
@@ -63,7 +69,8 @@ impl Build {
         .env("CARGO_PROFILE_RELEASE_OPT_LEVEL", &self.opt_level)
     }
 
-    fn features(&self, model: &[u8], camera: &Camera) -> Result<Vec<String>> {
+    /// The arguments that make Cargo build only the parts that the model and the camera need.
+    fn feature_arguments(&self, model: &[u8], camera: &Camera) -> Result<Vec<String>> {
         if self.whole_library {
             return Ok(Vec::new());
         }
@@ -75,29 +82,27 @@ impl Build {
 
     /// Builds a program and copies it to `to`.
     fn build(&self, cargo: Cmd, program: &str, to: &Path) -> Result<()> {
-        let _lock = crate::lock(&self.folder())?;
+        let _lock = checkout::lock(&self.folder())?;
         cargo.args(["--bin", program]).run()?;
         let built = self.folder().join(self.core.board().target).join("release").join(program);
-        crate::replace(to, &fs::read(built)?)
+        Ok(ELF.write(to, &fs::read(built)?)?)
     }
 
     /// Builds a program that is able to run `model` with `camera`, into the file `to`.
     pub fn program(&self, name: &str, model: &[u8], camera: &Camera, to: PathBuf) -> Result<Image> {
-        self.build(
-            self.cargo(&crate::shell("firmware-example")?, "build")
-                .args(self.features(model, camera)?),
-            name,
-            &to,
-        )?;
+        let shell = checkout::shell("firmware-example")?;
+        let cargo = self.cargo(&shell, "build").args(self.feature_arguments(model, camera)?);
+        self.build(cargo, name, &to)?;
         Image::read(to)
     }
 
-    /// Builds an image that classifies the first of `frames` and exits.
+    /// Builds a firmware image that classifies the first of `frames` and exits.
     pub fn one_frame(&self, model: &[u8], frames: &Frames, to: &Path) -> Result<()> {
-        let (shell, inputs) = (crate::shell("firmware-example")?, one_frame_inputs(model, frames)?);
+        let shell = checkout::shell("firmware-example")?;
+        let inputs = one_frame_inputs(model, frames)?;
         let cargo = self
             .cargo(&shell, "build")
-            .args(self.features(model, &frames.camera)?)
+            .args(self.feature_arguments(model, &frames.camera)?)
             .arg("--features=one-frame");
         self.build(cargo.env(ONE_FRAME_INPUTS, inputs.path()), "one-frame", to)
     }
@@ -106,9 +111,11 @@ impl Build {
 /// The variable that tells the `one-frame` program where its inputs are.
 pub(crate) const ONE_FRAME_INPUTS: &str = "ONE_FRAME_INPUTS";
 
+/// A folder with the files that the `one-frame` program includes.
 pub(crate) fn one_frame_inputs(model: &[u8], frames: &Frames) -> Result<TempDir> {
-    let (inputs, format, size) =
-        (tempfile::tempdir()?, format_number(&frames.camera), frames.camera.size());
+    let inputs = tempfile::tempdir()?;
+    let format = format_number(&frames.camera);
+    let size = frames.camera.size();
     fs::write(inputs.path().join("model"), model)?;
     fs::write(inputs.path().join("frame"), frames.frames.first().context("there is no frame")?)?;
     fs::write(
@@ -131,7 +138,7 @@ pub struct Image {
     pub statics: usize,
     /// The addresses of the model's region, if it has one.
     pub model_region: Option<std::ops::Range<u64>>,
-    /// Each function's name and bytes.
+    /// Each function's name, and its size in bytes.
     pub functions: Vec<(String, usize)>,
 }
 

@@ -5,14 +5,15 @@ use std::path::Path;
 use anyhow::{Result, ensure};
 use covarium::Picture;
 use covarium::cost::usual_camera;
-use covarium_core::pixels::{Framer, brightness, pack_565};
+use covarium::research::spread;
+use covarium_core::pixels::{Framer, YuvRange, brightness, pack_565};
 use covarium_core::{Camera, Part, PixelFormat, View};
 use rayon::prelude::*;
 
 /// Frames of one camera.
 #[derive(Clone, Debug)]
 pub struct Frames {
-    /// It has only a format and a size.
+    /// The camera. The firmware is told only its format and its size.
     pub camera: Camera,
     /// Each frame's bytes.
     pub frames: Vec<Vec<u8>>,
@@ -45,53 +46,48 @@ impl Frames {
         Ok(Self { camera, frames: pictures.par_iter().map(capture).collect::<Result<_>>()? })
     }
 
-    /// The file that the firmware's camera reads.
+    /// The contents of `frames.bin`, which the firmware's camera reads.
     pub(crate) fn file(&self) -> Vec<u8> {
-        let mode = [
+        let header = [
             format_number(&self.camera),
             self.camera.size().width,
             self.camera.size().height,
             self.frames.len() as u16,
         ];
-        [mode.map(u16::to_le_bytes).concat(), self.frames.concat()].concat()
+        [header.map(u16::to_le_bytes).concat(), self.frames.concat()].concat()
     }
 }
 
-/// The place of a camera's format in [`PixelFormat::ALL`], by which the firmware knows it.
+/// The index of a camera's format in [`PixelFormat::ALL`], by which the firmware knows it.
 pub fn format_number(camera: &Camera) -> u16 {
     PixelFormat::ALL.iter().take_while(|&&format| format != camera.format()).count() as u16
 }
 
-/// What a camera makes of a scene of its size.
+/// The bytes that a camera delivers for a scene of its size, given as RGB pixels.
 pub fn encode(scene: &[[u8; 3]], camera: &Camera) -> Vec<u8> {
-    let (width, mut bytes) = (usize::from(camera.size().width), Vec::new());
+    let format = camera.format();
+    let width = usize::from(camera.size().width);
+    // YUV rows are padded to whole pairs.
+    let needs_padding = format.parts().contains(Part::Yuv) && width % 2 == 1;
+    let mut bytes = Vec::new();
     for (y, row) in scene.chunks(width).enumerate() {
-        // YUV rows are padded to whole pairs.
-        let padding =
-            row.last().filter(|_| camera.format().parts().contains(Part::Yuv) && width % 2 == 1);
+        let padding = row.last().filter(|_| needs_padding);
         for (x, &pixel) in row.iter().chain(padding).enumerate() {
-            let (level, site) = (brightness(pixel), pixel[site(camera.format(), x, y)]);
-            let (channel, span) = [(2, 1.772), (0, 1.402)][x % 2];
-            let (black, of_level, of_tint) = if camera.format().name().ends_with("limited") {
-                (16.0, 219.0, 224.0)
-            } else {
-                (0.0, 255.0, 255.0)
-            };
-            let tint = (128.5
-                + of_tint / 255.0 * (f32::from(pixel[channel]) - f32::from(level)) / span)
-                as u8;
-            let luma = (black + 0.5 + of_level / 255.0 * f32::from(level)) as u8;
-            match camera.format() {
+            let level = brightness(pixel);
+            let bayer_light = || light(pixel[bayer_channel(format, x, y)]);
+            match format {
                 PixelFormat::Grey16Le { .. } => bytes.extend(light(level).to_le_bytes()),
                 PixelFormat::Grey16Be { .. } => bytes.extend(light(level).to_be_bytes()),
                 PixelFormat::Rgb565Le => bytes.extend(pack_565(pixel).to_le_bytes()),
                 PixelFormat::Rgb565Be => bytes.extend(pack_565(pixel).to_be_bytes()),
                 PixelFormat::Rgb888 => bytes.extend(pixel),
                 PixelFormat::Bgr888 => bytes.extend(pixel.iter().rev()),
-                PixelFormat::Yuyv(_) => bytes.extend([luma, tint]),
-                PixelFormat::Uyvy(_) => bytes.extend([tint, luma]),
-                PixelFormat::Bayer8(_) => bytes.push(light(site).to_be_bytes()[0]),
-                PixelFormat::Bayer16Le { .. } => bytes.extend(light(site).to_le_bytes()),
+                PixelFormat::Yuyv(range) => bytes.extend(luma_and_chroma(pixel, x, range)),
+                PixelFormat::Uyvy(range) => {
+                    bytes.extend(luma_and_chroma(pixel, x, range).iter().rev())
+                }
+                PixelFormat::Bayer8(_) => bytes.push(bayer_light().to_be_bytes()[0]),
+                PixelFormat::Bayer16Le { .. } => bytes.extend(bayer_light().to_le_bytes()),
                 _ => bytes.push(level),
             }
         }
@@ -99,22 +95,33 @@ pub fn encode(scene: &[[u8; 3]], camera: &Camera) -> Vec<u8> {
     bytes
 }
 
-/// The channel that a mosaic samples at a pixel. Its pattern is the end of its name.
-fn site(format: PixelFormat, x: usize, y: usize) -> usize {
-    let name = format.name().as_bytes();
-    b"rgb"
-        .iter()
-        .position(|&channel| channel == name[name.len() - 4 + y % 2 * 2 + x % 2])
-        .unwrap_or(0)
+/// A pixel's Y, and then its U in an even column or its V in an odd one (BT.601).
+fn luma_and_chroma(pixel: [u8; 3], x: usize, range: YuvRange) -> [u8; 2] {
+    let (black, luma_range, chroma_range) = match range {
+        YuvRange::Limited => (16.0, 219.0, 224.0),
+        YuvRange::Full => (0.0, 255.0, 255.0),
+    };
+    let [red, _, blue] = pixel.map(f32::from);
+    let (channel, divisor) = if x.is_multiple_of(2) { (blue, 1.772) } else { (red, 1.402) };
+    let level = f32::from(brightness(pixel));
+    let luma = black + 0.5 + luma_range / 255.0 * level;
+    let chroma = 128.5 + chroma_range / 255.0 * (channel - level) / divisor;
+    [luma as u8, chroma as u8]
 }
 
-/// Roughly the linear light behind a picture's level.
+/// The channel that a Bayer mosaic measures at a pixel. The format's name ends with its pattern.
+fn bayer_channel(format: PixelFormat, x: usize, y: usize) -> usize {
+    let name = format.name().as_bytes();
+    let letter = name[name.len() - 4 + y % 2 * 2 + x % 2];
+    b"rgb".iter().position(|&channel| channel == letter).unwrap_or(0)
+}
+
+/// Undoes a picture's gamma, roughly, to give the linear light that a raw sensor measures.
 fn light(level: u8) -> u16 {
     (65_535.0 * (f32::from(level) / 255.0).powf(2.2)) as u16
 }
 
-/// At most `limit` items, spread evenly so that every class has its share.
-pub fn spread<T: Clone>(items: &[T], limit: Option<usize>) -> Vec<T> {
-    let count = limit.unwrap_or(usize::MAX).min(items.len());
-    (0..count).map(|index| items[index * items.len() / count].clone()).collect()
+/// At most `limit` of the items, evenly spread so that every class has its share.
+pub fn at_most<T: Clone>(limit: usize, items: &[T]) -> Vec<T> {
+    spread(items.len(), limit.min(items.len())).map(|index| items[index].clone()).collect()
 }

@@ -1,6 +1,28 @@
-//! The project's own tools. The tests use the emulator too, so they are a library.
+//! The project's own tools. They are a library because the tests use the emulator too.
+//!
+//! # Layers
+//!
+//! Each module imports only from those above it in this table.
+//!
+//! | Module | Holds |
+//! |---|---|
+//! | `checkout` | The checkout's folders, and running programs in it |
+//! | `cores` | The emulated processors and their boards |
+//! | `setup` | Fetching the tools that are missing |
+//! | `frames` | Pictures as a camera would deliver them |
+//! | `firmware` | Building the firmware, and reading its sizes |
+//! | `profile` | Estimating cycles from QEMU's trace |
+//! | `emulator` | Running the firmware, and comparing it with the host |
+//! | `dist` | `cargo xtask dist`: the C SDK |
+//! | `packages` | `cargo xtask package`: the crates as users get them |
+//! | `fuzz` | `cargo xtask fuzz` |
+//! | `checks` | `cargo xtask test` |
+//! | `demo` | `cargo xtask demo` |
+//! | `bench` | `cargo xtask bench`: the figures in the documentation |
+//! | `refit` | `cargo xtask refit`: the constants of the cost model |
 
 pub mod bench;
+mod checkout;
 pub mod checks;
 pub mod cores;
 pub mod demo;
@@ -11,41 +33,7 @@ pub mod frames;
 pub mod fuzz;
 pub mod packages;
 pub mod profile;
+pub mod refit;
 pub mod setup;
 
-use std::fs::{self, File};
-use std::path::Path;
-
-/// The checkout.
-pub fn root() -> &'static Path {
-    Path::new(env!("CARGO_MANIFEST_DIR")).parent().expect("xtask is inside the checkout")
-}
-
-/// Keeps other builds out of a folder until it is dropped. They may have the same outputs.
-pub(crate) fn lock(folder: &Path) -> anyhow::Result<File> {
-    fs::create_dir_all(folder)?;
-    let file = File::create(folder.join("lock"))?;
-    file.lock()?;
-    Ok(file)
-}
-
-/// Writes atomically, and only over a file of the same kind, as its first bytes show.
-pub(crate) fn replace(path: &Path, bytes: &[u8]) -> anyhow::Result<()> {
-    let old = fs::read(path).unwrap_or_default();
-    let is_alike = old.iter().zip(bytes).take(4).all(|(old, new)| old == new);
-    anyhow::ensure!(
-        is_alike,
-        "{} is another kind of file, and will not be overwritten",
-        path.display()
-    );
-    let unfinished = path.with_extension("unfinished");
-    Ok(fs::write(&unfinished, bytes).and_then(|()| fs::rename(&unfinished, path))?)
-}
-
-/// A shell that stands in a folder of the checkout, and finds the programs that set-up unpacked.
-pub fn shell(folder: &str) -> anyhow::Result<xshell::Shell> {
-    let shell = xshell::Shell::new()?;
-    shell.change_dir(root().join(folder));
-    shell.set_var("PATH", setup::search_path());
-    Ok(shell)
-}
+pub use checkout::{root, shell};

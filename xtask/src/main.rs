@@ -12,9 +12,12 @@ use covarium_core::Camera;
 use xtask::bench::{self, Section};
 use xtask::cores::Core;
 use xtask::firmware::Build;
-use xtask::frames::{Frames, spread};
+use xtask::frames::{Frames, at_most};
 use xtask::packages::Packages;
-use xtask::{checks, demo, dist, emulator, fuzz, setup};
+use xtask::{checks, demo, dist, emulator, fuzz, refit, setup};
+
+/// The slowest functions that `qemu --cycles` lists.
+const LISTED_FUNCTIONS: usize = 25;
 
 /// The project's tasks. Each installs what it needs.
 #[derive(Parser)]
@@ -28,8 +31,14 @@ enum Task {
     Qemu(Qemu),
     /// Measure the figures in docs/performance.md, on the data sets in $COVARIUM_DATA
     Bench {
-        /// Which [default: all but the paper's experiments]
+        /// The sections to run [default: all but the paper's experiments]
         sections: Vec<Section>,
+    },
+    /// Fit the cost model's constants to the firmware under QEMU; this takes a few minutes
+    Refit {
+        /// Put the new constants in trainer/src/cost/constants.rs
+        #[arg(long)]
+        write: bool,
     },
     /// Build the C SDK into target/dist
     Dist {
@@ -43,19 +52,20 @@ enum Task {
     Package,
     /// Fuzz the runtime: model, store, rows and c_interface
     Fuzz {
-        /// Which [default: all]
+        /// The targets to fuzz [default: all]
         targets: Vec<String>,
-        /// For each
+        /// The minutes to spend on each target
         #[arg(long, default_value_t = 10.0)]
         minutes: f64,
     },
-    /// Build a Cortex-M4 image that classifies one picture and exits, for profilers
+    /// Build a Cortex-M4 firmware image that classifies one picture and exits, for profilers
     Firmware {
         /// The model's file
         model: PathBuf,
         /// The picture
-        image: PathBuf,
-        /// Where to write the image
+        #[arg(value_name = "IMAGE")]
+        picture: PathBuf,
+        /// Where to write the firmware image
         #[arg(short, long, value_name = "ELF")]
         output: PathBuf,
         /// The camera, such as rgb565be:320x240 [default: one of the model's size]
@@ -87,55 +97,57 @@ struct Qemu {
 }
 
 fn main() -> ExitCode {
-    let done = match Task::parse() {
+    let result = match Task::parse() {
         Task::Demo => demo::run(),
         Task::Test => checks::run(),
         Task::Bench { .. } if cfg!(debug_assertions) => rerun_optimised(),
         Task::Bench { sections } => bench::run(&sections),
+        Task::Refit { write } => refit::run(write),
         Task::Dist { contents, check } => build_sdk(&contents, check),
         Task::Package => try_packages(),
         Task::Fuzz { targets, minutes } => fuzz::run(&targets, minutes),
         Task::Qemu(task) => qemu(&task),
-        Task::Firmware { model, image, output, camera } => {
-            one_frame(&model, &image, &output, camera)
+        Task::Firmware { model, picture, output, camera } => {
+            one_frame(&model, &picture, &output, camera)
         }
     };
-    done.inspect_err(|error| eprintln!("error: {error:#}"))
+    result
+        .inspect_err(|error| eprintln!("error: {error:#}"))
         .map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
 }
 
+/// Runs the same task again from a release build, so that its timings mean something.
 fn rerun_optimised() -> Result<()> {
-    let (shell, arguments) = (xshell::Shell::new()?, std::env::args_os().skip(1));
+    let shell = xshell::Shell::new()?;
+    let arguments = std::env::args_os().skip(1);
     Ok(xshell::cmd!(shell, "cargo run --quiet --release --package xtask -- {arguments...}")
         .quiet()
         .run()?)
 }
 
 fn qemu(task: &Qemu) -> Result<()> {
-    let (file, folder) = (ModelFile::read(&task.model)?, Folder::open(&[&task.dir], "test")?);
-    let (model, pictures) = (file.model()?, spread(&folder.pictures, task.limit.map(usize::from)));
-    let frames = Frames::capture(
-        &pictures.iter().map(|picture| &picture.source).collect::<Vec<_>>(),
-        &model.header().view,
-        task.camera,
-    )?;
+    let file = ModelFile::read(&task.model)?;
+    let model = file.model()?;
+    let folder = Folder::open(&[&task.dir], "test")?;
+    let pictures = at_most(task.limit.map_or(usize::MAX, usize::from), &folder.pictures);
+    let sources = Vec::from_iter(pictures.iter().map(|picture| &picture.source));
+    let frames = Frames::capture(&sources, &model.header().view, task.camera)?;
     setup::ensure(&[task.build.core])?;
     let measurement = emulator::measure(&task.build, file.bytes(), &frames, 0, task.cycles)?;
 
     let is_right = |(guess, picture): &(&usize, &covarium::LabelledSource)| {
         model.labels().nth(**guess) == Some(&folder.labels[picture.class])
     };
-    let accuracy = measurement.guesses.iter().zip(&pictures).filter(is_right).count() as f64
-        / pictures.len() as f64;
+    let right = measurement.guesses.iter().zip(&pictures).filter(is_right).count();
+    let accuracy = right as f64 / pictures.len() as f64;
     if task.json {
         let mut report = serde_json::to_value(&measurement)?;
         report["accuracy"] = accuracy.into();
         println!("{report}");
     } else {
         println!("Accuracy          {:.1}%\n{measurement}", 100.0 * accuracy);
-        for (function, cycles) in
-            measurement.profile.iter().flat_map(|profile| profile.functions.iter().take(25))
-        {
+        let functions = measurement.profile.iter().flat_map(|profile| &profile.functions);
+        for (function, cycles) in functions.take(LISTED_FUNCTIONS) {
             println!("{cycles:>16}  {function}");
         }
     }
@@ -174,10 +186,10 @@ fn try_packages() -> Result<()> {
     Ok(())
 }
 
-fn one_frame(model: &Path, image: &Path, output: &Path, camera: Option<Camera>) -> Result<()> {
+fn one_frame(model: &Path, picture: &Path, output: &Path, camera: Option<Camera>) -> Result<()> {
     let file = ModelFile::read(model)?;
     let header = *file.model()?.header();
-    let frames = Frames::capture(&[image], &header.view, camera)?;
+    let frames = Frames::capture(&[picture], &header.view, camera)?;
 
     setup::ensure(&[Core::M4])?;
     Build::from(Core::M4).one_frame(file.bytes(), &frames, output)

@@ -6,6 +6,7 @@ use anyhow::{Result, ensure};
 use tempfile::TempDir;
 use xshell::{Shell, cmd};
 
+use crate::checkout;
 use crate::cores::Core;
 
 const CRATES: [&str; 3] = ["covarium-core", "covarium-cluster", "covarium"];
@@ -20,8 +21,10 @@ pub struct Packages {
 impl Packages {
     /// Packages the working tree.
     pub fn new() -> Result<Self> {
-        let (folder, shell) = (tempfile::tempdir()?, crate::shell("")?);
-        let (place, names) = (folder.path(), CRATES.map(|name| format!("--package={name}")));
+        let folder = tempfile::tempdir()?;
+        let shell = checkout::shell("")?;
+        let place = folder.path();
+        let names = CRATES.map(|name| format!("--package={name}"));
         cmd!(shell, "cargo package --quiet --no-verify --allow-dirty --exclude-lockfile --target-dir {place} {names...}").quiet().run()?;
         shell.change_dir(place);
         for name in CRATES {
@@ -40,18 +43,20 @@ impl Packages {
 
     /// Builds a copy of the example firmware against the packaged core, and gives its ELF file.
     pub fn firmware(&self) -> Result<Vec<u8>> {
-        let (shell, example) = (&self.shell, crate::root().join("firmware-example"));
+        let shell = &self.shell;
+        let example = checkout::root().join("firmware-example");
         let files =
             [".cargo", "Cargo.lock", "build.rs", "memory", "src"].map(|it| example.join(it));
         let _inside = shell.push_dir(shell.create_dir("firmware")?);
         cmd!(shell, "cp -R {files...} .").quiet().run()?;
         let manifest = shell.read_file(example.join("Cargo.toml"))?;
         let core = format!("../covarium-core-{VERSION}");
-        ensure!(manifest.contains("../core"), "the example no longer names the core by its path");
+        ensure!(manifest.contains("../core"), "the example does not name the core by its path");
         shell.write_file("Cargo.toml", manifest.replace("../core", &core))?;
 
-        // Kept, so that the dependencies are built only once.
-        let (built, target) = (crate::root().join("target/packaged"), Core::M4.board().target);
+        // This folder is kept, so that the dependencies are built only once.
+        let built = checkout::root().join("target/packaged");
+        let target = Core::M4.board().target;
         cmd!(shell, "cargo build --quiet --release --bin firmware-example --target {target} --target-dir {built}").quiet().run()?;
         Ok(shell.read_binary_file(built.join(target).join("release/firmware-example"))?)
     }
@@ -59,12 +64,13 @@ impl Packages {
     /// Installs the command from the checkout's last commit and from the packages, and trains with
     /// each.
     pub fn install(&self) -> Result<()> {
-        let (shell, root) = (&self.shell, crate::root());
-        let (built, url) = (root.join("target/packaged"), format!("file://{}", root.display()));
+        let shell = &self.shell;
+        let built = checkout::root().join("target/packaged");
+        let url = format!("file://{}", checkout::root().display());
         cmd!(shell, "cargo install --quiet --locked --git {url} covarium --root from-git --target-dir {built}").run()?;
         self.try_out(Path::new("from-git"))?;
 
-        // Until they are published, this is where the command finds its libraries.
+        // The libraries are not published, so Cargo is pointed to the unpacked ones.
         let patches = CRATES[..2].iter().map(|name| {
             format!("--config=patch.crates-io.{name}.path='{}'", self.unpacked(name).display())
         });
@@ -73,9 +79,10 @@ impl Packages {
         self.try_out(Path::new("from-packages"))
     }
 
+    /// Trains and evaluates with the command that is installed in this folder.
     fn try_out(&self, installed: &Path) -> Result<()> {
         let program = self.folder.path().join(installed).join("bin/covarium");
-        let sample = crate::root().join("data/sample");
+        let sample = checkout::root().join("data/sample");
         cmd!(self.shell, "{program} train {sample} -o model.cova --report report.html")
             .ignore_stdout()
             .run()?;

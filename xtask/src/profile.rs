@@ -8,7 +8,7 @@ use std::io::BufRead;
 use anyhow::{Context, Result};
 use serde::Serialize;
 
-/// The firmware calls this at the start and at the end of each frame.
+/// The firmware calls the function of this name at the start and at the end of each frame.
 const MARKER: &str = "ticks";
 /// Cycles to refill the pipeline after a jump.
 const REFILL: u64 = 2;
@@ -16,11 +16,11 @@ const REFILL: u64 = 2;
 /// Estimated cycles a frame.
 #[derive(Clone, Debug, Serialize)]
 pub struct Profile {
-    /// Of the worst frame.
+    /// The cycles of the slowest frame.
     pub cycles: u64,
     /// The mean over the frames.
     pub mean_cycles: u64,
-    /// That mean by function, dearest first.
+    /// That mean for each function, slowest first.
     pub functions: Vec<(String, u64)>,
 }
 
@@ -28,13 +28,16 @@ pub struct Profile {
 #[derive(Default)]
 struct Block {
     cycles: u64,
+    /// The address after the last instruction.
     end: u32,
+    /// The index of the function that holds the block.
     function: usize,
-    follows_transfer: bool,
+    /// Whether the last instruction is a load or a store. A load that follows one is pipelined.
+    ends_with_transfer: bool,
 }
 
 impl Block {
-    /// Takes a line such as `0x00000400:  f8d0 2008  ldr.w    r2, [r0, #8]`.
+    /// Appends the instruction of a line such as `0x00000400:  f8d0 2008  ldr.w    r2, [r0, #8]`.
     fn add(&mut self, line: &str) -> Option<()> {
         let (address, rest) = line.strip_prefix("0x")?.split_once(":  ")?;
         let (encoding, text) = rest.split_once("  ")?;
@@ -52,12 +55,12 @@ impl Block {
             3
         } else if is_one_of(&["ldm", "stm", "push", "pop", "vldm", "vstm", "vpush", "vpop"]) {
             1 + operands.split_once('{')?.1.split(',').map(words).sum::<u64>()
-        } else if is_one_of(&["ldr", "vldr"]) && !self.follows_transfer {
+        } else if is_one_of(&["ldr", "vldr"]) && !self.ends_with_transfer {
             2
         } else {
             1
         };
-        self.follows_transfer = is_one_of(&["ldr", "str", "vldr", "vstr"]);
+        self.ends_with_transfer = is_one_of(&["ldr", "str", "vldr", "vstr"]);
         self.end =
             u32::from_str_radix(address, 16).ok()? + if encoding.contains(' ') { 4 } else { 2 };
         Some(())
@@ -66,9 +69,15 @@ impl Block {
 
 impl Profile {
     pub(crate) fn from_trace(trace: impl BufRead) -> Result<Self> {
-        let (mut blocks, mut translated) = (HashMap::<u64, Block>::new(), None::<Block>);
-        let (mut functions, mut frames) = (Vec::<(String, u64)>::new(), Vec::new());
-        let (mut frame, mut previous_end, mut was_marker) = (None::<Vec<u64>>, 0, false);
+        let mut blocks = HashMap::<u64, Block>::new();
+        // QEMU lists a block's instructions just before it first runs the block.
+        let mut translated = None::<Block>;
+        let mut functions = Vec::<(String, u64)>::new();
+        // The cycles spent in each function, for each finished frame and for the current one.
+        let mut frames = Vec::new();
+        let mut frame = None::<Vec<u64>>;
+        let mut previous_end = 0;
+        let mut was_marker = false;
 
         for line in trace.lines() {
             let line = line?;
@@ -103,7 +112,8 @@ impl Profile {
                 spent[block.function] +=
                     block.cycles + if address == previous_end { 0 } else { REFILL };
             }
-            (previous_end, was_marker) = (block.end, is_marker);
+            previous_end = block.end;
+            was_marker = is_marker;
         }
 
         let totals = || frames.iter().map(|spent| spent.iter().sum::<u64>());
@@ -133,14 +143,14 @@ mod tests {
     #[test]
     fn a_loop_costs_what_the_manual_says() {
         let marker = "Trace 0: 0x10 [0/00000100/0/0] clock::ticks\n";
-        let turn = "Trace 0: 0x20 [0/00000200/0/0] work\n";
+        let iteration = "Trace 0: 0x20 [0/00000200/0/0] work\n";
         let trace = format!(
             "0x00000100:  4770       bx       lr\n{marker}\
              0x00000200:  6802       ldr      r2, [r0]\n\
              0x00000202:  f8d0 3004  ldr.w    r3, [r0, #4]\n\
              0x00000206:  ee80 0a20  vdiv.f32 s0, s0, s1\n\
              0x0000020a:  c10c       stm      r1!, {{r2, r3}}\n\
-             0x0000020c:  d1f8       bne      #0x200\n{turn}{turn}{marker}"
+             0x0000020c:  d1f8       bne      #0x200\n{iteration}{iteration}{marker}"
         );
         let profile = Profile::from_trace(trace.as_bytes()).unwrap();
         assert_eq!(profile.functions[0], ("work".to_owned(), 2 * (2 + 1 + 14 + 3 + 1 + REFILL)));

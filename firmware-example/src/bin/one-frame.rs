@@ -9,7 +9,7 @@ use covarium_core::{Camera, Header, Model, Pipeline, PixelFormat, workspace_size
 use firmware_example::startup::entry;
 use semihosting::{println, process};
 
-// `cargo xtask firmware` writes these.
+// `cargo xtask firmware` writes these three files.
 const MODEL: &[u8] = include_bytes!(concat!(env!("ONE_FRAME_INPUTS"), "/model"));
 const FRAME: &[u8] = include_bytes!(concat!(env!("ONE_FRAME_INPUTS"), "/frame"));
 const CAMERA: Camera = include!(concat!(env!("ONE_FRAME_INPUTS"), "/camera.rs"));
@@ -29,8 +29,9 @@ fn main() -> ! {
 
 fn classify() -> Option<()> {
     let mut workspace = [0; WORKSPACE_BYTES];
-    // Hidden from the optimiser, so that this costs what a model read from flash does.
-    let (model, camera) = (Model::load(black_box(MODEL)).ok()?, black_box(CAMERA));
+    // `black_box` hides the inputs from the optimiser, so they cost what they would at run time.
+    let model = Model::load(black_box(MODEL)).ok()?;
+    let camera = black_box(CAMERA);
     let mut pipeline = Pipeline::new(&model, &camera, &mut workspace).ok()?;
     for row in black_box(FRAME).chunks(camera.row_bytes()) {
         pipeline.push_row(row).ok()?;

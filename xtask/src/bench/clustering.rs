@@ -14,11 +14,13 @@ use xshell::cmd;
 
 use super::memory::with_peak;
 use super::{Data, SEEDS, heading, percent};
+use crate::checkout;
 
 /// Where Debian's `dataset-fashion-mnist` puts it.
 const FASHION_MNIST: &str = "/usr/share/datasets/fashion-mnist";
-const SAMPLES: usize = 1000;
-/// Kernel objectives are those of about this many rows.
+/// The landmarks of a Nyström map, or the frequencies of a Fourier one.
+const MAP_SIZE: usize = 1000;
+/// A kernel objective takes quadratic time, so it is computed on about this many rows.
 const JUDGED_ROWS: usize = 20_000;
 
 /// An array, the number of clusters, our method, and the peers as the script names them.
@@ -40,7 +42,8 @@ const JOBS: [Job; 11] = [
 
 /// Runs `peer/clustering.py`, and gives what it prints.
 fn script(arguments: &[&dyn AsRef<std::ffi::OsStr>]) -> Result<String> {
-    let (shell, python) = (crate::shell("xtask/peer")?, crate::setup::python_tools("peers.txt")?);
+    let shell = checkout::shell("xtask/peer")?;
+    let python = crate::setup::python_tools("peers.txt")?;
     let arguments = arguments.iter().map(|argument| argument.as_ref());
     Ok(cmd!(shell, "{python}/python -W ignore clustering.py {arguments...}").read()?)
 }
@@ -49,7 +52,8 @@ fn open(array: &Path) -> Result<Box<dyn Rows>> {
     Ok(Table::open(array, &Default::default(), None)?.rows)
 }
 
-/// One yardstick for both sides' labels, whatever features each used.
+/// The objective of some labels. It is computed in the same way for ours and for a peer's,
+/// whatever features each used.
 fn objective(rows: &dyn Rows, labels: &[u32], method: Method, sigma: f64) -> Result<f64> {
     let step = if method == Method::KMeans { 1 } else { rows.count().div_ceil(JUDGED_ROWS) };
     let judged = Vec::from_iter((0..rows.count()).step_by(step));
@@ -93,26 +97,26 @@ pub fn beside_peers(data: &Data) -> Result<()> {
         "Ratio",
         "Objective against it",
     ]);
-    let mut of_k_means = f64::NAN;
+    let mut k_means_seconds = f64::NAN;
     for (name, k, method, peers) in JOBS {
-        let (array, written) =
-            (folder.path().join(format!("{name}.npy")), folder.path().join("labels"));
+        let array = folder.path().join(format!("{name}.npy"));
+        let labels_file = folder.path().join("labels");
+        let is_approximate = matches!(method, Method::Nystrom | Method::Fourier);
         // The peers' arrays are in memory before their clocks start.
         let rows = Points::all_of(&*open(&array)?);
-        // For ourselves and then each peer, the seconds and the objectives.
+        // The mean seconds and the summed objective: first ours, and then those of each peer.
         let mut totals = vec![(0.0, 0.0); 1 + peers.len()];
         for seed in SEEDS {
-            let is_sampled = matches!(method, Method::Nystrom | Method::Fourier);
             let options = Options {
                 method: Some(method),
-                samples: is_sampled.then_some(SAMPLES),
+                samples: is_approximate.then_some(MAP_SIZE),
                 tolerance: Some(0.0),
                 ..Options::one_start(seed)
             };
             let start = Instant::now();
             let ours = fit(&rows, k, &options)?;
-            let (mut runs, sigma) =
-                (vec![(start.elapsed().as_secs_f64(), ours.labels)], ours.sigma.unwrap_or(1.0));
+            let mut runs = vec![(start.elapsed().as_secs_f64(), ours.labels)];
+            let sigma = ours.sigma.unwrap_or(1.0);
             for peer in peers {
                 let seconds = script(&[
                     &"run",
@@ -121,9 +125,9 @@ pub fn beside_peers(data: &Data) -> Result<()> {
                     &k.to_string(),
                     &seed.to_string(),
                     &sigma.to_string(),
-                    &written,
+                    &labels_file,
                 ])?;
-                let labels = std::fs::read(&written)?
+                let labels = std::fs::read(&labels_file)?
                     .as_chunks()
                     .0
                     .iter()
@@ -131,26 +135,25 @@ pub fn beside_peers(data: &Data) -> Result<()> {
                     .collect();
                 runs.push((seconds.parse()?, labels));
             }
-            for (total, (seconds, labels)) in totals.iter_mut().zip(runs) {
-                *total = (
-                    total.0 + seconds / SEEDS.len() as f64,
-                    total.1 + objective(&rows, &labels, method, sigma)?,
-                );
+            for ((mean_seconds, summed), (seconds, labels)) in totals.iter_mut().zip(runs) {
+                *mean_seconds += seconds / SEEDS.len() as f64;
+                *summed += objective(&rows, &labels, method, sigma)?;
             }
         }
-        let (seconds, ours) = totals[0];
+        let (seconds, our_objective) = totals[0];
         if method == Method::KMeans {
-            of_k_means = seconds;
+            k_means_seconds = seconds;
         }
-        let cost = if matches!(method, Method::Nystrom | Method::Fourier) {
-            format!("{:.1}", seconds / of_k_means)
+        let times_k_means = if is_approximate {
+            format!("{:.1}", seconds / k_means_seconds)
         } else {
             String::new()
         };
-        for (peer, (their_seconds, theirs)) in peers.iter().zip(&totals[1..]) {
-            let (ratio, excess) = (their_seconds / seconds, 100.0 * (ours / theirs - 1.0));
+        for (peer, (their_seconds, their_objective)) in peers.iter().zip(&totals[1..]) {
+            let ratio = their_seconds / seconds;
+            let excess = 100.0 * (our_objective / their_objective - 1.0);
             println!(
-                "| {name}, {k} | {} | {seconds:.2} | {cost} | {peer} | {their_seconds:.2} | {ratio:.1} | {excess:+.2}% |",
+                "| {name}, {k} | {} | {seconds:.2} | {times_k_means} | {peer} | {their_seconds:.2} | {ratio:.1} | {excess:+.2}% |",
                 method.name()
             );
         }
@@ -177,11 +180,10 @@ pub fn millions() -> Result<()> {
             samples: (method != Method::KMeans).then_some(256),
             ..Options::one_start(0)
         };
-        let (rows, pool) = (
-            open(&folder.path().join(format!("blobs-{millions}.npy")))?,
-            rayon::ThreadPoolBuilder::new().num_threads(threads).build()?,
-        );
-        let (rows, start) = (&*rows, Instant::now());
+        let table = open(&folder.path().join(format!("blobs-{millions}.npy")))?;
+        let rows = &*table;
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build()?;
+        let start = Instant::now();
         let (found, peak) =
             with_peak(std::process::id(), || pool.install(|| fit(rows, 100, &options)));
         let heap = peak.map(|bytes| (bytes >> 20).to_string()).unwrap_or_default();
@@ -198,7 +200,8 @@ pub fn millions() -> Result<()> {
 pub fn captures(data: &Data) -> Result<()> {
     heading(&["Set", "Pictures", "Accuracy", "NMI", "Seconds"]);
     for set in ["neu", "eurosat", "cifar10", "kth-tips", "virus"] {
-        let (folder, start) = (data.folder(set, &["train", "test"])?, Instant::now());
+        let folder = data.folder(set, &["train", "test"])?;
+        let start = Instant::now();
         let (paths, classes): (Vec<_>, Vec<_>) = folder
             .pictures
             .iter()

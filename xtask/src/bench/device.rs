@@ -1,94 +1,37 @@
 //! Costs under QEMU.
 
-use anyhow::{Context, Result, ensure};
-use covarium::cost::Cost;
+use anyhow::{Result, ensure};
 use covarium::parse::parse_camera;
 use covarium::research::Observations;
 use covarium::{Options, Preset, Trained};
 use covarium_core::classifier::{Classifier, ClassifierKind, Gallery};
 use covarium_core::features::FeatureSet;
 use covarium_core::spd::Matrix;
-use covarium_core::{Camera, Model, Size};
+use covarium_core::{Model, Size};
 use rayon::prelude::*;
 
-use super::presets::{PRESETS, method};
+use super::costs::{COST_COLUMNS, PRESETS, TRACED_FRAMES, millions, profile, summary, test_frames};
 use super::{Data, heading};
 use crate::cores::Core;
-use crate::emulator::{Device, Measurement, measure};
+use crate::emulator::{Device, measure};
 use crate::firmware::Build;
-use crate::frames::{Frames, spread};
-
-/// Frames that are traced for cycles. All are run for instructions and mismatches.
-const TRACED: usize = 40;
-
-pub(super) fn frames(
-    data: &Data,
-    set: &str,
-    trained: &Trained,
-    sensor: Option<Camera>,
-    limit: Option<usize>,
-) -> Result<Frames> {
-    let pictures: Vec<_> = spread(&data.folder(set, &["test"])?.pictures, limit)
-        .into_iter()
-        .map(|picture| picture.source)
-        .collect();
-    Frames::capture(&pictures, &trained.recipe.architecture.view, sensor)
-}
-
-/// What a model costs on the M4.
-pub(super) struct Profiled {
-    all: Measurement,
-    mean_cycles: u64,
-    pub worst_cycles: u64,
-    printed: Cost,
-}
-
-/// Runs every frame, and traces an even sample and the one with the most instructions.
-pub(super) fn profile(build: &Build, trained: &Trained, frames: Frames) -> Result<Profiled> {
-    let all = measure(build, &trained.bytes, &frames, 0, false)?;
-    ensure!(all.mismatches == 0, "the device and the host disagree on {} frames", all.mismatches);
-    let trace = |chosen: Vec<Vec<u8>>| {
-        measure(build, &trained.bytes, &Frames { frames: chosen, ..frames }, 0, true)?
-            .profile
-            .context("no profile")
-    };
-    let worst_cycles = trace(vec![frames.frames[all.worst_frame].clone()])?.cycles;
-    let mean_cycles = match Model::load(&trained.bytes)?.header().classifier.kind {
-        ClassifierKind::Cdl => worst_cycles,
-        ClassifierKind::AirmNearest => trace(spread(&frames.frames, Some(TRACED)))?.mean_cycles,
-    };
-    let printed = Cost::new(&Model::load(&trained.bytes)?, &frames.camera)?;
-    Ok(Profiled { all, mean_cycles, worst_cycles, printed })
-}
-
-pub(super) const COST_COLUMNS: [&str; 5] =
-    ["Worst cycles", "As printed", "RAM", "Flash", "Mismatches"];
-
-pub(super) fn cost_cells(Profiled { all, worst_cycles, printed, .. }: &Profiled) -> String {
-    let (actual, printed) = (millions(*worst_cycles), millions(printed.worst_cycles));
-    let Measurement { ram_bytes, flash_bytes, mismatches, frames, .. } = all;
-    format!("{actual} | {printed} | {ram_bytes} | {flash_bytes} | {mismatches} of {frames}")
-}
-
-fn millions(count: u64) -> String {
-    format!("{:.2} M", count as f64 / 1e6)
-}
 
 pub fn costs(data: &Data) -> Result<()> {
     crate::setup::ensure(&Core::ALL)?;
-    let (m4, mut models) = (Build::from(Core::M4), Vec::new());
+    let m4 = Build::from(Core::M4);
     let row = |name: &str, build: &Build, trained: &Trained, camera| -> Result<()> {
-        let frames = frames(data, "eurosat", trained, camera, Some(TRACED))?;
-        println!("| {name} | {} |", cost_cells(&profile(build, trained, frames)?));
+        let frames = test_frames(data, "eurosat", trained, camera, Some(TRACED_FRAMES))?;
+        println!("| {name} | {} |", profile(build, trained, frames)?.columns());
         Ok(())
     };
     heading(&[&["Model, build and camera"], &COST_COLUMNS[..]].concat());
+    let mut models = Vec::new();
     for (name, preset) in PRESETS {
         let size = Some(Size::new(96, 96));
         let options =
             Options { preset: Some(preset), size, fixed_lighting: true, ..Options::default() };
         let trained = data.train("eurosat", "train", &options)?;
-        row(&format!("{name} ({})", method(&trained)), &m4, &trained, None)?;
+        row(&format!("{name} ({})", summary(&trained)), &m4, &trained, None)?;
         models.push(trained);
     }
     let default = &models[1];
@@ -115,17 +58,13 @@ pub fn costs(data: &Data) -> Result<()> {
     heading(&["Core", "fast", "default", "Mismatches"]);
     for core in Core::ALL {
         let run = |trained: &Trained| {
-            measure(
-                &core.into(),
-                &trained.bytes,
-                &frames(data, "eurosat", trained, None, Some(TRACED))?,
-                0,
-                false,
-            )
+            let frames = test_frames(data, "eurosat", trained, None, Some(TRACED_FRAMES))?;
+            measure(&core.into(), &trained.bytes, &frames, 0, false)
         };
-        let (fast, default) = (run(&models[0])?, run(default)?);
-        let (mismatches, frames) =
-            (fast.mismatches + default.mismatches, fast.frames + default.frames);
+        let fast = run(&models[0])?;
+        let default = run(default)?;
+        let mismatches = fast.mismatches + default.mismatches;
+        let frames = fast.frames + default.frames;
         println!(
             "| {core:?} | {} | {} | {mismatches} of {frames} |",
             millions(fast.instructions),
@@ -144,13 +83,13 @@ fn smallest(data: &Data) -> Result<()> {
         ..Options::default()
     };
     let trained = data.train("neu", "train", &options)?;
-    let frames = frames(data, "neu", &trained, None, Some(1))?;
+    let frames = test_frames(data, "neu", &trained, None, Some(1))?;
     heading(&["Smallest build", "The library's code", "All code", "With tables", "Cycles"]);
     for opt_level in ["z", "s"] {
         let build = Build { opt_level: opt_level.into(), ..Core::M4.into() };
         let device = Device::new(&build, "minimal", &trained.bytes, &frames, 0)?;
-        let (image, cycles) =
-            (device.image(), profile(&build, &trained, frames.clone())?.worst_cycles);
+        let image = device.image();
+        let cycles = profile(&build, &trained, frames.clone())?.worst_cycles;
         println!(
             "| `opt-level = \"{opt_level}\"` | {} | {} | {} | {} |",
             image.own_code(),
@@ -177,33 +116,28 @@ pub fn galleries(data: &Data) -> Result<()> {
         ("neu", None, Some(64 * 1024)),
         ("kth-tips", None, Some(64 * 1024)),
     ] {
-        let models = data.train_seeds(
-            set,
-            "train",
-            &Options {
-                classifier: Some(ClassifierKind::AirmNearest),
-                dim,
-                flash,
-                ..Options::default()
-            },
-        )?;
-        let (trained, header) = (&models[0], *Model::load(&models[0].bytes)?.header());
-        let (visits, unlike) = check_pruning(data, set, trained)?;
+        let classifier = Some(ClassifierKind::AirmNearest);
+        let options = Options { classifier, dim, flash, ..Options::default() };
+        let models = data.train_seeds(set, "train", &options)?;
+        let trained = &models[0];
+        let header = *Model::load(&trained.bytes)?.header();
+        let (distances, misses) = check_pruning(data, set, trained)?;
         ensure!(
-            unlike == 0,
-            "the pruned search missed the nearest entry for {unlike} frames of {set}"
+            misses == 0,
+            "the pruned search missed the nearest entry for {misses} frames of {set}"
         );
-        let cost = profile(&Core::M4.into(), trained, frames(data, set, trained, None, None)?)?;
+        let cost =
+            profile(&Core::M4.into(), trained, test_frames(data, set, trained, None, None)?)?;
         println!(
             "| {set}, {} entries, D = {} | {:.1} | {:.1}, at most {} | {} | {} | {} |",
             header.classifier.references,
             header.descriptor.dim,
             data.test_all(set, &models)?.0,
-            visits.iter().sum::<usize>() as f64 / visits.len() as f64,
-            visits.iter().max().unwrap_or(&0),
+            distances.iter().sum::<usize>() as f64 / distances.len() as f64,
+            distances.iter().max().unwrap_or(&0),
             millions(cost.mean_cycles),
             millions(cost.printed.cycles),
-            cost_cells(&cost),
+            cost.columns(),
         );
     }
     Ok(())
@@ -227,24 +161,23 @@ pub(super) fn gallery<'m>(model: &Model<'m>) -> Result<Gallery<'m>> {
     }
 }
 
-/// The AIRM distances that each test frame took, and the frames for which trying all finds another
-/// entry.
+/// The AIRM distances that each test frame's search took, and the number of frames for which an
+/// exhaustive search finds another entry.
 fn check_pruning(data: &Data, set: &str, trained: &Trained) -> Result<(Vec<usize>, usize)> {
     let model = Model::load(&trained.bytes)?;
     let gallery = gallery(&model)?;
     let search = |mut values: Vec<f32>| {
         let mut matrix = Matrix::new(&mut values);
-        let mut memory = vec![0; Gallery::words(matrix.order(), gallery.entries())];
-        let mut query = gallery.query(&mut matrix, &mut memory);
-        let exhaustive = (0..gallery.entries())
+        let mut buffer = vec![0; Gallery::words(matrix.order(), gallery.entries())];
+        let mut query = gallery.query(&mut matrix, &mut buffer);
+        let (_, best_entry) = (0..gallery.entries())
             .map(|entry| (query.distance(entry), entry))
             .min_by(|a, b| a.0.total_cmp(&b.0))?;
-        query.nearest().map(|nearest| (nearest.visited, nearest.entry != exhaustive.1))
+        query.nearest().map(|nearest| (nearest.visited, nearest.entry != best_entry))
     };
     let searches: Vec<_> =
         matrices(data, set, "test", &model)?.into_par_iter().filter_map(search).collect();
-    Ok((
-        searches.iter().map(|search| search.0).collect(),
-        searches.iter().filter(|search| search.1).count(),
-    ))
+    let distances = searches.iter().map(|&(visited, _)| visited).collect();
+    let misses = searches.iter().filter(|&&(_, is_miss)| is_miss).count();
+    Ok((distances, misses))
 }

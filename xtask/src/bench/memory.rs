@@ -7,24 +7,20 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
 
-/// What `work` gives, and the most bytes meanwhile that a process held apart from mapped files.
+/// Runs `work`. Returns its result, and the peak bytes of a process's memory meanwhile, without
+/// mapped files.
 pub fn with_peak<T>(process: u32, work: impl FnOnce() -> T) -> (T, Option<usize>) {
-    let anonymous = || {
+    let anonymous_bytes = || {
         let status = std::fs::read_to_string(format!("/proc/{process}/status")).ok()?;
-        status
-            .split_once("RssAnon:")?
-            .1
-            .split_whitespace()
-            .next()?
-            .parse::<usize>()
-            .ok()
-            .map(|kilobytes| kilobytes << 10)
+        let (_, rest) = status.split_once("RssAnon:")?;
+        let kilobytes: usize = rest.split_whitespace().next()?.parse().ok()?;
+        Some(kilobytes << 10)
     };
     let is_done = AtomicBool::new(false);
     std::thread::scope(|scope| {
         let readings = std::iter::from_fn(|| {
             std::thread::sleep(Duration::from_millis(5));
-            (!is_done.load(Relaxed)).then(anonymous)?
+            (!is_done.load(Relaxed)).then(anonymous_bytes)?
         });
         let watcher = scope.spawn(|| readings.max());
         let result = work();
@@ -33,9 +29,10 @@ pub fn with_peak<T>(process: u32, work: impl FnOnce() -> T) -> (T, Option<usize>
     })
 }
 
-/// A command's seconds, and its most bytes. What it prints is dropped.
+/// Runs a command and discards what it prints. Returns its seconds and its peak bytes of memory.
 pub fn measure(command: impl Into<Command>) -> Result<(f64, usize)> {
-    let (mut command, start) = (command.into(), Instant::now());
+    let mut command = command.into();
+    let start = Instant::now();
     let mut child = command.stdout(Stdio::null()).stderr(Stdio::null()).spawn()?;
     let ((status, time), peak) = with_peak(child.id(), || (child.wait(), start.elapsed()));
     ensure!(status?.success(), "{command:?} failed");

@@ -2,6 +2,7 @@
 
 mod cameras;
 mod clustering;
+mod costs;
 mod device;
 mod files;
 mod grid;
@@ -18,6 +19,8 @@ use anyhow::{Context, Result};
 use covarium::{Evaluation, Folder, Options, Quiet, Trained, TrainingSet};
 use covarium_core::Model;
 
+use crate::checkout;
+
 const SEEDS: [u64; 3] = [0, 1, 2];
 
 /// A group of benchmarks.
@@ -25,7 +28,7 @@ const SEEDS: [u64; 3] = [0, 1, 2];
 pub enum Section {
     /// Each preset's accuracy and cost with fixed lighting, and the plot of them
     Presets,
-    /// Their accuracy without fixed lighting
+    /// Each preset's accuracy without fixed lighting
     Lighting,
     /// Accuracy from five pictures a class
     Few,
@@ -37,7 +40,7 @@ pub enum Section {
     Untaught,
     /// Calibration, and frames that show nothing
     Confidence,
-    /// Models of one class, trained and learnt on the device
+    /// Models of one class, trained on the host or learnt on the device
     OneClass,
     /// Cells of a grid, and small defects
     Grid,
@@ -63,7 +66,7 @@ pub enum Section {
     StandIns,
 }
 
-/// Runs the sections, or else all but the paper's experiments.
+/// Runs the sections. If none is named, it runs all but the paper's experiments.
 pub fn run(sections: &[Section]) -> Result<()> {
     let data = Data(
         std::env::var_os("COVARIUM_DATA")
@@ -115,15 +118,13 @@ pub fn run(sections: &[Section]) -> Result<()> {
     Ok(())
 }
 
-/// A folder of `SET/PART/CLASS/PICTURE`.
+/// The folder of data sets, laid out as `SET/PART/CLASS/PICTURE`. A part is `train`, for example.
 struct Data(PathBuf);
 
 impl Data {
     fn folder(&self, set: &str, parts: &[&str]) -> Result<Folder> {
-        Ok(Folder::open(
-            &parts.iter().map(|part| self.0.join(set).join(part)).collect::<Vec<_>>(),
-            "",
-        )?)
+        let roots = Vec::from_iter(parts.iter().map(|part| self.0.join(set).join(part)));
+        Ok(Folder::open(&roots, "")?)
     }
 
     fn load(&self, set: &str, parts: &[&str], options: &Options) -> Result<TrainingSet> {
@@ -135,12 +136,8 @@ impl Data {
     }
 
     fn test(&self, set: &str, trained: &Trained) -> Result<Evaluation> {
-        Ok(covarium::evaluate(
-            &Model::load(&trained.bytes)?,
-            &self.folder(set, &["test"])?,
-            1.0,
-            &Quiet,
-        )?)
+        let model = Model::load(&trained.bytes)?;
+        Ok(covarium::evaluate(&model, &self.folder(set, &["test"])?, 1.0, &Quiet)?)
     }
 
     /// A model for each seed.
@@ -162,14 +159,14 @@ impl Data {
     }
 }
 
-/// The optimised `covarium` program.
+/// Builds the optimised `covarium` program, and returns its path.
 fn command() -> Result<PathBuf> {
-    let shell = crate::shell("")?;
-    // With this package too, so that it shares its dependencies' features, and so their builds.
+    let shell = checkout::shell("")?;
+    // Naming xtask too gives the dependencies the same features, so they are not built again.
     xshell::cmd!(shell, "cargo build --quiet --release --package covarium --package xtask")
         .quiet()
         .run()?;
-    Ok(crate::root().join("target/release/covarium"))
+    Ok(checkout::root().join("target/release/covarium"))
 }
 
 /// The mean of some shares, in per cent.
@@ -177,14 +174,19 @@ fn percent(shares: impl ExactSizeIterator<Item = f64>) -> f64 {
     100.0 / shares.len() as f64 * shares.sum::<f64>()
 }
 
-/// The chance that a flagged score is above an unflagged one, with ties counting half.
+/// The area under the ROC curve: the chance that a positive's score is above a negative's, with
+/// ties counting half. Each score comes with whether it is a positive's.
 fn auroc(scores: impl Iterator<Item = (f32, bool)>) -> f64 {
-    let (flagged, others): (Vec<_>, Vec<_>) = scores.partition(|(_, is_flagged)| *is_flagged);
-    let order = |high: f32| others.iter().map(move |(low, _)| f64::from(high.total_cmp(low) as i8));
-    let balance: f64 = flagged.iter().flat_map(|&(score, _)| order(score)).sum();
-    0.5 + 0.5 * balance / (flagged.len() * others.len()) as f64
+    let (positives, negatives): (Vec<_>, Vec<_>) =
+        scores.partition(|(_, is_positive)| *is_positive);
+    let signs = |score: f32| {
+        negatives.iter().map(move |(other, _)| f64::from(score.total_cmp(other) as i8))
+    };
+    let wins_less_losses: f64 = positives.iter().flat_map(|&(score, _)| signs(score)).sum();
+    0.5 + 0.5 * wins_less_losses / (positives.len() * negatives.len()) as f64
 }
 
+/// Prints the head of a Markdown table.
 fn heading(columns: &[&str]) {
     println!("\n| {} |\n|{}", columns.join(" | "), "---|".repeat(columns.len()));
 }

@@ -40,7 +40,7 @@ fn options(features: FeatureSet, classifier: ClassifierKind, map: MapKind, dim: 
     }
 }
 
-fn spread(result: &CrossValidation) -> String {
+fn mean_and_deviation(result: &CrossValidation) -> String {
     format!(
         "{:.1} ± {:.1}",
         100.0 * result.pooled().accuracy().unwrap_or(f64::NAN),
@@ -53,15 +53,11 @@ pub fn virus(data: &Data) -> Result<()> {
     heading(&["Method", "Covarium", "Paper", "Ten folds take"]);
     for (name, classifier, map, published) in METHODS {
         let start = Instant::now();
-        let result = cross_validate(
-            &set,
-            &options(FeatureSet::Gabor5, classifier, map, VIRUS_DIM),
-            ROUNDS,
-            &Quiet,
-        )?;
+        let options = options(FeatureSet::Gabor5, classifier, map, VIRUS_DIM);
+        let result = cross_validate(&set, &options, ROUNDS, &Quiet)?;
         println!(
             "| {name} | {} | {published} | {:.0} s |",
-            spread(&result),
+            mean_and_deviation(&result),
             start.elapsed().as_secs_f64()
         );
     }
@@ -78,31 +74,26 @@ pub fn stand_ins(data: &Data) -> Result<()> {
             hold_out(&materials, &on_materials, |index| held_out[index], &Quiet)
         };
         let halves = CrossValidation { folds: (0..ROUNDS).map(split).collect::<Result<_, _>>()? };
-        let scenes = data.test(
-            "cifar10",
-            &data.train(
-                "cifar10",
-                "train",
-                &options(FeatureSet::Gradient, classifier, map, STAND_IN_DIM),
-            )?,
-        )?;
+        let on_scenes = options(FeatureSet::Gradient, classifier, map, STAND_IN_DIM);
+        let scenes = data.test("cifar10", &data.train("cifar10", "train", &on_scenes)?)?;
         println!(
             "| {name} | {} | {:.1} |",
-            spread(&halves),
+            mean_and_deviation(&halves),
             100.0 * scenes.accuracy().unwrap_or(f64::NAN)
         );
     }
     Ok(())
 }
 
-/// Marks half of each class.
+/// For each frame, whether it is in a random half of its class.
 fn random_half(set: &TrainingSet, seed: u64) -> Vec<bool> {
     let mut order: Vec<_> = set.frames().map(|(_, class)| class).enumerate().collect();
     order.shuffle(&mut ChaCha8Rng::seed_from_u64(seed));
-    let (mut marked, mut is_next) = (vec![false; set.count()], vec![false; set.labels.len()]);
+    let mut is_chosen = vec![false; set.count()];
+    let mut chooses_next = vec![false; set.labels.len()];
     for (index, class) in order {
-        marked[index] = is_next[class];
-        is_next[class] ^= true;
+        is_chosen[index] = chooses_next[class];
+        chooses_next[class] ^= true;
     }
-    marked
+    is_chosen
 }

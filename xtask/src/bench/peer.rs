@@ -13,6 +13,7 @@ use xshell::cmd;
 
 use super::device::{gallery, matrices};
 use super::{Data, heading};
+use crate::checkout;
 
 const SET: &str = "virus";
 const DIM: usize = 24;
@@ -38,14 +39,14 @@ struct Training {
     accuracy: f64,
 }
 
-/// The least of several runs' seconds, and the last result.
+/// Runs `work` several times. Returns the seconds of the fastest run, and the last result.
 fn time<T>(mut work: impl FnMut() -> Result<T>) -> Result<(f64, T)> {
     let mut once = || {
         let start = Instant::now();
         work().map(|result| (start.elapsed().as_secs_f64(), result))
     };
-    (1..REPEATS).try_fold(once()?, |(least, _), _| {
-        once().map(|(seconds, result)| (seconds.min(least), result))
+    (1..REPEATS).try_fold(once()?, |(fastest, _), _| {
+        once().map(|(seconds, result)| (seconds.min(fastest), result))
     })
 }
 
@@ -62,45 +63,47 @@ pub fn run(data: &Data) -> Result<()> {
         regulariser: Some(REGULARISER),
         ..Options::default()
     };
-    let cdl = time(|| data.train(SET, "train", &options(ClassifierKind::Cdl)))?;
-    let airm = time(|| data.train(SET, "train", &options(ClassifierKind::AirmNearest)))?;
+    let (cdl_seconds, cdl) = time(|| data.train(SET, "train", &options(ClassifierKind::Cdl)))?;
+    let (airm_seconds, airm) =
+        time(|| data.train(SET, "train", &options(ClassifierKind::AirmNearest)))?;
 
-    let model = Model::load(&airm.1.bytes)?;
-    let (gallery, order) = (gallery(&model)?, model.header().descriptor.order());
-    let (entries, queries) =
-        (matrices(data, SET, "train", &model)?, matrices(data, SET, "test", &model)?);
-    let mut memory = vec![0; Gallery::words(order, gallery.entries())];
+    let model = Model::load(&airm.bytes)?;
+    let gallery = gallery(&model)?;
+    let order = model.header().descriptor.order();
+    let entries = matrices(data, SET, "train", &model)?;
+    let queries = matrices(data, SET, "test", &model)?;
+    let mut buffer = vec![0; Gallery::words(order, gallery.entries())];
     let (seconds, neighbours) = time(|| {
         Ok(queries
             .iter()
-            .map(|query| gallery.query(&mut Matrix::new(&mut query.clone()), &mut memory).nearest())
+            .map(|query| gallery.query(&mut Matrix::new(&mut query.clone()), &mut buffer).nearest())
             .collect::<Vec<_>>())
     })?;
-    let query = seconds / queries.len() as f64;
+    let query_seconds = seconds / queries.len() as f64;
 
-    let (shell, files) = (crate::shell("xtask/peer")?, tempfile::tempdir()?);
+    let shell = checkout::shell("xtask/peer")?;
+    let files = tempfile::tempdir()?;
     for (name, matrices) in [("gallery", &entries[..]), ("queries", &queries[..PEER_QUERIES])] {
         shell.write_file(
             files.path().join(name),
             matrices.concat().iter().flat_map(|value| value.to_le_bytes()).collect::<Vec<_>>(),
         )?;
     }
-    let (python, pictures, files) = (
-        crate::setup::python_tools("peers.txt")?.join("python"),
-        std::path::absolute(data.0.join(SET).join("train"))?,
-        files.path(),
-    );
+    let python = crate::setup::python_tools("peers.txt")?.join("python");
+    let pictures = std::path::absolute(data.0.join(SET).join("train"))?;
+    let files = files.path();
     let settings = [DIM.to_string(), BANDWIDTH.to_string(), REGULARISER.to_string()];
-    // Left set, these would hold numpy to an older processor's kernels.
+    // If these are set, numpy may use slower code that is meant for an older processor.
     let script = cmd!(shell, "{python} baseline.py {pictures} {files} {settings...}")
         .env_remove("OPENBLAS_CORETYPE")
         .env_remove("OPENBLAS_L2_SIZE");
     let peer: Peer = serde_json::from_str(&script.read()?)?;
 
     heading(&["Job", "Covarium", "Python", "Ratio"]);
-    for (name, (ours, trained), theirs) in [("CDL", &cdl, &peer.cdl), ("AIRM", &airm, &peer.airm)] {
-        let (accuracy, peer_accuracy) =
-            (100.0 * trained.estimate.accuracy().unwrap_or(f64::NAN), 100.0 * theirs.accuracy);
+    let jobs = [("CDL", cdl_seconds, &cdl, &peer.cdl), ("AIRM", airm_seconds, &airm, &peer.airm)];
+    for (name, ours, trained, theirs) in jobs {
+        let accuracy = 100.0 * trained.estimate.accuracy().unwrap_or(f64::NAN);
+        let peer_accuracy = 100.0 * theirs.accuracy;
         println!(
             "| Files to a cross-validated {name} model | {ours:.3} s ({accuracy:.1}%) | {:.2} s ({peer_accuracy:.1}%) | {:.0} |",
             theirs.validated,
@@ -114,9 +117,9 @@ pub fn run(data: &Data) -> Result<()> {
     }
     println!(
         "| An AIRM query, one thread | {:.0} µs | {:.1} ms | {:.0} |",
-        1e6 * query,
+        1e6 * query_seconds,
         1e3 * peer.query,
-        peer.query / query
+        peer.query / query_seconds
     );
     let agreed = peer
         .neighbours

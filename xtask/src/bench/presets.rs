@@ -5,13 +5,12 @@ use std::time::Instant;
 use anyhow::Result;
 use covarium::{Options, Preset, Quiet, Trained, cross_validate};
 
-use super::device::{COST_COLUMNS, cost_cells, frames, profile};
-use super::plot::{self, Panel};
+use super::costs::{COST_COLUMNS, PRESETS, profile, summary, test_frames};
+use super::plot::{self, Panel, Point};
 use super::{Data, SEEDS, heading, percent};
+use crate::checkout;
 use crate::cores::Core;
 
-pub(super) const PRESETS: [(&str, Preset); 3] =
-    [("fast", Preset::Fast), ("default", Preset::Default), ("accurate", Preset::Accurate)];
 const SETS: [&str; 5] = ["virus", "neu", "kth-tips", "eurosat", "cifar10"];
 /// The sets that an ordinary camera could have taken.
 pub(super) const CAMERA_SETS: [&str; 3] = ["neu", "kth-tips", "eurosat"];
@@ -23,7 +22,8 @@ const NETWORKS: [(&str, f64, [Option<f64>; 4]); 2] = [
     ("MobileNetV1", 28.8e6, [None, Some(98.1), Some(95.0), Some(79.7)]),
 ];
 
-/// One model a seed, with its row of the table.
+/// Trains a model for each seed, and prints their row of the table. Returns their mean accuracy and
+/// the first model.
 fn row(
     data: &Data,
     name: &str,
@@ -55,38 +55,33 @@ fn options(preset: Preset, fixed_lighting: bool) -> Options {
 pub fn fixed_lighting(data: &Data) -> Result<()> {
     crate::setup::ensure(&[Core::M4])?;
     heading(&COLUMNS);
-    let (mut panels, mut costs) = (Vec::new(), Vec::new());
+    let mut panels = Vec::new();
+    let mut cost_rows = Vec::new();
     for (index, set) in SETS.into_iter().enumerate() {
         let mut presets = Vec::new();
         for (name, preset) in PRESETS {
             let (accuracy, trained) = row(data, name, set, "train", &options(preset, true))?;
-            let frames = frames(data, set, &trained, None, None)?;
+            let frames = test_frames(data, set, &trained, None, None)?;
             let cost = profile(&Core::M4.into(), &trained, frames)?;
-            presets.push((name, cost.worst_cycles as f64, accuracy));
-            costs.push(format!(
+            presets.push(Point { name, cycles: cost.worst_cycles as f64, accuracy });
+            cost_rows.push(format!(
                 "| {name} | {set} | {} | {} |",
-                method(&trained),
-                cost_cells(&cost)
+                summary(&trained),
+                cost.columns()
             ));
         }
         let networks = NETWORKS.iter().filter_map(|&(name, cycles, accuracies)| {
-            Some((name, cycles, (*accuracies.get(index)?)?))
+            Some(Point { name, cycles, accuracy: (*accuracies.get(index)?)? })
         });
         panels.push(Panel { set, presets, networks: networks.collect() });
     }
     heading(&[&["Preset", "Set", "Features, D, samples"], &COST_COLUMNS[..]].concat());
-    println!("{}", costs.join("\n"));
+    println!("{}", cost_rows.join("\n"));
     panels.retain(|panel| !panel.networks.is_empty());
-    plot::draw(&panels, &crate::root().join("docs/accuracy-against-cycles.svg"))
+    plot::draw(&panels, &checkout::root().join("docs/accuracy-against-cycles.svg"))
 }
 
-pub(super) fn method(trained: &Trained) -> String {
-    let (view, dim) =
-        (trained.recipe.architecture.view, trained.recipe.architecture.descriptor.dim);
-    format!("{}, {dim}, {}", view.features.name(), view.samples.area())
-}
-
-/// As by default, with the distorted copies that a real camera needs.
+/// With the default augmentation, which a real camera needs.
 pub fn any_lighting(data: &Data) -> Result<()> {
     heading(&COLUMNS);
     for set in CAMERA_SETS {

@@ -10,12 +10,13 @@ use ar_archive_writer::{
 };
 use xshell::cmd;
 
+use crate::checkout;
 use crate::cores::Core;
 
 /// The library for one core and float ABI.
 #[derive(Clone, Copy, Debug)]
 pub struct Library {
-    /// Its folder in the SDK.
+    /// The name of the library's folder in the SDK.
     pub name: &'static str,
     /// The Rust target.
     pub target: &'static str,
@@ -72,7 +73,7 @@ pub const LIBRARIES: [Library; 17] = [
 ];
 
 impl Library {
-    /// The one in this folder.
+    /// The library of this name.
     pub fn named(name: &str) -> Result<Self> {
         let names = || LIBRARIES.map(|library| library.name).join(", ");
         LIBRARIES
@@ -83,19 +84,18 @@ impl Library {
 
     /// The archive's bytes, with all of `covarium-core`'s parts or only those that are named.
     pub(super) fn build(&self, features: &[String], functions: &[String]) -> Result<Vec<u8>> {
-        let (shell, target, folder) =
-            (crate::shell("")?, self.target, crate::root().join("target/sdk"));
+        let shell = checkout::shell("")?;
+        let target = self.target;
+        let folder = checkout::root().join("target/sdk");
         crate::setup::ensure_target(&shell, target)?;
+        let no_defaults = (!features.is_empty()).then_some("--no-default-features");
         let features = features.iter().map(|feature| format!("--features=covarium-core/{feature}"));
-        let features = Vec::from_iter(
-            features.clone().chain(features.take(1).map(|_| "--no-default-features".into())),
-        );
         // Stable Rust passes Arm's target features on, but warns of each.
         let flags =
             Vec::from_iter(self.flags.split_whitespace().chain(["-Awarnings"])).join("\x1f");
 
-        let _lock = crate::lock(&folder)?;
-        cmd!(shell, "cargo rustc --quiet --locked --package covarium-ffi --profile firmware --crate-type staticlib --target {target} --target-dir {folder} {features...}")
+        let _lock = checkout::lock(&folder)?;
+        cmd!(shell, "cargo rustc --quiet --locked --package covarium-ffi --profile firmware --crate-type staticlib --target {target} --target-dir {folder} {features...} {no_defaults...}")
             .env("CARGO_ENCODED_RUSTFLAGS", flags)
             .quiet()
             .run()?;
@@ -104,18 +104,20 @@ impl Library {
 }
 
 /// Rust's archive also defines `memcpy`, float routines and the like, which would clash with a C
-/// library's or replace them. So it is linked into one object that shows nothing but `functions`.
+/// library's or replace them. So it is linked into one object that exports only `functions`.
 fn seal(archive: PathBuf, functions: &[String]) -> Result<Vec<u8>> {
-    let (shell, folder) = (crate::shell("")?, tempfile::tempdir()?);
+    let shell = checkout::shell("")?;
+    let folder = tempfile::tempdir()?;
     let tools =
         PathBuf::from(cmd!(shell, "rustc --print target-libdir").read()?).with_file_name("bin");
     let object = folder.path().join("covarium.o");
-    let each =
+    let for_each_function =
         |option: &'static str| functions.iter().map(move |name| format!("--{option}={name}"));
-    let (roots, shown) = (each("undefined"), each("keep-global-symbol"));
+    let roots = for_each_function("undefined");
+    let exported = for_each_function("keep-global-symbol");
     cmd!(shell, "{tools}/rust-lld -flavor gnu --relocatable --gc-sections --force-group-allocation {roots...} {archive} -o {object}").quiet().run()?;
     // With a stack note here, GNU's linker warns of every object of newlib's that lacks one.
-    cmd!(shell, "{tools}/rust-objcopy --strip-debug --remove-section=.llvmbc --remove-section=.llvmcmd --remove-section=.note.GNU-stack {shown...} {object}").quiet().run()?;
+    cmd!(shell, "{tools}/rust-objcopy --strip-debug --remove-section=.llvmbc --remove-section=.llvmcmd --remove-section=.note.GNU-stack {exported...} {object}").quiet().run()?;
 
     let member =
         NewArchiveMember::new(fs::read(object)?, &DEFAULT_OBJECT_READER, "covarium.o".into());

@@ -8,6 +8,8 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, anyhow};
 use covarium_core::Part;
 
+use crate::checkout;
+
 pub use c_firmware::CFirmware;
 pub use library::{LIBRARIES, Library};
 
@@ -51,11 +53,12 @@ const FILES: [(&str, &str); 19] = [
     ("docs/c-sdk.md", "arduino/Covarium/README.md"),
 ];
 
-/// The header, as `cbindgen` makes it now.
+/// The header, as `cbindgen` generates it from the source.
 pub fn header() -> Result<String> {
-    let (folder, mut header) = (crate::root().join("ffi"), Vec::new());
+    let folder = checkout::root().join("ffi");
     let config = cbindgen::Config::from_file(folder.join("cbindgen.toml"))
         .map_err(|error| anyhow!(error))?;
+    let mut header = Vec::new();
     cbindgen::Builder::new()
         .with_config(config)
         .with_src(folder.join("src/lib.rs"))
@@ -72,10 +75,11 @@ pub fn functions(header: &str) -> Vec<String> {
     names.filter(|name| name.starts_with("covarium_")).map(str::to_owned).collect()
 }
 
-/// Writes the SDK into `folder`, and returns the part of it that is for all but Arduino. What else
-/// is there, such as a library that was built by hand, stays.
+/// Writes the SDK and the Arduino library into `folder`, and returns the SDK's own folder. Other
+/// files there, such as a library that was built by hand, are kept.
 pub fn build(contents: &Contents, folder: &Path) -> Result<PathBuf> {
-    let (shell, header) = (crate::shell("")?, header()?);
+    let shell = checkout::shell("")?;
+    let header = header()?;
     for (source, place) in FILES {
         shell.write_file(
             folder.join(place),
@@ -97,7 +101,7 @@ pub fn build(contents: &Contents, folder: &Path) -> Result<PathBuf> {
 }
 
 impl Contents {
-    /// Those that are named, or else all.
+    /// The libraries that are named, or all if none is.
     pub fn libraries(&self) -> &[Library] {
         if self.libraries.is_empty() { &LIBRARIES } else { &self.libraries }
     }

@@ -8,7 +8,7 @@ use std::path::Path;
 use anyhow::Result;
 use xshell::{Shell, cmd};
 
-use super::programs::{launchers_folder, tools_folder};
+use crate::checkout::{self, launchers_folder, tools_folder};
 
 /// Symbolic links that newlib's install scripts would make, as `(link, target)`.
 const NEWLIB_LINKS: [(&str, &str); 2] = [
@@ -18,7 +18,7 @@ const NEWLIB_LINKS: [(&str, &str); 2] = [
 
 /// Unpacks `packages` (names with spaces between), and the dependencies that the system lacks.
 pub fn unpack(shell: &Shell, packages: &str) -> Result<()> {
-    let _only_process = crate::lock(&tools_folder())?;
+    let _lock = checkout::lock(&tools_folder())?;
     let root = shell.create_dir(tools_folder().join("root"))?;
     let downloads = tempfile::tempdir_in(tools_folder())?;
     download(shell, packages, downloads.path())?;
@@ -58,7 +58,8 @@ fn planned_packages(plan: &str) -> Vec<&str> {
     plan.lines().filter_map(|line| line.strip_prefix("Inst ")?.split(' ').next()).collect()
 }
 
-/// Gives each unpacked program a script that shows it, and nothing else, the unpacked libraries.
+/// Writes a script that starts each unpacked program. Only programs that are started so see the
+/// unpacked libraries.
 fn write_launchers(shell: &Shell, root: &Path) -> Result<()> {
     let libraries = format!("lib/{}-linux-gnu", std::env::consts::ARCH);
     let script = format!(

@@ -4,7 +4,7 @@
 //! bare-metal targets go elsewhere: they are added to the toolchain.
 
 mod debian;
-mod programs;
+
 mod rust_targets;
 
 use std::path::{Path, PathBuf};
@@ -12,9 +12,9 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use xshell::{Shell, cmd};
 
-use self::programs::is_installed;
-pub use self::programs::{command, search_path};
 pub(crate) use self::rust_targets::ensure_target;
+pub use crate::checkout::command;
+use crate::checkout::{self, is_installed};
 use crate::cores::Core;
 
 /// Programs that come as system packages, and the packages' names under each manager.
@@ -57,7 +57,7 @@ const ARM_GCC: Software = Software {
 
 /// Makes these cores ready to build for and to run.
 pub fn ensure(cores: &[Core]) -> Result<()> {
-    let shell = crate::shell("")?;
+    let shell = checkout::shell("")?;
     for &core in cores {
         let board = core.board();
         let qemu = if core == Core::Rv32 { QEMU_RISCV } else { QEMU_ARM };
@@ -67,9 +67,9 @@ pub fn ensure(cores: &[Core]) -> Result<()> {
     Ok(())
 }
 
-/// Makes ready the tools that build C firmware.
+/// Fetches the tools that build C firmware, if they are missing.
 pub fn ensure_c_tools() -> Result<()> {
-    let shell = crate::shell("")?;
+    let shell = checkout::shell("")?;
     CMAKE.ensure(&shell, || is_installed(&shell, "cmake") && is_installed(&shell, "make"))?;
     ARM_GCC.ensure(&shell, || {
         // GCC prints a bare name for a file that it cannot find.
@@ -80,8 +80,8 @@ pub fn ensure_c_tools() -> Result<()> {
 
 /// The `bin` folder of a Python environment with the packages that a file in `xtask/peer` lists.
 pub(crate) fn python_tools(requirements: &str) -> Result<PathBuf> {
-    let shell = crate::shell("")?;
-    let environment = crate::root().join("target/python");
+    let shell = checkout::shell("")?;
+    let environment = checkout::root().join("target/python");
     let programs = environment.join("bin");
     if !programs.join("pip").exists() {
         cmd!(shell, "python3 -m venv {environment}")
@@ -107,7 +107,7 @@ impl Software {
     fn how_to_install(&self) -> String {
         let Self { name, apt, dnf, pacman, brew } = self;
         format!(
-            "{name} is missing. Install these packages, or their equals:\n  \
+            "{name} is missing. Install these packages, or their equivalents:\n  \
              apt:       {apt}\n  dnf:       {dnf}\n  pacman:    {pacman}\n  Homebrew:  {brew}\n"
         )
     }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail};
 use xshell::{Shell, cmd};
 
-use super::programs::is_installed;
+use crate::checkout::is_installed;
 
 pub(crate) fn ensure_target(shell: &Shell, target: &str) -> Result<()> {
     let libraries =
@@ -47,6 +47,7 @@ fn is_library(file: &Path, names: &[&str]) -> bool {
     names.iter().any(|wanted| name.starts_with(&format!("lib{wanted}-")))
 }
 
+/// Runs rustup, and returns whether it succeeded.
 fn rustup(shell: &Shell, arguments: &[&str]) -> bool {
     cmd!(shell, "rustup {arguments...}").ignore_stderr().run().is_ok()
 }

@@ -12,6 +12,7 @@ use crate::trap;
 #[repr(align(4))]
 struct WordAligned<T>(T);
 
+/// Classifies each case of `cameras.bin`, and prints its line.
 pub fn run() {
     let model = Model::load(model_region()).unwrap_or_else(halt);
     let mut file = File::open(c"cameras.bin").unwrap_or_else(halt);

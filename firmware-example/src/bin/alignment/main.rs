@@ -2,7 +2,7 @@
 //!
 //! `cameras.bin` holds the cases, each of which is ten 16-bit words and then a frame. The words are
 //! the format's number, the frame's width, height and stride, the window's left, top, width and
-//! height, the bytes in a chunk (0 for whole rows), and the chunks' offset from a word.
+//! height, the bytes in a chunk (0 for whole rows), and the chunks' offset from a word boundary.
 //!
 //! The program prints a line for each deliberate unaligned access, and then one for each case. A
 //! line starts with the address of the first instruction that was trapped, or 0. A case's line goes

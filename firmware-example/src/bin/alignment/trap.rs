@@ -1,6 +1,6 @@
 //! Trapping unaligned accesses with `CCR.UNALIGN_TRP`.
 
-#![allow(unsafe_code, reason = "the trap is registers and an exception handler")]
+#![allow(unsafe_code, reason = "the trap needs system registers and an exception handler")]
 
 use core::arch::{asm, naked_asm};
 use core::sync::atomic::{AtomicU32, Ordering::SeqCst};
@@ -11,7 +11,7 @@ use semihosting::println;
 const UNALIGN_TRP: u32 = 1 << 3;
 const USGFAULTENA: u32 = 1 << 18;
 
-/// The first instruction that was trapped, or 0.
+/// The address of the first instruction that was trapped, or 0.
 static TRAPPED: AtomicU32 = AtomicU32::new(0);
 
 /// Runs `work` with the trap on.
@@ -62,14 +62,14 @@ fn set_trap(is_on: bool) {
     cortex_m::asm::isb();
 }
 
-/// Passes on the address of the instruction, which the core has stacked as its seventh word.
+/// Passes on the trapped instruction's address, which is the seventh word of the exception frame.
 #[unsafe(naked)]
 #[unsafe(export_name = "UsageFault")]
 extern "C" fn usage_fault() {
     naked_asm!("ldr r0, [sp, #24]", "b {}", sym note_and_resume)
 }
 
-/// With the trap off, the instruction runs again and succeeds.
+/// Records the address and turns the trap off, so that the instruction runs again and succeeds.
 extern "C" fn note_and_resume(address: u32) {
     // SAFETY: reading the register has no effect.
     if unsafe { (*SCB::PTR).ccr.read() } & UNALIGN_TRP == 0 {

@@ -12,6 +12,7 @@ mod systick {
     use cortex_m::peripheral::SYST;
 
     const PERIOD: u32 = 1 << 24;
+    /// The times that SysTick has wrapped around.
     static PERIODS: AtomicU32 = AtomicU32::new(0);
 
     pub fn start() {

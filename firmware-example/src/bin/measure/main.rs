@@ -1,25 +1,27 @@
-//! The example's loop with instruments on it, for `cargo xtask qemu`.
+//! The example's loop, with its time and stack measured, for `cargo xtask qemu`.
 //!
-//! It writes `results.bin`, in 32-bit words. For each frame: clock ticks, and then for the frame
-//! and each cell the novelty, and a class and a confidence for each guess. At the end: bytes of
-//! stack. The byte in `offset.bin` moves the model, the rows and the workspace off their alignment.
+//! It writes `results.bin`, in 32-bit words. Each frame gives its clock ticks, and then the
+//! [words of its answer](answer) and of each cell's. The last word is the bytes of stack used.
+//! The byte in `offset.bin` moves the model, the rows and the workspace off their alignment.
 
 #![no_std]
 #![no_main]
 
+mod answer;
 mod clock;
 mod startup;
 
 use core::hint::black_box;
 
 use covarium_core::{Model, Pipeline, Prediction, workspace_size};
-use firmware_example::camera::{MAX_ROW, Sensor};
+use firmware_example::camera::{MAX_ROW_BYTES, Sensor};
 use firmware_example::startup::{entry, model_region};
 use semihosting::fs::File;
 use semihosting::io::{Read, Write};
 use semihosting::process;
 
-const MEMORY: usize = if cfg!(board = "microbit") { 11 * 1024 } else { 3 * 1024 * 1024 };
+/// Room for the workspace of any model that the board can run.
+const MEMORY_BYTES: usize = if cfg!(board = "microbit") { 11 * 1024 } else { 3 * 1024 * 1024 };
 
 #[entry]
 fn main() -> ! {
@@ -27,13 +29,17 @@ fn main() -> ! {
 }
 
 fn measure() -> Option<()> {
-    let (mut memory, mut dma_buffer, mut offset) = ([0xA5; MEMORY], [0; MAX_ROW + 8], [0]);
+    // Not zeros, so that a stage that relies on a cleared workspace gives a wrong answer.
+    let mut memory = [0xA5; MEMORY_BYTES];
+    let mut dma_buffer = [0; MAX_ROW_BYTES + 8];
+    let mut offset = [0];
     File::open(c"offset.bin").ok()?.read_exact(&mut offset).ok()?;
     let offset = usize::from(offset[0] % 8);
-    let (mut sensor, mut results) = (Sensor::start().ok()?, File::create(c"results.bin").ok()?);
+    let mut sensor = Sensor::start().ok()?;
+    let mut results = File::create(c"results.bin").ok()?;
     clock::start();
 
-    let (finished, stack) = startup::stack_used_by(|| {
+    let (finished, stack_bytes) = startup::stack_used_by(|| {
         run(
             model_region().get(offset..)?,
             memory.get_mut(offset..)?,
@@ -43,7 +49,7 @@ fn measure() -> Option<()> {
         )
     });
     finished?;
-    write(&mut results, stack as u32)
+    write(&mut results, stack_bytes as u32)
 }
 
 #[inline(never)]
@@ -54,8 +60,9 @@ fn run(
     sensor: &mut Sensor,
     results: &mut File,
 ) -> Option<()> {
-    // Borrowed where they are returned, these take no second copy on the stack.
-    let (Ok(model), camera) = (&Model::load(flash), sensor.camera()) else { return None };
+    // Borrowing each result where it is returned avoids copying it on the stack.
+    let Ok(model) = &Model::load(flash) else { return None };
+    let camera = sensor.camera();
     let workspace = memory.get_mut(..workspace_size(model.header(), &camera).ok()?)?;
     let Ok(pipeline) = &mut Pipeline::new(model, &camera, workspace) else { return None };
     loop {
@@ -65,6 +72,7 @@ fn run(
             pipeline.push_row(row).ok()?;
         }
         let Ok(prediction) = &pipeline.finish() else { return None };
+        // Cells are answered on demand, so ask for them before the clock is read.
         pipeline.cells().for_each(|cell| _ = black_box(&cell));
         write(results, clock::ticks().wrapping_sub(start))?;
         write_answer(results, prediction)?;
@@ -73,11 +81,8 @@ fn run(
 }
 
 #[inline(never)]
-fn write_answer(results: &mut File, answer: &Prediction) -> Option<()> {
-    write(results, answer.novelty().to_bits())?;
-    answer.guesses().try_for_each(|guess| {
-        write(results, guess.class as u32).and(write(results, guess.confidence.to_bits()))
-    })
+fn write_answer(results: &mut File, prediction: &Prediction) -> Option<()> {
+    answer::write_words(prediction, |word| write(results, word))
 }
 
 fn write(results: &mut File, word: u32) -> Option<()> {
