@@ -131,6 +131,10 @@ pub fn for_parts() -> Vec<Case> {
         smallest().in_colour().with_camera(YUYV, 48, 48),
         smallest().in_colour().with_camera(YUYV, 160, 120),
         smallest().in_colour().with_camera(BAYER_8, 48, 48),
+        // Parts can take more together than apart.
+        smallest().with_camera(YUYV, 160, 120),
+        smallest().in_colour().with_camera(PixelFormat::Bgr888, 160, 120),
+        smallest().in_colour().with_camera(BAYER_8, 160, 120),
         Case::new(Gabor5, Fourier, 11).in_colour().with_logarithm(),
     ]
 }
