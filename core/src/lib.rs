@@ -19,22 +19,31 @@
 //! # Ok(()) }
 //! ```
 //!
-//! # The way of a frame
+//! # The modules
 //!
-//! | Module | Turns | Into |
-//! |---|---|---|
-//! | [`pixels`] | the camera's bytes | rows of the model's size |
-//! | [`features`] | a few rows | a short vector per sampled pixel |
-//! | [`map`] | each vector | a longer one, whose products approximate a kernel |
-//! | [`descriptor`] | the stream of vectors | its moments, as one SPD matrix |
-//! | [`spd`] | that matrix | its logarithm, or a distance |
-//! | [`classifier`] | those | a label, a confidence and a novelty score |
+//! Each module imports only from those above it in this table. A frame passes through the numbered
+//! stages in order.
 //!
-//! A device can go on to [`enrol`] new classes, learn what is [`normal`] by itself, and steady its
-//! answers with a [`Smoother`].
+//! | Module | Job |
+//! |---|---|
+//! | `base` | [Limits](limits), optional [`Part`]s, buffers, and indexing that cannot panic |
+//! | `kernels` | The compute kernels: the innermost loops, and the only code for each architecture |
+//! | `stored` | Arrays that are read in place from a model, the checks on them, and [`ModelError`] |
+//! | [`pixels`] | Stage 1: from the camera's bytes to rows of the model's size |
+//! | [`features`] | Stage 2: from a few rows to a short vector for each sampled pixel |
+//! | [`map`] | Stage 3: from each vector to a longer one, whose products approximate a kernel |
+//! | [`spd`] | The geometry of symmetric positive definite (SPD) matrices, for stages 4 and 5 |
+//! | [`descriptor`] | Stage 4: from all of a frame's vectors to one SPD matrix |
+//! | [`classifier`] | Stage 5: from that matrix to a score for each class, and a novelty |
+//! | [`model`] | The stored [`Model`], which holds each stage's trained numbers |
+//! | `pipeline` | The [`Pipeline`], which runs the stages in one workspace and gives a [`Prediction`] |
+//! | `learn` | Learning on the device: [`enrol`] adds classes, and [`normal`] needs no trained model |
 //!
-//! The stages work row by row in integers up to the moments, and once a frame in `f32` after them.
-//! Every target gives the same bits: float sums have one order and nothing is fused.
+//! A new feature set is a file in `features` and a variant of [`features::FeatureSet`]. A new
+//! classifier is a file in `classifier` and a variant of `Classifier` and of its kind.
+//!
+//! The stages work row by row in integers up to the descriptor's sums, and once a frame in `f32`
+//! after them. Every target gives the same bits: float sums have one order and nothing is fused.
 
 #![no_std]
 
@@ -44,31 +53,26 @@ extern crate std;
 #[cfg(target_endian = "big")]
 compile_error!("models are read in place, which needs a little-endian target");
 
-mod cells;
+mod base;
 pub mod classifier;
-mod const_math;
 pub mod descriptor;
-pub mod enrol;
 pub mod features;
 mod kernels;
-pub mod limits;
+mod learn;
 pub mod map;
-mod memory;
 pub mod model;
-mod moments;
-pub mod normal;
-mod part;
 mod pipeline;
 pub mod pixels;
-mod slices;
-mod smoother;
 pub mod spd;
-mod view;
+mod stored;
 
-pub use classifier::{Guess, Prediction};
-pub use model::{Header, Model, ModelError};
-pub use part::{Part, Parts};
-pub use pipeline::{Pipeline, workspace_size};
+pub use base::limits;
+pub use base::part::{Part, Parts};
+pub use base::size::Size;
+pub use classifier::Guess;
+pub use features::View;
+pub use learn::{enrol, normal};
+pub use model::{Header, Model};
+pub use pipeline::{Pipeline, Prediction, Smoother, workspace_size};
 pub use pixels::{Camera, FrameError, Orientation, PixelFormat, SetupError, Window};
-pub use smoother::Smoother;
-pub use view::{Size, View};
+pub use stored::ModelError;

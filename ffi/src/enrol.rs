@@ -4,9 +4,9 @@ use core::ffi::{c_char, c_void};
 
 use covarium_core::enrol::{self, Enrolment};
 
-use crate::handle::with_state;
-use crate::status::Error;
-use crate::{Classifier, Status, pointer};
+use crate::handle::{Classifier, with_state};
+use crate::pointer;
+use crate::status::{Error, Status};
 
 /// The bytes of an enrolment's buffer with no classes.
 pub const COVARIUM_ENROL_BYTES: usize = 20;

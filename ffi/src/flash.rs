@@ -2,14 +2,14 @@
 
 use core::ffi::c_void;
 
-use covarium_core::enrol::FlashStore;
+use covarium_core::enrol::{FlashError, FlashStore};
 use embedded_storage::nor_flash::{
     ErrorType, NorFlash, NorFlashError, NorFlashErrorKind, ReadNorFlash,
 };
 
-use crate::handle::with_state;
-use crate::status::Error;
-use crate::{Classifier, Status, pointer};
+use crate::handle::{Classifier, with_state};
+use crate::pointer;
+use crate::status::{Error, Status};
 
 /// covarium_flash_save(), _restore() and _erase() read and write this many bytes at a time, at an
 /// offset that is a multiple of it.
@@ -18,7 +18,7 @@ pub const COVARIUM_FLASH_UNIT: usize = 256;
 /// The same for covarium_flash512_save(), _restore() and _erase().
 pub const COVARIUM_FLASH512_UNIT: usize = 512;
 
-pub(crate) const REGION: &str = "each half of the flash region must be whole pages, and two or more whole units of 256 bytes (512 for covarium_flash512_)";
+const REGION: &str = "each half of the flash region must be whole pages, and two or more whole units of 256 bytes (512 for covarium_flash512_)";
 
 /// A region of NOR flash that is set aside for enrolled classes. A save rewrites its two halves one
 /// after the other, so a power cut leaves the old classes or the new. Each half must be whole pages
@@ -193,7 +193,20 @@ struct Driver<const UNIT: usize> {
 
 /// The return value of a callback that failed.
 #[derive(Debug)]
-pub(crate) struct Code(pub i32);
+struct Code(i32);
+
+impl From<FlashError<Code>> for Error {
+    fn from(error: FlashError<Code>) -> Self {
+        match error {
+            FlashError::Enrol(error) => Self::Enrol(error),
+            FlashError::Flash(code) => Self::Flash(code.0),
+            FlashError::Resized => Self::Argument(
+                "the classes were stored in a flash region of another size, or in units of another size",
+            ),
+            _ => Self::Argument(REGION),
+        }
+    }
+}
 
 fn succeeded(code: i32) -> Result<(), Code> {
     if code == 0 { Ok(()) } else { Err(Code(code)) }

@@ -4,9 +4,10 @@ use core::ffi::c_void;
 
 use covarium_core::Prediction;
 
-use crate::handle::{self, State, with_state};
-use crate::status::Error;
-use crate::{COVARIUM_UNKNOWN, Classifier, Outcome, Status, pointer};
+use crate::handle::{self, Classifier, State, with_state};
+use crate::outcome::{COVARIUM_UNKNOWN, Outcome};
+use crate::pointer;
+use crate::status::{Error, Status};
 
 /// Takes the frame's next row, with or without its padding. Rows outside the window count too. The
 /// row's buffer is free again when this returns.
@@ -97,7 +98,7 @@ pub unsafe extern "C" fn covarium_cell(
             let (view, max_novelty) = (state.model()?.header().view, state.max_novelty);
             let (columns, rows) = (u32::from(view.cells.width), u32::from(view.cells.height));
             if !view.has_grid() {
-                return Err(Error::Argument("the model has no grid: train it with --grid"));
+                return Err(Error::Argument("the model has no grid: train a model with a grid"));
             } else if column >= columns || row >= rows {
                 return Err(Error::Argument("the cell lies outside the grid"));
             }

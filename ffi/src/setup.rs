@@ -4,10 +4,11 @@ use core::ffi::{c_char, c_void};
 
 use covarium_core::{Model, Pipeline, Smoother, workspace_size};
 
-use crate::handle::{self, with_state};
+use crate::camera::Camera;
+use crate::handle::{self, Classifier, with_state};
 use crate::outcome::label_or_unknown;
-use crate::status::Error;
-use crate::{Camera, Classifier, Status, pointer};
+use crate::pointer;
+use crate::status::{Error, Status};
 
 /// A model's dimensions.
 #[repr(C)]

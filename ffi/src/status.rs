@@ -1,12 +1,9 @@
 //! Errors, as codes and as text.
 
 use core::ffi::{CStr, c_char};
-use core::fmt::{self, Write};
 
-use covarium_core::enrol::{EnrolError, FlashError};
+use covarium_core::enrol::EnrolError;
 use covarium_core::{FrameError, ModelError, SetupError};
-
-use crate::{Classifier, handle, pointer};
 
 /// The result of a call. covarium_status_message() says what each code means.
 #[repr(u32)]
@@ -56,7 +53,7 @@ const MESSAGES: [&CStr; Status::COVARIUM_ERROR_FLASH as usize + 1] = [
     c"a flash callback failed",
 ];
 
-/// An error with its details, which the classifier keeps for [`covarium_explain`].
+/// An error with its details, which the classifier keeps for `covarium_explain`.
 #[derive(Clone, Copy, Debug, thiserror::Error)]
 pub enum Error {
     #[error("a pointer is null")]
@@ -88,7 +85,9 @@ impl Error {
             Self::Null => COVARIUM_ERROR_NULL,
             Self::Misaligned => COVARIUM_ERROR_MISALIGNED,
             Self::Order(_) | Self::Enrol(EnrolError::NotRestored) => COVARIUM_ERROR_ORDER,
-            Self::Argument(_) | Self::Enrol(EnrolError::Label) => COVARIUM_ERROR_ARGUMENT,
+            Self::Argument(_) | Self::Enrol(EnrolError::Label | EnrolError::OtherModel) => {
+                COVARIUM_ERROR_ARGUMENT
+            }
             Self::Model(ModelError::Erased) | Self::Enrol(EnrolError::Erased) => {
                 COVARIUM_ERROR_ERASED
             }
@@ -116,58 +115,8 @@ impl Error {
     }
 }
 
-impl From<FlashError<crate::flash::Code>> for Error {
-    fn from(error: FlashError<crate::flash::Code>) -> Self {
-        match error {
-            FlashError::Enrol(error) => Self::Enrol(error),
-            FlashError::Flash(code) => Self::Flash(code.0),
-            FlashError::Resized => Self::Argument(
-                "the classes were stored in a flash region of another size, or in units of another size",
-            ),
-            _ => Self::Argument(crate::flash::REGION),
-        }
-    }
-}
-
 /// What a covarium_status_t means, as a constant string.
 #[unsafe(no_mangle)]
 pub extern "C" fn covarium_status_message(status: u32) -> *const c_char {
     MESSAGES.get(status as usize).unwrap_or(&c"not a Covarium status").as_ptr()
-}
-
-/// Writes the classifier's latest error into `text`, with its numbers and what to do about it, and
-/// returns `text`. 128 bytes hold any message, and fewer cut it short. If there is no room in `text`
-/// or no error, the result is a constant string, so it can always be printed.
-///
-/// This links in some kilobytes of text and formatting, which covarium_status_message() does not.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn covarium_explain(
-    classifier: *mut Classifier,
-    text: *mut c_char,
-    text_bytes: usize,
-) -> *const c_char {
-    // SAFETY: C vouches for the pointers.
-    let state = unsafe { handle::state(classifier) };
-    // SAFETY: as above.
-    let buffer = unsafe { pointer::buffer(text.cast(), text_bytes) };
-    let Some(error) = state.map_or_else(Some, |state| state.error) else {
-        return covarium_status_message(Status::COVARIUM_OK as u32);
-    };
-    let Ok(buffer @ [_, ..]) = buffer else {
-        return covarium_status_message(error.status() as u32);
-    };
-    buffer.fill(0);
-    let before_nul = buffer.split_last_mut().map_or(&mut [][..], |(_nul, rest)| rest);
-    let _never_fails = write!(Truncating(before_nul.iter_mut()), "{error}");
-    text
-}
-
-/// Writes text into a buffer, and drops what does not fit.
-struct Truncating<'a>(core::slice::IterMut<'a, u8>);
-
-impl Write for Truncating<'_> {
-    fn write_str(&mut self, text: &str) -> fmt::Result {
-        text.bytes().zip(&mut self.0).for_each(|(byte, place)| *place = byte);
-        Ok(())
-    }
 }

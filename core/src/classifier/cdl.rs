@@ -3,16 +3,15 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Signature;
 use super::embedding::{self, Table, recentre};
-use super::prediction::Verdict;
-use crate::Part;
+use super::{Signature, Verdict, margin};
+use crate::base::limits::{MAX_DIRECTIONS, MAX_EXCLUSIONS, MAX_MAGNITUDE};
+use crate::base::memory::{Buffer, assert_room};
+use crate::base::part::Part;
+use crate::base::slices::Slice;
 use crate::kernels::float::sqrt;
-use crate::limits::{MAX_DIRECTIONS, MAX_EXCLUSIONS, MAX_MAGNITUDE};
-use crate::memory::Span;
-use crate::model::{Array, ModelError, Piece, require, require_floats};
-use crate::slices::Slice;
 use crate::spd::{self, Matrix, Tolerance, triangle_len};
+use crate::stored::{Array, ModelError, Piece, require, require_floats};
 
 /// Classes differ by as little as 0.01 in an entry of the logarithm: ten times this costs accuracy.
 const TOLERANCE: Tolerance = Tolerance { ignored: 1e-3, last_sweep: 0.01 };
@@ -38,7 +37,18 @@ impl Coordinates<'_> {
     }
 
     /// Writes the embedding that CDL classifies, before it is recentred. This uses up the matrix.
+    ///
+    /// # Panics
+    ///
+    /// If `scratch` is too short, or if `embedding` cannot hold the matrix's upper triangle.
     pub fn embed(&self, matrix: &mut Matrix, scratch: &mut [f32], embedding: &mut [i16]) {
+        assert_room("scratch", scratch, Self::scratch_len(matrix.order()));
+        assert_room("embedding", embedding, triangle_len(matrix.order()));
+        self.write_embedding(matrix, scratch, embedding);
+    }
+
+    /// [`embed`](Self::embed), for slices that are known to be long enough.
+    fn write_embedding(&self, matrix: &mut Matrix, scratch: &mut [f32], embedding: &mut [i16]) {
         // A regularised matrix fails only under a senseless model, and the factor is usable even
         // then.
         let _ = spd::cholesky(matrix);
@@ -97,6 +107,12 @@ pub struct Remoteness {
 }
 
 impl Remoteness {
+    /// Whether novelty includes the distance from a subspace, as it does in a model of one class.
+    /// Format 1 has no flag for this: it stores a scale of 0 to mean that there is no subspace.
+    pub const fn has_subspace(&self) -> bool {
+        self.subspace_scale != 0.0
+    }
+
     /// Adds the distance from the span, if it counts, to that from the nearest prototype.
     pub fn with_subspace(
         &self,
@@ -104,7 +120,7 @@ impl Remoteness {
         embedding_length: f32,
         signature_length: f32,
     ) -> f32 {
-        if self.subspace_scale == 0.0 {
+        if !self.has_subspace() {
             return distance;
         }
         let along = signature_length / self.subspace_scale;
@@ -116,15 +132,6 @@ impl Remoteness {
         let discount = libm::expf(-self.margin_weight * lead.min(self.max_margin));
         (discount * distance).max(self.length_weight * length)
     }
-}
-
-/// By how much the best of some scores exceeds the second best.
-pub fn margin(scores: &[f32]) -> f32 {
-    let top_two = |(best, second): (f32, f32), &score: &f32| {
-        if score > best { (score, best) } else { (best, second.max(score)) }
-    };
-    let (best, second) = scores.iter().fold((f32::MIN, f32::MIN), top_two);
-    if scores.len() > 1 { best - second } else { 0.0 }
 }
 
 impl Cdl<'_> {
@@ -149,10 +156,10 @@ impl Cdl<'_> {
         )
     }
 
-    const fn layout(order: usize) -> (Span<f32>, Span<i16>) {
+    const fn layout(order: usize) -> (Buffer<f32>, Buffer<i16>) {
         (
-            Span::new(Coordinates::scratch_len(order)),
-            Span::new(triangle_len(order) + MAX_DIRECTIONS),
+            Buffer::new(Coordinates::scratch_len(order)),
+            Buffer::new(triangle_len(order) + MAX_DIRECTIONS),
         )
     }
 
@@ -179,13 +186,13 @@ impl Cdl<'_> {
         let (scratch, embedding) = (scratch.take(&mut memory), embedding.take(&mut memory));
         let (embedding, signature) = embedding.cut_mut(triangle_len(matrix.order()));
 
-        self.coordinates.embed(matrix, scratch, embedding);
+        self.coordinates.write_embedding(matrix, scratch, embedding);
         recentre(embedding, self.centre.iter());
         scores
             .iter_mut()
             .zip(self.scores.evaluate(embedding))
             .for_each(|(score, value)| *score = value);
-        let signature = self.directions.signature(embedding, signature);
+        let signature = self.directions.write_signature(embedding, signature);
         let distance = self.prototypes.distances(signature).fold(f32::MAX, f32::min);
         let (length, excess) =
             (embedding::length(embedding), self.exclusions.evaluate(embedding).fold(0.0, f32::max));

@@ -4,10 +4,11 @@ use core::f32::consts::SQRT_2;
 
 use serde::{Deserialize, Serialize};
 
+use crate::base::memory::assert_room;
+use crate::base::slices::Slice;
 use crate::kernels::{self, MAX_DOT_LEN, MAX_VALUE};
-use crate::model::{Array, are_moderate};
-use crate::slices::Slice;
 use crate::spd::{Matrix, Spectrum, Tolerance};
+use crate::stored::{Array, are_moderate};
 
 /// Steps of an embedding in a distance of 1.
 pub const EMBEDDING_UNIT: f32 = 512.0;
@@ -21,7 +22,7 @@ pub(super) fn embed(
     embedding: &mut [i16],
 ) {
     let mut entries = embedding.iter_mut();
-    Spectrum::of_factor(factor, scratch, tolerance).apply(libm::logf, |row, column, value| {
+    Spectrum::decompose(factor, scratch, tolerance).apply(libm::logf, |row, column, value| {
         if let Some(entry) = entries.next() {
             *entry = to_steps(if row == column { value } else { SQRT_2 * value });
         }
@@ -114,7 +115,21 @@ impl Table<'_> {
     }
 
     /// The coordinates of an embedding's signature, for a table of directions.
+    ///
+    /// # Panics
+    ///
+    /// If `buffer` has fewer values than the table has rows.
     pub fn signature<'s>(&self, embedding: &[i16], buffer: &'s mut [i16]) -> &'s [i16] {
+        assert_room("buffer", buffer, self.rows());
+        self.write_signature(embedding, buffer)
+    }
+
+    /// [`signature`](Self::signature), for a buffer that is known to be long enough.
+    pub(super) fn write_signature<'s>(
+        &self,
+        embedding: &[i16],
+        buffer: &'s mut [i16],
+    ) -> &'s [i16] {
         let signature = buffer.part_mut(..self.rows());
         for (entry, value) in signature.iter_mut().zip(self.evaluate(embedding)) {
             *entry = to_steps(value).clamp(-MAX_VALUE, MAX_VALUE);

@@ -7,12 +7,12 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::Verdict;
 use super::embedding::{self, EMBEDDING_UNIT, Table, recentre};
-use super::prediction::Verdict;
-use crate::memory::Span;
-use crate::model::{Array, ModelError, Piece, require, require_floats, require_positive};
-use crate::slices::Slice;
+use crate::base::memory::{Buffer, assert_room};
+use crate::base::slices::Slice;
 use crate::spd::{self, Matrix, Spectrum, Tolerance, triangle_len};
+use crate::stored::{Array, ModelError, Piece, require, require_floats, require_positive};
 
 const BOUND_TOLERANCE: Tolerance = Tolerance { ignored: 1e-3, last_sweep: 0.01 };
 /// Eigenvalues are off by only the square of the rows' cosines.
@@ -85,10 +85,10 @@ impl<'a> Gallery<'a> {
         require_positive(self.inverse_temperature, Piece::Classifier)
     }
 
-    const fn layout(order: usize, entries: usize) -> (Span<f32>, Span<i16>) {
+    const fn layout(order: usize, entries: usize) -> (Buffer<f32>, Buffer<i16>) {
         (
-            Span::new(order * order + spd::scratch_len(order) + entries),
-            Span::new(triangle_len(order)),
+            Buffer::new(order * order + spd::scratch_len(order) + entries),
+            Buffer::new(triangle_len(order)),
         )
     }
 
@@ -98,9 +98,23 @@ impl<'a> Gallery<'a> {
         floats.words() + embedding.words()
     }
 
-    /// Prepares to search for `matrix`, using it up. `memory` must have [`words`](Self::words)
-    /// words, and the gallery be from a [`Model`](crate::Model) of that order, or as consistent.
+    /// Prepares to search for `matrix`, and overwrites it. The gallery's matrices must be of the
+    /// same order.
+    ///
+    /// # Panics
+    ///
+    /// If `memory` has fewer than [`words`](Self::words) words.
     pub fn query<'q, 'm>(
+        &'q self,
+        matrix: &'q mut Matrix<'m>,
+        memory: &'q mut [u64],
+    ) -> Query<'q, 'm> {
+        assert_room("memory", memory, Self::words(matrix.order(), self.entries()));
+        self.start_query(matrix, memory)
+    }
+
+    /// [`query`](Self::query), for memory that is known to be large enough.
+    fn start_query<'q, 'm>(
         &'q self,
         matrix: &'q mut Matrix<'m>,
         mut memory: &'q mut [u64],
@@ -136,8 +150,8 @@ impl<'a> Gallery<'a> {
         memory: &mut [u64],
         scores: &mut [f32],
     ) -> Verdict {
-        let query = self.query(matrix, memory);
-        query.score_classes(scores);
+        let query = self.start_query(matrix, memory);
+        query.write_scores(scores);
         let nearest = query.nearest();
         Verdict {
             class: nearest.map(|nearest| self.classes.at(nearest.entry).into()),
@@ -167,7 +181,18 @@ impl Query<'_, '_> {
 
     /// Each class's log-probability, up to a constant. It comes from the bounds, which cost nothing
     /// more and are close enough for a confidence.
+    ///
+    /// # Panics
+    ///
+    /// If `scores` has no room for one of the gallery's classes.
     pub fn score_classes(&self, scores: &mut [f32]) {
+        let last_class = self.gallery.classes.iter().max();
+        assert_room("scores", scores, last_class.map_or(0, |class| usize::from(class) + 1));
+        self.write_scores(scores);
+    }
+
+    /// [`score_classes`](Self::score_classes), for scores that are known to be long enough.
+    fn write_scores(&self, scores: &mut [f32]) {
         scores.fill(f32::MIN);
         for (class, bound) in self.gallery.classes.iter().zip(&*self.bounds) {
             scores.put(
@@ -183,7 +208,7 @@ impl Query<'_, '_> {
         let stored = self.gallery.factors.row(entry, triangle_len(self.factor.order()));
         self.spare.set_upper(stored.iter().map(|value| f32::from(value) * unit));
         self.spare.premultiply_upper(self.factor);
-        Spectrum::of_factor(&mut self.spare, self.scratch, DISTANCE_TOLERANCE)
+        Spectrum::decompose(&mut self.spare, self.scratch, DISTANCE_TOLERANCE)
             .distance_from_identity()
     }
 

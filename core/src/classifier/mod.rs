@@ -3,24 +3,38 @@
 mod cdl;
 mod embedding;
 mod gallery;
-mod prediction;
+mod pooling;
+mod ranking;
+mod scores;
 mod signature;
+mod verdict;
 
 use serde::{Deserialize, Serialize};
 
-pub use cdl::{Cdl, Coordinates, Remoteness, margin};
-pub use embedding::{EMBEDDING_UNIT, Table, length, recentre};
-pub use gallery::{Effort, Gallery, Neighbour, Query};
-pub use prediction::{Guess, MAX_GUESSES, Novelty, Prediction, best_of};
+pub use ranking::{Guess, MAX_GUESSES};
 
-pub(crate) use prediction::{Ranking, Verdict};
+// Only a trainer needs these.
+#[doc(hidden)]
+pub use self::{
+    cdl::{Cdl, Coordinates, Remoteness},
+    embedding::{EMBEDDING_UNIT, Table, length, recentre},
+    gallery::{Effort, Gallery, Neighbour, Query},
+    pooling::Pooling,
+    scores::{best_of, margin},
+    verdict::Novelty,
+};
+
+pub(crate) use ranking::Ranking;
+pub(crate) use scores::Softmax;
 pub(crate) use signature::{SIGNATURE_LEN, Signature};
+pub(crate) use verdict::Verdict;
 
-use crate::model::{ModelError, if_built};
+use crate::base::part::Part;
 use crate::spd::Matrix;
-use crate::{Part, Parts};
+use crate::stored::{ModelError, if_built};
 
 /// A classifier. Variants are only ever appended, as their places are stored.
+#[doc(hidden)]
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub enum Classifier<'a> {
     /// One weight matrix on the logarithm.
@@ -84,14 +98,6 @@ impl Classifier<'_> {
             Self::AirmNearest(gallery) => (ClassifierKind::AirmNearest, gallery.entries()),
         };
         ClassifierShape { kind, classes, references }
-    }
-
-    pub(crate) fn parts(&self) -> Parts {
-        Parts::NONE.with(match self {
-            Self::Cdl(Cdl { coordinates: Coordinates::Logarithm, .. }) => Part::Logarithm,
-            Self::Cdl(_) => Part::LogCholesky,
-            Self::AirmNearest(_) => Part::Airm,
-        })
     }
 
     pub(crate) fn check(&self, order: usize, classes: usize) -> Result<(), ModelError> {

@@ -1,8 +1,8 @@
 //! Where a frame lies among the classes, in a few bytes.
 
 use super::EMBEDDING_UNIT;
+use crate::base::limits::MAX_DIRECTIONS;
 use crate::kernels::float::sqrt;
-use crate::limits::MAX_DIRECTIONS;
 
 /// Low bits of a coordinate that are dropped. What is left still resolves a quarter of a class's
 /// deviation.

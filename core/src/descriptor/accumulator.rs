@@ -1,12 +1,12 @@
 //! Descriptors of any stream of vectors.
 
 use super::{Descriptor, DescriptorShape, Stream};
+use crate::base::limits::MAX_OBSERVATIONS;
+use crate::base::memory::{self, Buffer, larger};
 use crate::kernels::{BLOCK, PairLane};
-use crate::limits::MAX_OBSERVATIONS;
-use crate::memory::{self, Span, larger};
-use crate::model::{Piece, require, require_built};
+use crate::pixels::SetupError;
 use crate::spd::Matrix;
-use crate::{ModelError, SetupError};
+use crate::stored::{ModelError, Piece, require, require_built};
 
 /// An [`Accumulator`] was given something that it cannot take. Nothing has changed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -56,8 +56,8 @@ impl<'a> Accumulator<'a> {
             + larger(stream.streaming_words(), stream.finishing_words())
     }
 
-    const fn pending(shape: &DescriptorShape) -> Span<PairLane> {
-        Span::new(shape.inputs.div_ceil(2))
+    const fn pending(shape: &DescriptorShape) -> Buffer<PairLane> {
+        Buffer::new(shape.inputs.div_ceil(2))
     }
 
     /// Checks the descriptor and the workspace. `capacity` may be up to [`MAX_OBSERVATIONS`].
@@ -74,7 +74,8 @@ impl<'a> Accumulator<'a> {
             return Err(ObservationError::Full { capacity: MAX_OBSERVATIONS });
         }
         let stream = Stream::new(&shape, capacity);
-        let mut memory = memory::align(workspace, Self::words(&shape, capacity))?;
+        let words = Self::words(&shape, capacity);
+        let mut memory = memory::align(workspace, words).map_err(SetupError::from)?;
         let pending = Self::pending(&shape).take(&mut memory);
         let (sums, scratch) = memory.split_at_mut(stream.sum_words());
         Ok(Self { descriptor, shape, stream, sums, pending, scratch, capacity, count: 0 })

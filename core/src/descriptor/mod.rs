@@ -3,6 +3,7 @@
 //! This stage knows nothing of images. An [`Accumulator`] takes any stream of integer vectors.
 
 mod accumulator;
+mod moments;
 mod stream;
 
 use serde::{Deserialize, Serialize};
@@ -10,12 +11,12 @@ use serde::{Deserialize, Serialize};
 pub use accumulator::{Accumulator, ObservationError};
 pub(crate) use stream::Stream;
 
+use crate::base::limits::{MAX_DIM, MAX_INPUTS, MAX_LANDMARKS};
+use crate::base::part::{Part, Parts};
 use crate::kernels::{BLOCK, NARROW_INPUTS};
-use crate::limits::{MAX_DIM, MAX_INPUTS, MAX_LANDMARKS};
 use crate::map::{Map, MapKind};
-use crate::model::{ModelError, Piece, require_positive};
-use crate::moments::blocks_per_spill;
-use crate::{Part, Parts};
+use crate::stored::{ModelError, Piece, require_positive};
+use moments::blocks_per_spill;
 
 /// How observations become a matrix.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]

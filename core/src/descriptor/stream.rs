@@ -1,13 +1,13 @@
 //! Blocks of observations in, a matrix out.
 
+use super::moments::{Moments, Sums, to_float};
 use super::{Descriptor, DescriptorShape};
-use crate::Part;
+use crate::base::memory::Buffer;
+use crate::base::part::Part;
+use crate::base::slices::{Slice, divisor};
 use crate::kernels::float::dot;
 use crate::kernels::{self, Lane, PairLane};
 use crate::map::{Map, MapKind, Mapper, Nystrom};
-use crate::memory::Span;
-use crate::moments::{Moments, Sums, to_float};
-use crate::slices::{Slice, divisor};
 use crate::spd::Matrix;
 
 const TRACE_SHARE: f32 = 1e-6;
@@ -18,9 +18,9 @@ const TRACE_SHARE: f32 = 1e-6;
 pub struct Stream {
     moments: Moments,
     mapper: Mapper,
-    lanes: Span<Lane>,
+    lanes: Buffer<Lane>,
     /// The lanes' mean and covariance, and a vector, where a basis has yet to be applied.
-    unprojected: Span<f32>,
+    unprojected: Buffer<f32>,
     /// Whether the scratch holds the map's tables.
     is_arranged: bool,
 }
@@ -32,9 +32,9 @@ impl Stream {
         Self {
             moments,
             mapper: Mapper::new(shape.map, shape.inputs, shape.lanes),
-            lanes: Span::new(moments.lanes()),
+            lanes: Buffer::new(moments.lanes()),
             is_arranged: false,
-            unprojected: Span::new(
+            unprojected: Buffer::new(
                 if Part::Nystrom.is_built() && matches!(shape.map, MapKind::Nystrom) {
                     (shape.lanes + 1) * (shape.lanes + 2)
                 } else {

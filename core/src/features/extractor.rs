@@ -1,12 +1,13 @@
 //! Keeps the rows that features need, and gathers the samples' vectors in blocks.
 
-use super::grid::{Axis, Grid};
+use super::View;
+use super::lattice::{Axis, Lattice};
 use super::run::{History, Run};
 use super::{BLOCK, FeatureSet, PairLane, gabor};
-use crate::memory::Span;
-use crate::pixels::Row;
-use crate::slices::{Slice, divisor};
-use crate::{Orientation, Part, View};
+use crate::base::memory::{Buffer, assert_room};
+use crate::base::part::Part;
+use crate::base::slices::{Slice, divisor};
+use crate::pixels::{Orientation, Row};
 
 /// The feature vectors of some samples of one cell. Without a grid, the frame is the only cell.
 #[derive(Clone, Copy, Debug)]
@@ -27,14 +28,14 @@ pub struct Block<'a> {
     pub contrast: u16,
 }
 
-/// This stage by itself, for trainers. Firmware uses a [`Pipeline`](crate::Pipeline).
+/// This stage by itself, for trainers. Firmware uses a `Pipeline`.
 ///
 /// Every call of one frame takes the same `memory`, of at least [`words`](Self::words) words.
 #[derive(Clone, Debug)]
 pub struct Extractor {
     features: FeatureSet,
     colour: bool,
-    grid: Grid,
+    lattice: Lattice,
     reach: usize,
     /// The history's width and depth, and the number of rows of samples that can be waiting.
     width: usize,
@@ -46,16 +47,16 @@ pub struct Extractor {
 
 #[derive(Clone, Copy, Debug)]
 struct Layout {
-    columns: Span<u16>,
-    levels: Span<u8>,
-    ring: Span<u16>,
-    waiting: Span<u8>,
-    ranges: Span<[u8; 2]>,
-    block: Span<PairLane>,
-    scratch: Span<u64>,
+    columns: Buffer<u16>,
+    levels: Buffer<u8>,
+    ring: Buffer<u16>,
+    waiting: Buffer<u8>,
+    ranges: Buffer<[u8; 2]>,
+    block: Buffer<PairLane>,
+    scratch: Buffer<u64>,
 }
 
-struct Buffers<'w> {
+struct Slices<'w> {
     /// The sampled columns.
     columns: &'w mut [u16],
     /// The brightness of the latest row, with its margins.
@@ -94,7 +95,7 @@ impl Extractor {
     pub const fn new(view: &View, orientation: Orientation) -> Self {
         let (size, samples) = (orientation.turn(view.size), orientation.turn(view.samples));
         let cells = orientation.turn(view.cells);
-        let grid = Grid {
+        let lattice = Lattice {
             columns: Axis {
                 len: size.width as usize,
                 count: samples.width as usize,
@@ -112,23 +113,23 @@ impl Extractor {
         let (reach, has_wavelets) =
             (view.features.reach(), Part::Gabor.is_built() && view.features.wavelet_scales() > 0);
         // A summed-area table has a row and a column more than it sums, and takes four at a time.
-        let padded = (grid.columns.len + 2 * reach + 1).next_multiple_of(4);
+        let padded = (lattice.columns.len + 2 * reach + 1).next_multiple_of(4);
         // Wavelets read whole lanes.
         let (width, depth) = (padded + if has_wavelets { gabor::LANES } else { 0 }, 2 * reach + 2);
-        let waiting_rows = grid.rows.most_within(reach + 1);
+        let waiting_rows = lattice.rows.most_within(reach + 1);
         let layout = Layout {
-            columns: Span::new(grid.columns.count),
-            levels: Span::new(padded),
-            ring: Span::new(width * depth),
-            waiting: Span::new(waiting_rows * grid.columns.count * view.channels()),
-            ranges: Span::new(cells.area()),
-            block: Span::new(grid.columns.cells * view.feature_count().div_ceil(2)),
-            scratch: Span::new(view.features.scratch_words()),
+            columns: Buffer::new(lattice.columns.count),
+            levels: Buffer::new(padded),
+            ring: Buffer::new(width * depth),
+            waiting: Buffer::new(waiting_rows * lattice.columns.count * view.channels()),
+            ranges: Buffer::new(cells.area()),
+            block: Buffer::new(lattice.columns.cells * view.feature_count().div_ceil(2)),
+            scratch: Buffer::new(view.features.scratch_words()),
         };
         Self {
             features: view.features,
             colour: view.colour,
-            grid,
+            lattice,
             reach,
             width,
             depth,
@@ -152,7 +153,7 @@ impl Extractor {
 
     /// The number of cells that are under way at one time.
     pub const fn slots(&self) -> usize {
-        if Part::Grid.is_built() { self.grid.columns.cells } else { 1 }
+        if Part::Grid.is_built() { self.lattice.columns.cells } else { 1 }
     }
 
     /// Gets ready for a new frame.
@@ -162,8 +163,23 @@ impl Extractor {
 
     /// Takes the frame's next row. `sink` gets each block that this completes.
     /// The row must be one of the view's.
-    pub fn push_row(&mut self, mut memory: &mut [u64], pixels: Row, sink: &mut dyn FnMut(&Block)) {
-        let mut buffers = Buffers {
+    ///
+    /// # Panics
+    ///
+    /// If `memory` has fewer than [`words`](Self::words) words.
+    pub fn push_row(&mut self, memory: &mut [u64], pixels: Row, sink: &mut dyn FnMut(&Block)) {
+        assert_room("memory", memory, self.words());
+        self.extract(memory, pixels, sink);
+    }
+
+    /// [`push_row`](Self::push_row), for memory that is known to be large enough.
+    pub(crate) fn extract(
+        &mut self,
+        mut memory: &mut [u64],
+        pixels: Row,
+        sink: &mut dyn FnMut(&Block),
+    ) {
+        let mut buffers = Slices {
             columns: self.layout.columns.take(&mut memory),
             levels: self.layout.levels.take(&mut memory),
             ring: self.layout.ring.take(&mut memory),
@@ -182,7 +198,7 @@ impl Extractor {
             self.keep_samples(pixels, &mut buffers);
         }
 
-        let is_last = row + 1 == self.grid.rows.len;
+        let is_last = row + 1 == self.lattice.rows.len;
         for _ in 0..if row == 0 || is_last { self.reach + 1 } else { 1 } {
             self.remember(&mut buffers);
             // A row's features are due once the history reaches far enough below it.
@@ -200,12 +216,12 @@ impl Extractor {
 
     #[inline(never)]
     fn is_next(&self, sample_row: usize, row: usize) -> bool {
-        sample_row < self.grid.rows.count && self.grid.rows.position(sample_row) == row
+        sample_row < self.lattice.rows.count && self.lattice.rows.position(sample_row) == row
     }
 
-    fn prepare(&self, buffers: &mut Buffers) {
+    fn prepare(&self, buffers: &mut Slices) {
         for (index, column) in buffers.columns.iter_mut().enumerate() {
-            *column = self.grid.columns.position(index) as u16;
+            *column = self.lattice.columns.position(index) as u16;
         }
         // Wavelets filter, and then drop, some columns past the margin: these must not overflow.
         let used = if self.features.has_boxes() { self.width } else { buffers.ring.len() };
@@ -216,7 +232,7 @@ impl Extractor {
 
     fn measure_brightness(&self, pixels: Row, levels: &mut [u8]) {
         let (left, rest) = levels.cut_mut(self.reach + 1);
-        let (middle, right) = rest.cut_mut(self.grid.columns.len);
+        let (middle, right) = rest.cut_mut(self.lattice.columns.len);
         pixels.brightness(middle);
         left.fill(middle.at(0));
         right.fill(middle.at(middle.len() - 1));
@@ -224,23 +240,23 @@ impl Extractor {
 
     /// Where the pixels of a row of samples wait.
     fn waiting_slot(&self, sample_row: usize) -> core::ops::Range<usize> {
-        let len = self.grid.columns.count * self.channels();
+        let len = self.lattice.columns.count * self.channels();
         let start = sample_row % divisor(self.waiting_rows) * len;
         start..start + len
     }
 
     #[inline(never)]
-    fn keep_samples(&mut self, pixels: Row, buffers: &mut Buffers) {
+    fn keep_samples(&mut self, pixels: Row, buffers: &mut Slices) {
         let kept = buffers.waiting.part_mut(self.waiting_slot(self.progress.sample_rows_seen));
-        pixels.pick(buffers.columns, kept);
-        let row = self.progress.sample_rows_seen / divisor(self.grid.rows.per_cell());
+        pixels.copy_columns(buffers.columns, kept);
+        let row = self.progress.sample_rows_seen / divisor(self.lattice.rows.per_cell());
         self.progress.sample_rows_seen += 1;
 
         let levels = buffers.levels.part(self.reach + 1..);
-        let across = self.grid.columns.per_cell();
+        let across = self.lattice.columns.per_cell();
         for slot in 0..self.slots() {
             let columns = buffers.columns.part(slot * across..(slot + 1) * across);
-            let cell = self.grid.upright_cell(slot, row);
+            let cell = self.lattice.upright_cell(slot, row);
             let [mut darkest, mut brightest] = buffers.ranges.at(cell);
             for level in columns.iter().map(|&column| levels.at(column.into())) {
                 (darkest, brightest) = (darkest.min(level), brightest.max(level));
@@ -250,7 +266,7 @@ impl Extractor {
     }
 
     /// Slot 0 starts as the empty row above the table, so row `n` goes to slot `n + 1`.
-    fn remember(&mut self, buffers: &mut Buffers) {
+    fn remember(&mut self, buffers: &mut Slices) {
         let above = self.progress.rows_remembered % divisor(self.depth);
         let (front, back) = buffers.ring.cut_mut((above + 1) * self.width);
         let (earlier, above) = front.cut_mut(above * self.width);
@@ -260,14 +276,14 @@ impl Extractor {
     }
 
     #[inline(never)]
-    fn describe(&mut self, row: usize, buffers: &mut Buffers, sink: &mut dyn FnMut(&Block)) {
+    fn describe(&mut self, row: usize, buffers: &mut Slices, sink: &mut dyn FnMut(&Block)) {
         let history = History {
             ring: buffers.ring,
             width: self.width,
             depth: self.depth,
             centre: (row + self.reach + 1) % divisor(self.depth),
         };
-        let Grid { columns, rows, .. } = &self.grid;
+        let Lattice { columns, rows, .. } = &self.lattice;
         let (sample_row, across, down) =
             (self.progress.sample_rows_described, columns.per_cell(), divisor(rows.per_cell()));
         let (mut columns, mut pixels) =
@@ -282,7 +298,7 @@ impl Extractor {
                 let (start, index) = (done % BLOCK, done / BLOCK);
                 let count = (end - done).min(BLOCK - start);
                 let mut run = Run {
-                    grid: &self.grid,
+                    lattice: &self.lattice,
                     row,
                     columns,
                     pixels,
@@ -296,7 +312,7 @@ impl Extractor {
                 done += count;
                 let is_last = done == across * down;
                 if is_last || start + count == BLOCK {
-                    let cell = self.grid.upright_cell(slot, sample_row / down);
+                    let cell = self.lattice.upright_cell(slot, sample_row / down);
                     let [darkest, brightest] = buffers.ranges.at(cell);
                     let contrast = u16::from(brightest.saturating_sub(darkest)) + 1;
                     sink(&Block {

@@ -8,9 +8,9 @@
 use core::f64::consts::{FRAC_1_SQRT_2, FRAC_PI_2, PI};
 
 use super::run::{History, Run};
-use crate::const_math::{cos, exp, power, sin};
+use crate::base::const_math::{cos, exp, power, sin};
+use crate::base::slices::{Slice, certain};
 use crate::kernels;
-use crate::slices::{Slice, certain};
 
 /// The Gaussian's deviation, in radians of the wave.
 const ENVELOPE: f64 = PI;
@@ -93,7 +93,8 @@ pub(super) fn remember(levels: &[u8], row: &mut [u16]) {
 pub(super) fn describe(scales: usize, history: History, scratch: &mut [Scratch], run: &mut Run) {
     let (margin, channels) = (reach(scales), if run.colour { 3 } else { 1 });
     let (above, middle, below) = (history.row(-1), history.row(0), history.row(1));
-    let ([x, y], [xx, yy]) = (run.grid.slots(channels), run.grid.slots(channels + 2));
+    let ([x, y], [xx, yy]) =
+        (run.lattice.upright_order(channels), run.lattice.upright_order(channels + 2));
     for (sample, (&column, pixel)) in
         run.columns.iter().zip(run.pixels.pieces(channels)).enumerate()
     {
@@ -130,8 +131,8 @@ impl Wavelets {
         run: &mut Run,
         first: usize,
     ) {
-        let [along, down] = run.grid.slots(first);
-        let mirrored = run.grid.columns.reversed != run.grid.rows.reversed;
+        let [along, down] = run.lattice.upright_order(first);
+        let mirrored = run.lattice.columns.reversed != run.lattice.rows.reversed;
         let slots =
             [along, down, first + 2 + usize::from(mirrored), first + 3 - usize::from(mirrored)];
 

@@ -7,11 +7,11 @@
 //! change only that mean. A signed square root then lets faint texture count beside strong edges.
 
 use super::run::{History, Run};
-use crate::Part;
-use crate::const_math::root;
+use crate::base::const_math::root;
+use crate::base::part::Part;
+use crate::base::slices::divisor;
 use crate::kernels::{self, BLOCK, COMPRESSOR_LEN, Compressor, Jets, Lane, bytewise};
 use crate::pixels::brightness;
-use crate::slices::divisor;
 
 /// Every set starts with the root of the mean and the pixel against the mean. In colour, red
 /// against green and blue against both come next.
@@ -76,10 +76,11 @@ pub(super) fn describe_oriented(history: &History, jets: &mut Jets, run: &mut Ru
     differentiate::<1>(history, 3, run, jets);
     oriented(first, jets, run);
 
-    let (grid, y, columns) = (*run.grid, run.grid.rows.offset_from_centre(run.row), run.columns);
-    let [along, down] = grid.slots(0);
+    let (lattice, y, columns) =
+        (*run.lattice, run.lattice.rows.offset_from_centre(run.row), run.columns);
+    let [along, down] = lattice.upright_order(0);
     for (place, &column) in run.pair(first + 4).iter_mut().zip(columns) {
-        place[along] = grid.columns.offset_from_centre(column.into()) as i16;
+        place[along] = lattice.columns.offset_from_centre(column.into()) as i16;
         place[down] = y as i16;
     }
 }
@@ -98,12 +99,12 @@ fn differentiate<const BOX: usize>(history: &History, largest: usize, run: &Run,
 
 #[inline(never)]
 fn oriented(first: usize, jets: &mut Jets, run: &mut Run) {
-    for (slope, axis) in [(&mut jets.dx, run.grid.columns), (&mut jets.dy, run.grid.rows)] {
+    for (slope, axis) in [(&mut jets.dx, run.lattice.columns), (&mut jets.dy, run.lattice.rows)] {
         if axis.is_reversed() {
             slope.0.iter_mut().for_each(|value| *value = value.wrapping_neg());
         }
     }
-    let [along, down] = run.grid.slots(0);
+    let [along, down] = run.lattice.upright_order(0);
     for (pair, [first, second]) in (first..).zip([[&jets.dx, &jets.dy], [&jets.dxx, &jets.dyy]]) {
         kernels::compress(first, &jets.gain, &SIGNED_ROOT, run.pair(pair), along);
         kernels::compress(second, &jets.gain, &SIGNED_ROOT, run.pair(pair), down);

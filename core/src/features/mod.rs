@@ -5,20 +5,25 @@
 
 mod extractor;
 mod gabor;
-mod grid;
 mod jet;
+mod lattice;
 mod run;
+mod view;
 
+#[doc(hidden)]
 pub use crate::kernels::{BLOCK, PairLane};
+#[doc(hidden)]
 pub use extractor::{Block, Extractor};
+pub use view::View;
 
-use crate::memory::Span;
-use crate::slices::Slice;
-use crate::{Part, kernels};
+use crate::base::memory::Buffer;
+use crate::base::part::Part;
+use crate::base::slices::Slice;
+use crate::kernels;
 use run::{History, Run};
 
 const BUILDS_BOXES: bool = Part::any_is_built(&[Part::Invariant, Part::Fine, Part::Oriented]);
-const JETS: Span<kernels::Jets> = Span::new(1);
+const JETS: Buffer<kernels::Jets> = Buffer::new(1);
 
 /// What is measured at each sampled pixel. The numbers are those stored in a model.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -144,8 +149,8 @@ impl FeatureSet {
         }
     }
 
-    const fn wavelet_scratch(self) -> Span<gabor::Scratch> {
-        Span::new((Part::Gabor.is_built() && self.wavelet_scales() > 0) as usize)
+    const fn wavelet_scratch(self) -> Buffer<gabor::Scratch> {
+        Buffer::new((Part::Gabor.is_built() && self.wavelet_scales() > 0) as usize)
     }
 
     /// The memory that [`describe`](Self::describe) needs.

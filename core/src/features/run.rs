@@ -1,8 +1,8 @@
 //! What a feature set works on: neighbouring samples of one row.
 
-use super::grid::Grid;
+use super::lattice::Lattice;
+use crate::base::slices::{Slice, certain, divisor};
 use crate::kernels::{BLOCK, PairLane};
-use crate::slices::{Slice, certain, divisor};
 
 /// The last few rows of a frame, in a ring. Rows and columns are counted from the corner of the
 /// frame's margin, which repeats the pixels at its edge.
@@ -40,7 +40,7 @@ impl<'a> History<'a> {
 
 /// Samples to be described, and the place for their features.
 pub(super) struct Run<'a> {
-    pub grid: &'a Grid,
+    pub lattice: &'a Lattice,
     pub row: usize,
     pub columns: &'a [u16],
     /// The samples' own pixels: a byte each, or three in colour.

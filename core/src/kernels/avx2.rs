@@ -7,7 +7,7 @@ use pulp::x86::V3;
 
 pub use super::portable::*;
 use super::{Couple, Curve, Lane, PairLane, Tile, portable};
-use crate::slices::Slice;
+use crate::base::slices::Slice;
 
 /// Runs `work`, compiled for the best vector instructions that the processor has.
 #[inline(always)]

@@ -2,7 +2,7 @@
 //! operations. Eight running sums suit both vector units and a Cortex-M's registers.
 
 use super::unrolled;
-use crate::slices::Slice;
+use crate::base::slices::Slice;
 
 const LANES: usize = 8;
 

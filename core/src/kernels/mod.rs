@@ -34,11 +34,11 @@ pub use portable::*;
 
 /// Samples in a block.
 pub const BLOCK: usize = 32;
-/// Most inputs of a Fourier map without [`Part::Wide`](crate::Part): enough for the sets of boxes.
+/// Most inputs of a Fourier map without `Part::Wide`: enough for the sets of boxes.
 pub const NARROW_INPUTS: usize = 14;
 /// Most pairs of inputs that [`project`] takes: an observation and its squared length.
 #[cfg(any(arm_dsp, test))]
-pub const MAX_PAIRS: usize = crate::limits::MAX_INPUTS / 2 + 1;
+pub const MAX_PAIRS: usize = crate::base::limits::MAX_INPUTS / 2 + 1;
 /// Entries in a [`Curve::Periodic`], which a projection's low 16 bits go round once.
 pub const PERIOD_LEN: usize = 1 << 8;
 /// Entries in a [`Curve::Clamped`].

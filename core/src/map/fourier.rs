@@ -9,11 +9,12 @@ use core::f32::consts::TAU;
 use rand_core::Rng;
 
 use super::Projection;
-use crate::const_math::cos;
+use crate::base::const_math::cos;
+use crate::base::limits::MAX_INPUTS;
+use crate::base::memory::assert_room;
 use crate::kernels::PERIOD_LEN;
 use crate::kernels::float::{add_scaled, dot, scale, sqrt};
-use crate::limits::MAX_INPUTS;
-use crate::model::Array;
+use crate::stored::Array;
 
 /// The phase of one whole turn.
 pub const TURN: i32 = 1 << 16;
@@ -70,8 +71,9 @@ impl<const N: usize, const D: usize> Frequencies<N, D> {
 ///
 /// # Panics
 ///
-/// If there are no inputs, or more than [`MAX_INPUTS`].
+/// If there are no inputs or more than [`MAX_INPUTS`], or if `weights` is too short.
 pub fn draw(rng: &mut impl Rng, bandwidths: &[f32], weights: &mut [i16], phases: &mut [i32]) {
+    assert_room("weights", weights, bandwidths.len() * phases.len());
     let (inputs, mut directions) = (bandwidths.len(), [0.0; MAX_INPUTS * MAX_INPUTS]);
     let mut sampler = Sampler::new(inputs, &mut directions[..inputs * inputs]);
     for (row, phase) in weights.chunks_exact_mut(inputs).zip(phases) {

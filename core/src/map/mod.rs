@@ -12,11 +12,11 @@ pub use nystrom::Nystrom;
 pub use projection::Projection;
 pub use scaling::Scaling;
 
-use crate::Part;
+use crate::base::memory::Buffer;
+use crate::base::part::Part;
+use crate::base::slices::Slice;
 use crate::kernels::{self, CURVE_LEN, Couple, Curve, Lane, MAX_VALUE, PairLane};
-use crate::memory::Span;
-use crate::model::{ModelError, if_built};
-use crate::slices::Slice;
+use crate::stored::{ModelError, if_built};
 
 /// A map. Variants are only ever appended, as their places are stored.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -132,9 +132,9 @@ impl Map<'_> {
 /// The buffers with which a map turns blocks of observations into lanes.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Mapper {
-    couples: Span<Couple>,
-    extended: Span<PairLane>,
-    curve: Span<[i16; CURVE_LEN]>,
+    couples: Buffer<Couple>,
+    extended: Buffer<PairLane>,
+    curve: Buffer<[i16; CURVE_LEN]>,
 }
 
 impl Mapper {
@@ -146,9 +146,9 @@ impl Mapper {
             _ => (0, 0, 0),
         };
         Self {
-            couples: Span::new(couples),
-            extended: Span::new(extended),
-            curve: Span::new(curves),
+            couples: Buffer::new(couples),
+            extended: Buffer::new(extended),
+            curve: Buffer::new(curves),
         }
     }
 

@@ -9,9 +9,9 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Projection, Scaling};
+use crate::base::slices::certain;
 use crate::kernels::{BLOCK, CURVE_LEN, CURVE_SHIFT, PairLane};
-use crate::model::{Array, ModelError, Piece, require, require_floats};
-use crate::slices::certain;
+use crate::stored::{Array, ModelError, Piece, require, require_floats};
 
 /// A Nyström map.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]

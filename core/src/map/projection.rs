@@ -2,9 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::base::slices::Slice;
 use crate::kernels::Couple;
-use crate::model::{Array, ModelError, Piece, require};
-use crate::slices::Slice;
+use crate::stored::{Array, ModelError, Piece, require};
 
 /// `bias + weights . x` for each output, wrapping at 32 bits.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]

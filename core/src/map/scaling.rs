@@ -2,9 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::base::slices::certain;
 use crate::kernels::{BLOCK, PairLane};
-use crate::model::{Array, ModelError, Piece, require};
-use crate::slices::certain;
+use crate::stored::{Array, ModelError, Piece, require};
 
 /// `(x - centre) * gain / 256` for each feature, rounded and clamped to a limit that its user sets.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]

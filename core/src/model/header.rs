@@ -1,17 +1,16 @@
 //! The fixed part of a model: enough to recognise it, check it and size its workspace.
 
-use super::{ModelError, Piece};
+use super::BodyOptions;
+use crate::base::limits::{MAX_CLASSES, MAX_REFERENCES};
+use crate::base::part::{Part, Parts};
+use crate::base::size::Size;
+use crate::base::slices::Slice;
 use crate::classifier::{ClassifierKind, ClassifierShape};
 use crate::descriptor::DescriptorShape;
-use crate::features::FeatureSet;
-use crate::kernels::unrolled;
-use crate::limits::{MAX_CLASSES, MAX_REFERENCES};
+use crate::features::{FeatureSet, View};
+use crate::kernels::{bytewise, unrolled};
 use crate::map::MapKind;
-use crate::slices::Slice;
-use crate::{Part, Parts, Size, View};
-
-/// The newest format that this version reads.
-pub const FORMAT_VERSION: u16 = 1;
+use crate::stored::{FORMAT_VERSION, ModelError, Piece};
 
 const MAGIC: [u8; 4] = *b"COVA";
 pub(crate) static CRC: crc::Crc<u32> = crc::Crc::<u32>::new(&crc::CRC_32_ISO_HDLC);
@@ -110,7 +109,7 @@ impl Header {
         }
     }
 
-    /// Checks every dimension against its [limit](crate::limits).
+    /// Checks every dimension against its [limit](crate::base::limits).
     pub const fn check(&self) -> Result<(), ModelError> {
         let ClassifierShape { classes, references, .. } = self.classifier;
         let piece = if !self.view.is_valid() {
@@ -139,10 +138,21 @@ impl Header {
             .with_if(is_gallery, Part::Airm)
     }
 
-    /// Writes a [checked](Self::check) header in front of the body that `model` already holds.
-    pub(super) fn write(&self, model: &mut [u8]) {
+    /// Every optional part of the library that a model with this header and such a body needs.
+    #[doc(hidden)]
+    pub const fn all_parts(&self, body: BodyOptions) -> Parts {
+        self.parts().union(body.parts(self.classifier.kind))
+    }
+
+    /// Whether the model was trained on one class, and so only tells that class from all else.
+    pub const fn is_one_class(&self) -> bool {
+        self.classifier.classes == 1
+    }
+
+    /// The 16-bit fields of a [checked](Self::check) header, in their stored order.
+    pub(super) fn fields(&self) -> [u16; FIELDS] {
         let Self { view, descriptor, classifier } = *self;
-        let fields: [u16; FIELDS] = [
+        [
             FORMAT_VERSION,
             view.size.width,
             view.size.height,
@@ -159,11 +169,15 @@ impl Header {
             classifier.references as u16,
             view.cells.width,
             view.cells.height,
-        ];
+        ]
+    }
+
+    /// Writes the header in front of the body that `model` already holds.
+    pub(super) fn write(&self, model: &mut [u8]) {
         let length = model.len() as u32;
         model[..CRC_AT].copy_from_slice(&MAGIC);
         model[LENGTH_AT..FIELDS_AT].copy_from_slice(&length.to_le_bytes());
-        model[FIELDS_AT..HEADER_BYTES].copy_from_slice(bytemuck::cast_slice(&fields));
+        model[FIELDS_AT..HEADER_BYTES].copy_from_slice(bytemuck::cast_slice(&self.fields()));
         let checksum = checksum(model);
         model[CRC_AT..LENGTH_AT].copy_from_slice(&checksum.to_le_bytes());
     }
@@ -209,4 +223,10 @@ pub(super) fn split(region: &[u8]) -> Result<(Header, &[u8]), ModelError> {
     } else {
         Err(ModelError::Damaged)
     }
+}
+
+/// The checksum that a model states, once [`split`] has accepted the model.
+pub(super) fn stored_checksum(region: &[u8]) -> u32 {
+    let bytes = region.part(CRC_AT..).first_chunk();
+    bytes.map_or(0, |bytes| u32::from_le_bytes(bytewise::read(bytes)))
 }

@@ -5,10 +5,10 @@ use core::ops::Range;
 use super::PixelFormat;
 use super::format::Line;
 use super::tone::Developer;
-use crate::Part;
+use crate::base::memory::Buffer;
+use crate::base::part::Part;
+use crate::base::slices::Slice;
 use crate::kernels::{BRIGHTNESS, bytewise, weighted_level};
-use crate::memory::Span;
-use crate::slices::Slice;
 
 const RED: usize = 0;
 pub(super) const GREEN: usize = 1;
@@ -60,17 +60,17 @@ const MARGIN: usize = 2;
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Demosaicer {
     /// For an 8-bit mosaic, each channel's level for every raw value.
-    tables: Span<[u8; 256]>,
+    tables: Buffer<[u8; 256]>,
     /// The last three rows, as picture levels.
-    rows: Span<u8>,
+    rows: Buffer<u8>,
 }
 
 impl Demosaicer {
-    pub const NONE: Self = Self { tables: Span::new(0), rows: Span::new(0) };
+    pub const NONE: Self = Self { tables: Buffer::new(0), rows: Buffer::new(0) };
 
     pub const fn new(format: PixelFormat, columns: usize) -> Self {
         let tables = if matches!(format, PixelFormat::Bayer8(_)) { 3 } else { 0 };
-        Self { tables: Span::new(tables), rows: Span::new(3 * (columns + 2 * MARGIN)) }
+        Self { tables: Buffer::new(tables), rows: Buffer::new(3 * (columns + 2 * MARGIN)) }
     }
 
     pub const fn words(&self) -> usize {

@@ -2,8 +2,9 @@
 
 use super::rows::Rows;
 use super::{FrameError, PixelFormat, SetupError, Tone};
-use crate::limits::MAX_CAMERA_SIDE;
-use crate::{Part, Parts, Size};
+use crate::base::limits::MAX_CAMERA_SIDE;
+use crate::base::part::{Part, Parts};
+use crate::base::size::Size;
 
 /// What a camera delivers, and how it is mounted.
 ///

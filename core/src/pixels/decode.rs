@@ -8,9 +8,9 @@ use super::framing::Framing;
 use super::shrink::{Shrinker, Source};
 use super::tone::Developer;
 use super::{Camera, PixelFormat, Row, Window};
-use crate::Part;
-use crate::memory::Span;
-use crate::slices::Slice;
+use crate::base::memory::Buffer;
+use crate::base::part::Part;
+use crate::base::slices::Slice;
 
 /// Whether any format but `Grey8` is built.
 const DECODES: bool = Part::any_is_built(&[Part::Rgb565, Part::Rgb888, Part::Yuv, Part::Raw]);
@@ -23,7 +23,7 @@ pub(super) struct Decoder {
     developer: Developer,
     framing: Framing,
     shrinker: Shrinker,
-    line: Span<u8>,
+    line: Buffer<u8>,
     demosaicer: Demosaicer,
 }
 
@@ -51,7 +51,7 @@ impl Decoder {
             } else {
                 Shrinker::NONE
             },
-            line: Span::new(if !DECODES || is_row || converts_late {
+            line: Buffer::new(if !DECODES || is_row || converts_late {
                 0
             } else if colour {
                 3 * pixels

@@ -1,7 +1,9 @@
 //! What can be wrong with a camera's description or with its frames.
 
-use crate::limits::MAX_CAMERA_SIDE;
-use crate::{Part, Size};
+use crate::base::limits::MAX_CAMERA_SIDE;
+use crate::base::memory::Shortage;
+use crate::base::part::Part;
+use crate::base::size::Size;
 
 /// The model, the camera and the workspace do not go together.
 ///
@@ -19,10 +21,10 @@ use crate::{Part, Size};
 pub enum SetupError {
     #[error("the workspace has {given} bytes and needs {needed}")]
     WorkspaceTooSmall { needed: usize, given: usize },
-    #[error("the model needs colour and the camera is grey: train with --grey")]
+    #[error("the model needs colour and the camera is grey: train a grey model")]
     ColourNeeded,
     #[error(
-        "the upright window is {window} and the model needs {needed}: train with a smaller --size"
+        "the upright window is {window} and the model needs {needed}: train a smaller model size"
     )]
     WindowTooSmall { needed: Size, window: Size },
     #[error("the window reaches to {corner}, outside the {frame} frame")]
@@ -37,6 +39,12 @@ pub enum SetupError {
     BlackLevel { level: u16, bits: u8 },
     #[error("the camera needs the `{}` feature, which this build leaves out", .0.feature())]
     LeftOut(Part),
+}
+
+impl From<Shortage> for SetupError {
+    fn from(Shortage { needed, given }: Shortage) -> Self {
+        Self::WorkspaceTooSmall { needed, given }
+    }
 }
 
 /// The bytes do not make up the frame that the [`Camera`](super::Camera) describes. That frame
@@ -60,4 +68,8 @@ pub enum FrameError {
     RowCount { expected: usize, actual: usize },
     #[error("the frame has {actual} bytes where {expected} were expected")]
     FrameLength { expected: usize, actual: usize },
+    /// Only a `Framer` that is used by itself gives this. A pipeline checks its workspace first.
+    #[doc(hidden)]
+    #[error("the memory has {given} words and needs {needed}")]
+    MemoryTooSmall { needed: usize, given: usize },
 }

@@ -4,8 +4,8 @@ use super::bayer::{BayerPattern, GREEN};
 use super::shrink::Source;
 use super::tone::Developer;
 use super::{Row, yuv};
+use crate::base::part::{Part, Parts};
 use crate::kernels::{BRIGHTNESS, bytewise, fields_565, weighted_level};
-use crate::{Part, Parts};
 
 /// How a camera lays out its pixels.
 ///

@@ -7,9 +7,19 @@
 use core::ops::Range;
 
 use super::{Camera, SetupError};
+use crate::base::part::Part;
+use crate::base::size::Size;
+use crate::base::slices::divisor;
 use crate::kernels::FULL_WEIGHT;
-use crate::slices::divisor;
-use crate::{Part, Size, View};
+
+/// The frame that this stage must deliver. A model's `View` converts into one.
+#[derive(Clone, Copy, Debug)]
+pub struct FrameShape {
+    /// The size of the upright frame, in pixels.
+    pub size: Size,
+    /// Whether the frame has colour, and not only brightness.
+    pub colour: bool,
+}
 
 /// The most units in a model pixel.
 const MAX_STEP: u32 = 1 << 12;
@@ -41,22 +51,22 @@ pub(crate) struct Framing {
 }
 
 impl Framing {
-    /// Checks that the camera can serve the view.
+    /// Checks that the camera can supply the frame.
     #[inline(never)]
-    pub const fn new(view: &View, camera: &Camera) -> Result<Self, SetupError> {
+    pub const fn new(frame: &FrameShape, camera: &Camera) -> Result<Self, SetupError> {
         if let Err(error) = camera.check() {
             return Err(error);
         }
-        if view.colour && !camera.format.has_colour() {
+        if frame.colour && !camera.format.has_colour() {
             return Err(SetupError::ColourNeeded);
         }
         let window = camera.window;
         let turn = camera.orientation;
         let available = Size::new(window.width, window.height);
-        let needed = turn.turn(view.size);
+        let needed = turn.turn(frame.size);
         if !available.covers(needed) {
             return Err(SetupError::WindowTooSmall {
-                needed: view.size,
+                needed: frame.size,
                 window: turn.turn(available),
             });
         }

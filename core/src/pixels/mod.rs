@@ -19,19 +19,22 @@ pub use bayer::BayerPattern;
 pub use camera::{Camera, Orientation, Window};
 pub use error::{FrameError, SetupError};
 pub use format::{PixelFormat, YuvRange, brightness, expand_565, pack_565};
+#[doc(hidden)]
+pub use framing::FrameShape;
+#[doc(hidden)]
 pub use row::Row;
 pub use tone::Tone;
 
-use crate::View;
-use crate::slices::Slice;
+use crate::base::slices::Slice;
 use decode::Decoder;
 pub(crate) use framing::Framing;
 use rows::Rows;
 
 /// This stage by itself, for trainers and for looking at what a model sees. Firmware uses a
-/// [`Pipeline`](crate::Pipeline).
+/// `Pipeline`.
 ///
 /// Every call of one frame takes the same `memory`, of at least [`words`](Self::words) words.
+#[doc(hidden)]
 #[derive(Clone, Debug)]
 pub struct Framer {
     rows: Rows,
@@ -39,18 +42,16 @@ pub struct Framer {
 }
 
 impl Framer {
-    /// Checks that the camera can serve a [valid](View::is_valid) view.
-    pub const fn new(view: &View, camera: &Camera) -> Result<Self, SetupError> {
-        match Framing::new(view, camera) {
-            Ok(framing) => Ok(Self::with_framing(&framing, view, camera)),
-            Err(error) => Err(error),
-        }
+    /// Checks that the camera can supply the frame of a valid `View`.
+    pub fn new(frame: impl Into<FrameShape>, camera: &Camera) -> Result<Self, SetupError> {
+        let frame = frame.into();
+        Ok(Self::with_framing(&Framing::new(&frame, camera)?, frame.colour, camera))
     }
 
     /// This cannot fail, so the compiler builds the result in place, with no copy on the stack.
     #[inline(never)]
-    pub(crate) const fn with_framing(framing: &Framing, view: &View, camera: &Camera) -> Self {
-        let decoder = Decoder::new(camera, *framing, view.colour);
+    pub(crate) const fn with_framing(framing: &Framing, colour: bool, camera: &Camera) -> Self {
+        let decoder = Decoder::new(camera, *framing, colour);
         Self { rows: Rows::new(camera, decoder.wanted_bytes()), decoder }
     }
 
@@ -76,14 +77,43 @@ impl Framer {
         bytes: &[u8],
         sink: &mut dyn FnMut(Row),
     ) -> Result<(), FrameError> {
+        self.check_memory(memory)?;
+        self.decode_row(memory, bytes, sink)
+    }
+
+    /// Takes the frame's next bytes, and gives `sink` any model rows that they complete.
+    pub fn push_bytes(
+        &mut self,
+        memory: &mut [u64],
+        bytes: &[u8],
+        sink: &mut dyn FnMut(Row),
+    ) -> Result<(), FrameError> {
+        self.check_memory(memory)?;
+        self.decode_bytes(memory, bytes, sink)
+    }
+
+    fn check_memory(&self, memory: &[u64]) -> Result<(), FrameError> {
+        if memory.len() < self.words() {
+            return Err(FrameError::MemoryTooSmall { needed: self.words(), given: memory.len() });
+        }
+        Ok(())
+    }
+
+    /// [`push_row`](Self::push_row), for memory that is known to be large enough.
+    pub(crate) fn decode_row(
+        &mut self,
+        memory: &mut [u64],
+        bytes: &[u8],
+        sink: &mut dyn FnMut(Row),
+    ) -> Result<(), FrameError> {
         let (for_rows, for_decoder) = memory.cut_mut(self.rows.words());
         let (row, wanted) = self.rows.push_row(for_rows, bytes)?;
         self.decoder.push(for_decoder, row, wanted, sink);
         Ok(())
     }
 
-    /// Takes the frame's next bytes, and gives `sink` any model rows that they complete.
-    pub fn push_bytes(
+    /// [`push_bytes`](Self::push_bytes), for memory that is known to be large enough.
+    pub(crate) fn decode_bytes(
         &mut self,
         memory: &mut [u64],
         bytes: &[u8],

@@ -1,9 +1,10 @@
 //! A row of pixels, in one of the layouts that need no decoding.
 
 use super::format::expand_fields;
-use crate::Part;
+use crate::base::memory::assert_room;
+use crate::base::part::Part;
+use crate::base::slices::{Slice, certain};
 use crate::kernels::{self, bytewise};
-use crate::slices::{Slice, certain};
 
 /// A row of pixels. RGB565 stays packed, as only its brightness and a few samples are ever needed.
 #[derive(Clone, Copy, Debug)]
@@ -28,8 +29,19 @@ impl<'a> Row<'a> {
     }
 
     /// Writes the pixels at `columns`, as [`new`](Self::new) takes them.
-    #[inline(never)]
+    ///
+    /// # Panics
+    ///
+    /// If `picked` is too short for them.
     pub fn pick(self, columns: &[u16], picked: &mut [u8]) {
+        let channels = if matches!(self, Self::Grey(_)) { 1 } else { 3 };
+        assert_room("picked", picked, channels * columns.len());
+        self.copy_columns(columns, picked);
+    }
+
+    /// [`pick`](Self::pick), for a `picked` that is known to be long enough.
+    #[inline(never)]
+    pub(crate) fn copy_columns(self, columns: &[u16], picked: &mut [u8]) {
         let columns = columns.iter().map(|&column| usize::from(column));
         match self {
             Self::Grey(levels) => {

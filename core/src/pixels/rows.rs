@@ -4,9 +4,9 @@
 use core::ops::Range;
 
 use super::{Camera, FrameError};
-use crate::Part;
-use crate::memory::Span;
-use crate::slices::{Slice, divisor};
+use crate::base::memory::Buffer;
+use crate::base::part::Part;
+use crate::base::slices::{Slice, divisor};
 
 /// Whether any format that is built has pixels which are loaded as words or half-words.
 const NEEDS_ALIGNMENT: bool = Part::any_is_built(&[Part::Rgb565, Part::Yuv, Part::Raw]);
@@ -20,7 +20,7 @@ pub(super) struct Rows {
     /// The bytes of each row that are used.
     wanted: Range<usize>,
     /// Holds the wanted bytes when a chunk ends among them, or when they are not aligned.
-    gathered: Span<u8>,
+    gathered: Buffer<u8>,
     /// The bits that are zero in the address of aligned bytes.
     alignment_mask: usize,
     /// The row being received, and how many of its bytes have come.
@@ -36,7 +36,7 @@ impl Rows {
             row_bytes: camera.row_bytes(),
             stride: camera.stride,
             height: camera.size.height as usize,
-            gathered: Span::new(wanted.end - wanted.start),
+            gathered: Buffer::new(wanted.end - wanted.start),
             alignment_mask: if NEEDS_ALIGNMENT { camera.format.alignment() - 1 } else { 0 },
             wanted,
             row: 0,

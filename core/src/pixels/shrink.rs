@@ -6,10 +6,10 @@
 
 use super::framing::Framing;
 use super::{Row, YuvRange, yuv};
-use crate::Part;
+use crate::base::memory::{Buffer, larger};
+use crate::base::part::Part;
+use crate::base::slices::Slice;
 use crate::kernels::{self, Taps, bytewise};
-use crate::memory::{Span, larger};
-use crate::slices::Slice;
 
 /// The factor, in 1/256, that takes a channel's full scale to 255.
 const fn gain(white: u32) -> u32 {
@@ -31,14 +31,19 @@ pub(super) struct Shrinker {
     early: usize,
     /// The most pairs of sensor columns that one model pixel touches.
     pairs: usize,
-    sums: Span<[i16; 2]>,
-    taps: Span<[u16; 2]>,
-    output: Span<u8>,
+    sums: Buffer<[i16; 2]>,
+    taps: Buffer<[u16; 2]>,
+    output: Buffer<u8>,
 }
 
 impl Shrinker {
-    pub const NONE: Self =
-        Self { early: 0, pairs: 0, sums: Span::new(0), taps: Span::new(0), output: Span::new(0) };
+    pub const NONE: Self = Self {
+        early: 0,
+        pairs: 0,
+        sums: Buffer::new(0),
+        taps: Buffer::new(0),
+        output: Buffer::new(0),
+    };
 
     pub const fn new(framing: &Framing, colour: bool, early: usize) -> Self {
         let columns = &framing.columns;
@@ -54,9 +59,9 @@ impl Shrinker {
         Self {
             early,
             pairs,
-            sums: Span::new(channels * ((early + columns.len) / 2 + pairs)),
-            taps: Span::new(columns.model_len * (1 + pairs)),
-            output: Span::new(columns.model_len * channels),
+            sums: Buffer::new(channels * ((early + columns.len) / 2 + pairs)),
+            taps: Buffer::new(columns.model_len * (1 + pairs)),
+            output: Buffer::new(columns.model_len * channels),
         }
     }
 

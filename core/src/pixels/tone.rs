@@ -1,7 +1,7 @@
 //! From a raw sensor's linear light to the levels of an ordinary picture.
 
-use crate::const_math::{power, root};
-use crate::slices::{Slice, divisor};
+use crate::base::const_math::{power, root};
+use crate::base::slices::{Slice, divisor};
 
 /// How raw values become picture levels: black level, then white balance, then the curve.
 ///

@@ -1,7 +1,7 @@
 //! From BT.601's Y, U and V to levels.
 
 use super::format::{Line, YuvRange};
-use crate::Part;
+use crate::base::part::Part;
 use crate::kernels::{bytewise, unrolled};
 
 /// The conversion for one range. Its factors have 12 fractional bits.

@@ -1,9 +1,9 @@
 //! Cholesky factors and their inverses.
 
 use super::{Matrix, NotPositiveDefinite};
+use crate::base::slices::Slice;
 use crate::kernels::float::{add_scaled, scale, sqrt};
 use crate::kernels::vectorised;
-use crate::slices::Slice;
 
 /// Replaces a symmetric `A` by the upper triangular `R` with `A = R^T R`. Only the upper triangle
 /// of `A` is read.

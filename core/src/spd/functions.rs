@@ -1,7 +1,8 @@
 //! Functions of matrices, and the geometry that they give.
 //!
 //! Every function uses its inputs up as working space, and takes a `scratch` of
-//! [`scratch_len`](super::scratch_len) floats. Matrices of different orders cause a panic.
+//! [`scratch_len`](super::scratch_len) floats. A shorter scratch causes a panic, and so do
+//! matrices of different orders.
 
 use super::{Matrix, NotPositiveDefinite, Spectrum, Tolerance, cholesky, invert_upper};
 use crate::kernels::float::{self, add_scaled, dot};

@@ -5,9 +5,10 @@
 //! that a large condition number costs, and needs no second matrix for the vectors.
 
 use super::Matrix;
+use crate::base::memory::assert_room;
+use crate::base::slices::Slice;
 use crate::kernels::float::{dot, scale, shear, sqrt};
 use crate::kernels::vectorised;
-use crate::slices::Slice;
 
 /// Convergence is quadratic, and takes under ten sweeps; this bounds the time whatever comes in.
 const MAX_SWEEPS: usize = 24;
@@ -43,8 +44,22 @@ pub const fn scratch_len(order: usize) -> usize {
 }
 
 impl<'s, 'm> Spectrum<'s, 'm> {
-    /// Decomposes `R^T R`, using up `R`. `scratch` must have [`scratch_len`] floats.
+    /// Decomposes `R^T R`, using up `R`.
+    ///
+    /// # Panics
+    ///
+    /// If `scratch` has fewer than [`scratch_len`] floats.
     pub fn of_factor(
+        factor: &'s mut Matrix<'m>,
+        scratch: &'s mut [f32],
+        tolerance: Tolerance,
+    ) -> Self {
+        assert_room("scratch", scratch, scratch_len(factor.order()));
+        Self::decompose(factor, scratch, tolerance)
+    }
+
+    /// [`of_factor`](Self::of_factor), for a scratch that is known to be long enough.
+    pub(crate) fn decompose(
         factor: &'s mut Matrix<'m>,
         scratch: &'s mut [f32],
         tolerance: Tolerance,

@@ -2,9 +2,9 @@
 
 use core::slice::{ChunksExact, ChunksExactMut};
 
+use crate::base::slices::Slice;
 use crate::kernels::float::add_scaled;
-use crate::model::Array;
-use crate::slices::Slice;
+use crate::stored::Array;
 
 /// A square matrix, row after row.
 #[derive(Debug)]

@@ -1,4 +1,4 @@
-//! Stage 5: the geometry of symmetric positive definite (SPD) matrices, in `f32`, in place.
+//! The geometry of symmetric positive definite (SPD) matrices, in `f32`, in place.
 //!
 //! Storing a matrix in `f32` already moves its smallest eigenvalue by about 1e-7 times the
 //! condition number, and these functions add little to that. `docs/library.md` states the errors

@@ -22,8 +22,8 @@ pub use pixels::{
 
 pub use super::portable::*;
 use super::{CURVE_LEN, CURVE_SHIFT, Couple, Curve, Lane, MAX_PAIRS, PairLane, Tile, portable};
-use crate::Part;
-use crate::slices::Slice;
+use crate::base::part::Part;
+use crate::base::slices::Slice;
 
 /// One step of a tile: r4 to r11 gain the products of two words at `r0 + .La` with four words at
 /// `r1 + .Lb`. In both places, the words are `.Lgap` bytes apart.

@@ -6,9 +6,9 @@
 
 use core::arch::asm;
 
+use crate::base::slices::Slice;
 use crate::kernels::portable::{self, BRIGHTNESS, BRIGHTNESS_565};
 use crate::kernels::{EMPTY_SUM, FULL_WEIGHT, Sums, Taps};
-use crate::slices::Slice;
 
 /// Splits the two pixels in a register into their fields: red in r4, green in r5, and blue in that
 /// register. r10 and r11 hold the masks. A `$rotation` of 16 exchanges the two pixels.

@@ -1,9 +1,9 @@
 //! From rows of brightness to derivatives.
 
+use crate::base::slices::Slice;
 use crate::kernels::{
     BLOCK, COMPRESSOR_LEN, Compressor, GAIN_BITS, Jets, Lane, jet_shift, unrolled,
 };
-use crate::slices::Slice;
 
 /// Makes the next row of a summed-area table, which wraps at 16 bits.
 #[inline(never)]

@@ -8,7 +8,7 @@ pub use features::*;
 pub use pixels::*;
 
 use super::{BLOCK, CURVE_LEN, CURVE_SHIFT, Couple, Curve, Lane, PairLane, Tile};
-use crate::slices::Slice;
+use crate::base::slices::Slice;
 
 /// Runs `work`, compiled for the best vector instructions that the processor has.
 #[inline(always)]

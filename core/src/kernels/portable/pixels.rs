@@ -2,8 +2,8 @@
 
 use bytemuck::Pod;
 
+use crate::base::slices::Slice;
 use crate::kernels::{EMPTY_SUM, FULL_WEIGHT, Sums, Taps, bytewise, unrolled, vectorised};
-use crate::slices::Slice;
 
 /// BT.601's shares of red, green and blue, in 1/256 levels: for bytes, and for RGB565's fields.
 pub const BRIGHTNESS: [u32; 3] = [77, 150, 29];

@@ -18,31 +18,23 @@
 mod error;
 #[cfg(feature = "embedded-storage")]
 mod flash;
-mod records;
-mod revision;
+mod head;
 
 use core::cell::Cell;
 
 pub use error::EnrolError;
 #[cfg(feature = "embedded-storage")]
 pub use flash::{FlashError, FlashStore};
-pub use records::{Enrolled, EnrolledClass, FRAME_BYTES};
+pub use head::FORMAT_VERSION;
 
-use records::RECORD_BYTES;
+pub use crate::model::{Enrolled, EnrolledClass, FRAME_BYTES};
 
-use crate::limits::{MAX_ENROLLED_CLASSES, MAX_LABEL_BYTES};
-use crate::model::{CRC, LABEL_END};
-use crate::slices::Slice;
-use crate::{Model, Part, Prediction};
-
-/// The newest format of enrolled classes that this version reads.
-pub const FORMAT_VERSION: u32 = 1;
-const MAGIC: u32 = u32::from_le_bytes(*b"COVE");
-/// Words before the records: magic, checksum, length, version and the descriptor's fingerprint.
-type Head = [[u8; 4]; 5];
-const HEAD_BYTES: usize = size_of::<Head>();
-/// The checksum covers everything from here on.
-const CHECKED_FROM: usize = 8;
+use crate::base::limits::{MAX_ENROLLED_CLASSES, MAX_LABEL_BYTES};
+use crate::base::part::Part;
+use crate::base::slices::Slice;
+use crate::model::{LABEL_END, Model, RECORD_BYTES};
+use crate::pipeline::{Home, Prediction};
+use head::{HEAD_BYTES, checked};
 
 /// The bytes that hold this many classes and frames in all, with labels of at most `label_bytes`.
 pub const fn buffer_size(classes: usize, frames: usize, label_bytes: usize) -> usize {
@@ -113,6 +105,7 @@ impl<'m, 'b> Enrolment<'m, 'b> {
     /// Keeps a frame as an example of `label`: a new class, or one of the model's. About five that
     /// differ as the class does are enough. An error changes nothing.
     pub fn learn(&mut self, label: &str, frame: &Prediction) -> Result<(), EnrolError> {
+        self.check_origin(frame)?;
         let signature = frame.signature.ok_or(EnrolError::FlatFrame)?;
         let frame: [u8; FRAME_BYTES] = bytemuck::must_cast(signature.values);
 
@@ -160,8 +153,26 @@ impl<'m, 'b> Enrolment<'m, 'b> {
 
     /// A frame's answer with the enrolled classes taken into account. New classes are numbered
     /// after the model's, so forgetting one renumbers those that came later.
+    ///
+    /// Another model's prediction cannot be compared with these classes, and comes back unknown.
+    /// [`try_revise`](Self::try_revise) makes that an error.
     pub fn revise<'a>(&'a self, prediction: Prediction<'a>) -> Prediction<'a> {
-        self.enrolled().revise(self.model, true, prediction)
+        let is_own = prediction.is_from(self.model);
+        let prediction = if is_own { prediction } else { prediction.into_unknown() };
+        prediction.revised(self.model, self.enrolled(), Home::Buffer)
+    }
+
+    /// [`revise`](Self::revise), with [`EnrolError::OtherModel`] for another model's prediction.
+    pub fn try_revise<'a>(
+        &'a self,
+        prediction: Prediction<'a>,
+    ) -> Result<Prediction<'a>, EnrolError> {
+        self.check_origin(&prediction)?;
+        Ok(self.revise(prediction))
+    }
+
+    fn check_origin(&self, prediction: &Prediction) -> Result<(), EnrolError> {
+        if prediction.is_from(self.model) { Ok(()) } else { Err(EnrolError::OtherModel) }
     }
 
     /// The model's labels and then the new ones, in the order of their numbers.
@@ -195,10 +206,7 @@ impl<'m, 'b> Enrolment<'m, 'b> {
     }
 
     fn seal(&mut self) {
-        let head = |checksum| [MAGIC, checksum, self.len as u32, FORMAT_VERSION, self.fingerprint];
-        self.buffer.copy_in(bytemuck::must_cast_slice(&head(0)));
-        let checksum = CRC.checksum(self.buffer.part(CHECKED_FROM..self.len));
-        self.buffer.copy_in(bytemuck::must_cast_slice(&head(checksum)));
+        head::write(self.buffer.part_mut(..self.len), self.fingerprint);
     }
 }
 
@@ -207,52 +215,5 @@ fn fingerprint(model: &Model) -> Result<u32, EnrolError> {
         model.fingerprint().ok_or(EnrolError::UnsuitableModel)
     } else {
         Err(EnrolError::LeftOut)
-    }
-}
-
-/// The stored classes at the start of `region`, if they are whole and of this descriptor.
-fn checked(region: &[u8], fingerprint: u32) -> Result<&[u8], EnrolError> {
-    let stored = Stored::parse(region)?;
-    let bytes = region.get(..stored.len).ok_or(EnrolError::Damaged)?;
-    stored.check(fingerprint, CRC.checksum(bytes.part(CHECKED_FROM..)))?;
-    Enrolled::new(bytes.part(HEAD_BYTES..)).ok_or(EnrolError::Damaged)?;
-    Ok(bytes)
-}
-
-/// What the head of stored classes says.
-#[derive(Clone, Copy)]
-struct Stored {
-    checksum: u32,
-    len: usize,
-    version: u32,
-    fingerprint: u32,
-}
-
-impl Stored {
-    fn parse(bytes: &[u8]) -> Result<Self, EnrolError> {
-        let head: Head =
-            bytemuck::must_cast(*bytes.first_chunk::<HEAD_BYTES>().ok_or(EnrolError::Damaged)?);
-        match head.map(u32::from_le_bytes) {
-            [MAGIC, checksum, len, version @ 1..=u32::MAX, fingerprint]
-                if len as usize >= HEAD_BYTES =>
-            {
-                Ok(Self { checksum, len: len as usize, version, fingerprint })
-            }
-            [0 | u32::MAX, ..] => Err(EnrolError::Erased),
-            _ => Err(EnrolError::Damaged),
-        }
-    }
-
-    /// The checksum comes first, so that damage does not pass for another version or descriptor.
-    fn check(&self, fingerprint: u32, checksum: u32) -> Result<(), EnrolError> {
-        if checksum != self.checksum {
-            Err(EnrolError::Damaged)
-        } else if self.version > FORMAT_VERSION {
-            Err(EnrolError::NewerVersion { version: self.version })
-        } else if self.fingerprint != fingerprint {
-            Err(EnrolError::OtherDescriptor)
-        } else {
-            Ok(())
-        }
     }
 }

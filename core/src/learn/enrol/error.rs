@@ -1,7 +1,7 @@
 //! What can go wrong with enrolled classes.
 
 use super::FORMAT_VERSION;
-use crate::limits::{MAX_ENROLLED_CLASSES, MAX_LABEL_BYTES};
+use crate::base::limits::{MAX_ENROLLED_CLASSES, MAX_LABEL_BYTES};
 
 /// Enrolled classes could not be opened or changed. The call has changed nothing.
 ///
@@ -44,7 +44,7 @@ pub enum EnrolError {
     )]
     NewerVersion { version: u32 },
     #[error(
-        "the classes were enrolled under another descriptor: train the new model with --keep-descriptor"
+        "the classes were enrolled under another descriptor: train the new model with the old one's descriptor"
     )]
     OtherDescriptor,
     #[error(
@@ -53,4 +53,6 @@ pub enum EnrolError {
     NotRestored,
     #[error("enrolling needs the `enrolment` feature, which this build leaves out")]
     LeftOut,
+    #[error("another model classified the frame: classify it with the model that is enrolling")]
+    OtherModel,
 }

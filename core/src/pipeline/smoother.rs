@@ -26,7 +26,7 @@ impl<T: Copy + PartialEq> Smoother<T> {
         Self { recent: [None; WINDOW], steady: None }
     }
 
-    /// Takes a frame's [`label`](crate::Prediction::label) or [`class`](crate::Prediction::class),
+    /// Takes a frame's [`label`](super::Prediction::label) or [`class`](super::Prediction::class),
     /// and returns the steady one.
     pub fn update(&mut self, answer: Option<T>) -> Option<T> {
         let [_, a, b, c, d] = self.recent;

@@ -21,17 +21,20 @@
 
 use rand_core::Rng;
 
+use crate::base::size::Size;
+use crate::base::slices::Slice;
 use crate::classifier::{
-    Cdl, Classifier, Coordinates, EMBEDDING_UNIT, Novelty, Remoteness, Table, length,
+    Cdl, Classifier, Coordinates, EMBEDDING_UNIT, Novelty, Pooling, Remoteness, Table, length,
 };
 use crate::descriptor::Descriptor;
-use crate::features::FeatureSet;
+use crate::features::{FeatureSet, View};
 use crate::kernels::float::{dot, sqrt};
 use crate::map::{Map, Projection, fourier};
-use crate::model::{Array, Body, Pooling};
-use crate::slices::Slice;
+use crate::model::{Body, Model};
+use crate::pipeline::Pipeline;
+use crate::pixels::{Camera, FrameError, SetupError};
 use crate::spd::triangle_len;
-use crate::{Camera, FrameError, Model, ModelError, Pipeline, SetupError, Size, View};
+use crate::stored::{Array, ModelError};
 
 /// The fewest frames that make a model. More place its threshold better.
 pub const LEAST_FRAMES: usize = 1 + DIRECTIONS + 8;
@@ -217,6 +220,6 @@ impl NormalLearner {
             pooling: Pooling::NONE,
             enrolled: Default::default(),
         };
-        Model::new(self.view, body)
+        Model::without_checksum(self.view, body)
     }
 }

@@ -3,10 +3,10 @@
 //! A lane of ones follows z, so one kernel sums both. The kernel's sums have 32 bits; a stream that
 //! could overflow them gets 64-bit totals too, into which they are emptied in time.
 
-use crate::Part;
+use crate::base::memory::Buffer;
+use crate::base::part::Part;
+use crate::base::slices::{Slice, divisor};
 use crate::kernels::{self, BLOCK, Lane, Tile, tile_count};
-use crate::memory::Span;
-use crate::slices::{Slice, divisor};
 
 /// Whether this build has any map whose sums may need the totals.
 const SPILLS: bool = Part::any_is_built(&[Part::Wide, Part::Plain, Part::Nystrom]);
@@ -20,8 +20,8 @@ pub const fn blocks_per_spill(amplitude: i16) -> usize {
 pub struct Moments {
     dim: usize,
     blocks_per_spill: usize,
-    tiles: Span<Tile>,
-    totals: Span<i64>,
+    tiles: Buffer<Tile>,
+    totals: Buffer<i64>,
 }
 
 impl Moments {
@@ -30,7 +30,7 @@ impl Moments {
         let (tiles, blocks_per_spill) = (tile_count(dim + 1), blocks_per_spill(amplitude));
         let spills = SPILLS && samples > blocks_per_spill * BLOCK;
         let totals = if spills { tiles * size_of::<Tile>() / size_of::<i32>() } else { 0 };
-        Self { dim, blocks_per_spill, tiles: Span::new(tiles), totals: Span::new(totals) }
+        Self { dim, blocks_per_spill, tiles: Buffer::new(tiles), totals: Buffer::new(totals) }
     }
 
     /// Lanes in a block: the values, the ones, and padding to whole tiles.

@@ -8,7 +8,7 @@ use core::ops::Range;
 use embedded_storage::nor_flash::NorFlash;
 
 use super::marker::{Half, Marker, Survey};
-use crate::slices::Slice;
+use crate::base::slices::Slice;
 
 const SMALL_UNIT: usize = 256;
 /// For chips such as the LPC55, which write no less.

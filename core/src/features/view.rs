@@ -1,43 +1,10 @@
 //! How a model looks at the world.
 
-use crate::features::FeatureSet;
-use crate::limits::{MAX_GRID_SIDE, MAX_SIDE, MIN_SIDE};
-use crate::slices::divisor;
-
-/// A width and a height.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[cfg_attr(feature = "defmt", derive(defmt::Format))]
-pub struct Size {
-    /// Columns.
-    pub width: u16,
-    /// Rows.
-    pub height: u16,
-}
-
-impl Size {
-    /// One by one.
-    pub const ONE: Self = Self::new(1, 1);
-    /// `width` columns by `height` rows.
-    pub const fn new(width: u16, height: u16) -> Self {
-        Self { width, height }
-    }
-
-    /// Columns times rows.
-    pub const fn area(self) -> usize {
-        self.width as usize * self.height as usize
-    }
-
-    /// Whether `other` fits inside.
-    pub const fn covers(self, other: Self) -> bool {
-        self.width >= other.width && self.height >= other.height
-    }
-}
-
-impl core::fmt::Display for Size {
-    fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
-        write!(f, "{}x{}", self.width, self.height)
-    }
-}
+use super::FeatureSet;
+use crate::base::limits::{MAX_GRID_SIDE, MAX_SIDE, MIN_SIDE};
+use crate::base::size::Size;
+use crate::base::slices::divisor;
+use crate::pixels::FrameShape;
 
 /// The frame that a model sees, and what it measures there.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -61,6 +28,12 @@ impl View {
     pub const fn whole(size: Size, colour: bool) -> Self {
         Self { size, colour, features: FeatureSet::Invariant, samples: size, cells: Size::ONE }
     }
+
+    /// The frame that the pixel stage must deliver for this view.
+    pub(crate) const fn frame(&self) -> FrameShape {
+        FrameShape { size: self.size, colour: self.colour }
+    }
+
     /// Bytes a pixel: one for grey, three for red, green and blue.
     pub const fn channels(&self) -> usize {
         if self.colour { 3 } else { 1 }
@@ -81,7 +54,7 @@ impl View {
         self.samples.area() / divisor(self.cells.area())
     }
 
-    /// Whether the size is within the [limits](crate::limits),
+    /// Whether the size is within the [limits](crate::base::limits),
     /// the samples fit in it and the cells divide them.
     pub const fn is_valid(&self) -> bool {
         Size::new(MAX_SIDE, MAX_SIDE).covers(self.size)
@@ -91,5 +64,11 @@ impl View {
             && Size::new(MAX_GRID_SIDE, MAX_GRID_SIDE).covers(self.cells)
             && self.samples.width.is_multiple_of(self.cells.width)
             && self.samples.height.is_multiple_of(self.cells.height)
+    }
+}
+
+impl From<&View> for FrameShape {
+    fn from(view: &View) -> Self {
+        view.frame()
     }
 }

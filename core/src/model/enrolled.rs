@@ -3,17 +3,17 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::base::limits::MAX_ENROLLED_CLASSES;
 use crate::classifier::SIGNATURE_LEN;
-use crate::limits::MAX_ENROLLED_CLASSES;
 
 /// Bytes that each enrolled frame takes.
 pub const FRAME_BYTES: usize = SIGNATURE_LEN;
 /// Those of a class besides its label and frames.
-pub(super) const RECORD_BYTES: usize = 3;
+pub(crate) const RECORD_BYTES: usize = 3;
 
-/// Enrolled classes, in a model or in an [`Enrolment`](super::Enrolment).
+/// Enrolled classes, in a model or in an `Enrolment`.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
-pub struct Enrolled<'a>(#[serde(serialize_with = "as_bytes")] pub(super) &'a [u8]);
+pub struct Enrolled<'a>(#[serde(serialize_with = "as_bytes")] pub(crate) &'a [u8]);
 
 fn as_bytes<S: serde::Serializer>(bytes: &[u8], serializer: S) -> Result<S::Ok, S::Error> {
     serializer.serialize_bytes(bytes)
@@ -29,13 +29,13 @@ pub struct EnrolledClass<'a> {
 }
 
 impl EnrolledClass<'_> {
-    pub(super) const fn stored_len(&self) -> usize {
+    pub(crate) const fn stored_len(&self) -> usize {
         RECORD_BYTES + self.label.len() + self.frames.len() * FRAME_BYTES
     }
 }
 
 impl<'a> Enrolled<'a> {
-    pub(super) fn new(bytes: &'a [u8]) -> Option<Self> {
+    pub(crate) fn new(bytes: &'a [u8]) -> Option<Self> {
         Some(Self(bytes)).filter(Self::is_valid)
     }
 

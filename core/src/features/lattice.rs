@@ -1,7 +1,7 @@
 //! Which pixels are sampled.
 
-use crate::Part;
-use crate::slices::divisor;
+use crate::base::part::Part;
+use crate::base::slices::divisor;
 
 /// `count` positions spread evenly along one of the sensor's axes.
 #[derive(Clone, Copy, Debug)]
@@ -53,14 +53,14 @@ impl Axis {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Grid {
+pub(super) struct Lattice {
     pub columns: Axis,
     pub rows: Axis,
     /// Whether the sensor's rows are the upright frame's columns.
     pub transposed: bool,
 }
 
-impl Grid {
+impl Lattice {
     /// The number of the sensor's cell, counted row after row of the upright frame.
     pub const fn upright_cell(&self, column: usize, row: usize) -> usize {
         if !Part::Grid.is_built() {
@@ -75,7 +75,7 @@ impl Grid {
     }
     /// Of two features measured along a sensor's row and down its column, stored from `first` on,
     /// the slots that put the upright horizontal one first.
-    pub const fn slots(&self, first: usize) -> [usize; 2] {
+    pub const fn upright_order(&self, first: usize) -> [usize; 2] {
         if self.transposed { [first + 1, first] } else { [first, first + 1] }
     }
 }

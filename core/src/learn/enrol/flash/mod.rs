@@ -19,10 +19,10 @@ use core::ops::Range;
 
 use embedded_storage::nor_flash::NorFlash;
 
-use super::{CHECKED_FROM, EnrolError, Enrolment, Stored, checked};
-use crate::Model;
-use crate::model::CRC;
-use crate::slices::Slice;
+use super::head::{CHECKED_FROM, Stored, checked};
+use super::{EnrolError, Enrolment};
+use crate::base::slices::Slice;
+use crate::model::{CRC, Model};
 use marker::{Half, Survey};
 use region::{Buffer, Region};
 

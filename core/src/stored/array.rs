@@ -3,8 +3,8 @@
 use bytemuck::{Pod, Zeroable};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
+use crate::base::slices::{Slice, certain};
 use crate::kernels::bytewise;
-use crate::slices::{Slice, certain};
 
 /// A number at any address.
 #[derive(Clone, Copy, Pod, Zeroable)]

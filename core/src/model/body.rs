@@ -1,0 +1,128 @@
+//! The trained contents of a model: each stage's numbers, and the classes' names.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Enrolled, Header};
+use crate::base::limits::MAX_LABEL_BYTES;
+use crate::base::part::{Part, Parts};
+use crate::classifier::{
+    Cdl, Classifier, ClassifierKind, ClassifierShape, Coordinates, Novelty, Pooling,
+};
+use crate::descriptor::{Descriptor, DescriptorShape};
+use crate::features::View;
+use crate::stored::{ModelError, Piece, require, require_built};
+
+/// Ends every label, so that C can read it in place.
+pub const LABEL_END: char = '\0';
+
+/// Everything that training settles.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Body<'a> {
+    /// The classes' names, each followed by [`LABEL_END`].
+    pub labels: &'a str,
+    /// From features to a matrix.
+    #[serde(borrow)]
+    pub descriptor: Descriptor<'a>,
+    /// From the matrix to scores.
+    #[serde(borrow)]
+    pub classifier: Classifier<'a>,
+    /// When a frame is unknown.
+    pub novelty: Novelty,
+    /// From the cells of a grid to the frame.
+    pub pooling: Pooling,
+    /// Classes that were taught after training.
+    #[serde(borrow)]
+    pub enrolled: Enrolled<'a>,
+}
+
+impl<'a> Body<'a> {
+    /// The names of the classes that were trained.
+    pub fn labels(&self) -> impl Iterator<Item = &'a str> + Clone + use<'a> {
+        Labels(self.labels)
+    }
+
+    pub(super) fn options(&self) -> BodyOptions {
+        BodyOptions {
+            uses_logarithm: matches!(
+                self.classifier,
+                Classifier::Cdl(Cdl { coordinates: Coordinates::Logarithm, .. })
+            ),
+            has_enrolled: !self.enrolled.is_empty(),
+        }
+    }
+
+    pub(super) fn shapes(&self) -> (DescriptorShape, ClassifierShape) {
+        (self.descriptor.shape(), self.classifier.shape(self.labels().count()))
+    }
+
+    /// Checks every size and range, given a checked header that has the body's shapes.
+    #[inline(never)]
+    pub(super) fn check(&self, header: &Header) -> Result<(), ModelError> {
+        require_built(self.options().parts(header.classifier.kind))?;
+        let mut labels = Labels(self.labels);
+        let are_sound = labels.all(|label| (1..=MAX_LABEL_BYTES).contains(&label.len()));
+        require(are_sound && labels.0.is_empty(), Piece::Labels)?;
+        self.descriptor.check()?;
+        self.classifier.check(header.descriptor.order(), header.classifier.classes)?;
+        self.novelty.check()?;
+        self.pooling.check()?;
+        let has_enrolled = Part::Enrolment.is_built() && !self.enrolled.is_empty();
+        require(
+            !has_enrolled
+                || (self.enrolling_head(&header.view).is_some() && self.enrolled.is_valid()),
+            Piece::Enrolled,
+        )
+    }
+
+    /// The classifier, if classes can be enrolled under it. That takes a signature that tells
+    /// classes apart, and only one signature for each frame.
+    pub(super) fn enrolling_head(&self, view: &View) -> Option<&Cdl<'a>> {
+        match &self.classifier {
+            Classifier::Cdl(cdl) if !cdl.remoteness.has_subspace() && !view.has_grid() => Some(cdl),
+            _ => None,
+        }
+    }
+}
+
+/// The choices in a [`Body`] that need optional parts of the library, and that the header does not
+/// show. With them, [`Header::all_parts`] lists the parts of a model that is not yet trained.
+#[derive(Clone, Copy, Debug)]
+pub struct BodyOptions {
+    /// Whether a CDL classifier uses the matrix logarithm, and not log-Cholesky coordinates.
+    pub uses_logarithm: bool,
+    /// Whether the model holds enrolled classes.
+    pub has_enrolled: bool,
+}
+
+impl BodyOptions {
+    pub(super) const fn parts(self, classifier: ClassifierKind) -> Parts {
+        let coordinates = if self.uses_logarithm { Part::Logarithm } else { Part::LogCholesky };
+        Parts::NONE
+            .with_if(matches!(classifier, ClassifierKind::Cdl), coordinates)
+            .with_if(self.has_enrolled, Part::Enrolment)
+    }
+}
+
+/// `str::split_terminator`, in less code.
+#[derive(Clone)]
+struct Labels<'a>(&'a str);
+
+impl<'a> Iterator for Labels<'a> {
+    type Item = &'a str;
+
+    #[inline(never)]
+    fn next(&mut self) -> Option<&'a str> {
+        let len = self.0.bytes().position(|byte| byte == LABEL_END as u8)?;
+        let label = self.0.get(..len);
+        self.0 = self.0.get(len + 1..)?;
+        label
+    }
+}
+
+/// Not inlined, so that its stack is free again before the checks take theirs.
+#[inline(never)]
+pub(super) fn parse(body: &[u8]) -> Option<Body<'_>> {
+    let mut deserializer = postcard::Deserializer::from_bytes(body);
+    let parsed = Body::deserialize(&mut deserializer).ok();
+    if matches!(deserializer.finalize(), Ok([])) { parsed } else { None }
+}
