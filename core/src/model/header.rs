@@ -226,6 +226,7 @@ pub(super) fn split(region: &[u8]) -> Result<(Header, &[u8]), ModelError> {
 }
 
 /// The checksum that a model states, once [`split`] has accepted the model.
+#[inline(never)]
 pub(super) fn stored_checksum(region: &[u8]) -> u32 {
     let bytes = region.part(CRC_AT..).first_chunk();
     bytes.map_or(0, |bytes| u32::from_le_bytes(bytewise::read(bytes)))

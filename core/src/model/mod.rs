@@ -46,7 +46,8 @@ impl<'a> Model<'a> {
         let Some(body) = &body::parse(body) else { return Err(ModelError::Invalid(Piece::Body)) };
         require(body.shapes() == (header.descriptor, header.classifier), Piece::Header)?;
         body.check(&header)?;
-        Ok(Self { header, body: *body, checksum: header::stored_checksum(region) })
+        let checksum = header::stored_checksum(region);
+        Ok(Self { header, body: *body, checksum })
     }
 
     /// Checks a model that a trainer has put together.

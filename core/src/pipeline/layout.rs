@@ -38,7 +38,7 @@ use crate::pixels::{Camera, Framer, Framing, SetupError};
 /// ```
 pub const fn workspace_size(header: &Header, camera: &Camera) -> Result<usize, SetupError> {
     match Framing::new(&header.view.frame(), camera) {
-        Ok(framing) => Ok(memory::bytes_for(Layout::new(header, camera, &framing).words)),
+        Ok(framing) => Ok(memory::bytes_for(Layout::new(header, camera, &framing).1)),
         Err(error) => Err(error),
     }
 }
@@ -75,13 +75,12 @@ pub(super) struct Layout {
     pub scores: Buffer<f32>,
     /// The descriptor.
     pub matrix: Buffer<f32>,
-    /// Words in the whole workspace.
-    pub words: usize,
 }
 
 impl Layout {
+    /// The layout, and the number of words in the whole workspace.
     #[inline(never)]
-    pub const fn new(header: &Header, camera: &Camera, framing: &Framing) -> Self {
+    pub const fn new(header: &Header, camera: &Camera, framing: &Framing) -> (Self, usize) {
         let Stages { framer, extractor, stream } = &Stages::new(header, camera, framing);
         let order = header.descriptor.order();
         let mut layout = Self {
@@ -91,7 +90,6 @@ impl Layout {
             extractor_words: extractor.words(),
             scores: Buffer::new(header.classifier.classes),
             matrix: Buffer::new(order * order),
-            words: 0,
         };
         let rows = layout.framer_words + layout.extractor_words;
         let blocks = stream.streaming_words();
@@ -104,8 +102,8 @@ impl Layout {
         } else {
             larger(rows + blocks, classifying)
         };
-        layout.words = layout.records.words() + extractor.slots() * layout.cell_sum_words + reused;
-        layout
+        let sums = extractor.slots() * layout.cell_sum_words;
+        (layout, layout.records.words() + sums + reused)
     }
 
     /// The word at which the classifier's scratch starts, in a model without a grid.

@@ -56,9 +56,9 @@ impl<'m, 'w> Pipeline<'m, 'w> {
         workspace: &'w mut [u8],
     ) -> Result<Self, SetupError> {
         let framing = Framing::new(&model.header().view.frame(), camera)?;
-        let layout = Layout::new(model.header(), camera, &framing);
-        let workspace = memory::align(workspace, layout.words)?;
-        Ok(Self::assemble(model, camera, &framing, &layout, workspace))
+        let (layout, words) = &Layout::new(model.header(), camera, &framing);
+        let workspace = memory::align(workspace, *words)?;
+        Ok(Self::assemble(model, camera, &framing, layout, workspace))
     }
 
     /// This is separate from the checks, so that its stack does not add to theirs.
