@@ -52,7 +52,8 @@ fn distances(wears: [f32; 4]) -> Result<[f32; 4], Box<dyn Error>> {
     for signature in &mut sound {
         *signature = listen(&mut accumulator, 0.0, &mut rng)?;
     }
-    let (normal, mut distances) = (mean(&sound)?, [0.0; 4]);
+    let normal = mean(&sound)?;
+    let mut distances = [0.0; 4];
     for (distance, wear) in distances.iter_mut().zip(wears) {
         *distance = airm_distance(&normal, &listen(&mut accumulator, wear, &mut rng)?)?;
     }

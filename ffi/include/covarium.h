@@ -30,12 +30,12 @@
 #define COVARIUM_ENROL_BYTES 20
 
 /**
- * Each class takes this many more, and its label's bytes.
+ * Each class adds this many bytes to the buffer, plus the length of its label.
  */
 #define COVARIUM_ENROL_CLASS_BYTES 3
 
 /**
- * Each frame takes this many more.
+ * Each enrolled frame adds this many bytes to the buffer.
  */
 #define COVARIUM_ENROL_FRAME_BYTES 33
 
@@ -137,7 +137,7 @@ enum covarium_format_t
      */
     COVARIUM_FORMAT_YUYV = 8,
     /**
-     * The same, but black is 16 and white 235.
+     * As YUYV, but black is 16 and white 235.
      */
     COVARIUM_FORMAT_YUYV_LIMITED = 9,
     /**
@@ -145,7 +145,7 @@ enum covarium_format_t
      */
     COVARIUM_FORMAT_UYVY = 10,
     /**
-     * The same, but black is 16 and white 235.
+     * As UYVY, but black is 16 and white 235.
      */
     COVARIUM_FORMAT_UYVY_LIMITED = 11,
     /**
@@ -156,7 +156,7 @@ enum covarium_format_t
     COVARIUM_FORMAT_BAYER8_GBRG = 14,
     COVARIUM_FORMAT_BAYER8_BGGR = 15,
     /**
-     * The same in 16-bit words, low byte first.
+     * A raw mosaic of 16-bit words, low byte first.
      */
     COVARIUM_FORMAT_BAYER16LE_RGGB = 16,
     COVARIUM_FORMAT_BAYER16LE_GRBG = 17,
@@ -180,7 +180,7 @@ enum covarium_turn_t
 #endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
  {
     /**
-     * Nothing.
+     * Leave the frame as it is.
      */
     COVARIUM_TURN_UPRIGHT = 0,
     /**
@@ -223,8 +223,8 @@ typedef uint32_t covarium_turn_t;
 /**
  * A model and the state of its frames. Its contents are private.
  *
- * It needs no initialising before covarium_load() and no freeing. A copy of one counts as not
- * loaded.
+ * It needs no initialising before covarium_load() and no freeing. Do not copy or move it: a copy
+ * counts as not loaded.
  */
 typedef struct covarium_t {
     uint64_t alignment;
@@ -297,11 +297,12 @@ typedef struct covarium_guess_t {
      */
     int32_t class_id;
     /**
-     * Its name.
+     * The class's name.
      */
     const char *label;
     /**
-     * The chance, from 0 to 1, that it is right, given that the frame shows one of the classes.
+     * The probability, from 0 to 1, that this class is right, given that the frame shows one of
+     * the classes.
      */
     float confidence;
 } covarium_guess_t;
@@ -318,7 +319,7 @@ typedef struct covarium_result_t {
      */
     int32_t class_id;
     /**
-     * Its name, or "unknown".
+     * The class's name, or "unknown".
      */
     const char *label;
     /**
@@ -330,8 +331,8 @@ typedef struct covarium_result_t {
      */
     float novelty;
     /**
-     * The class that three of the last five frames last agreed on, or COVARIUM_UNKNOWN. For a
-     * cell, it is `class_id`.
+     * The latest class on which three of five consecutive frames agreed, or COVARIUM_UNKNOWN. For
+     * a cell, it is `class_id`.
      */
     int32_t steady_class_id;
     /**
@@ -355,11 +356,11 @@ typedef struct covarium_window_t {
 } covarium_window_t;
 
 /**
- * How the samples of the GREY16 and BAYER formats become a picture's levels.
+ * How the raw values of the GREY16 and BAYER formats become levels of brightness and colour.
  */
 typedef struct covarium_tone_t {
     /**
-     * The bits at the low end of each 16-bit word that hold the sample. 0 means 16.
+     * The number of bits, at the low end of each 16-bit word, that hold the value. 0 means 16.
      */
     uint8_t bits;
     /**
@@ -367,11 +368,11 @@ typedef struct covarium_tone_t {
      */
     uint16_t black_level;
     /**
-     * Gains of red, green and blue, where 256 is 1. So is 0.
+     * The gains of red, green and blue, where 256 is a gain of 1. 0 also means a gain of 1.
      */
     uint16_t white_balance[3];
     /**
-     * Not 0 if the samples already have a picture's gamma curve, and are not linear light.
+     * Set this to 1 if the values already have a picture's gamma curve, and to 0 for linear light.
      */
     uint8_t encoded;
 } covarium_tone_t;
@@ -389,7 +390,7 @@ typedef struct covarium_camera_t {
      */
     uint16_t width;
     /**
-     * The rows.
+     * The rows that the sensor delivers.
      */
     uint16_t height;
     /**
@@ -405,7 +406,7 @@ typedef struct covarium_camera_t {
      */
     uint32_t turn;
     /**
-     * For raw formats.
+     * Only the GREY16 and BAYER formats use this.
      */
     struct covarium_tone_t tone;
 } covarium_camera_t;
@@ -415,7 +416,7 @@ typedef struct covarium_camera_t {
  */
 typedef struct covarium_info_t {
     /**
-     * The classes, with those that are enrolled. They are numbered from 0.
+     * The number of classes, with those that are enrolled. Classes are numbered from 0.
      */
     uint16_t classes;
     /**
@@ -423,19 +424,19 @@ typedef struct covarium_info_t {
      */
     uint16_t width;
     /**
-     * The least height.
+     * The least height of that window.
      */
     uint16_t height;
     /**
-     * The columns of its grid, or 0 without one.
+     * The columns of the model's grid, or 0 without a grid.
      */
     uint16_t grid_columns;
     /**
-     * The rows.
+     * The rows of the model's grid, or 0 without a grid.
      */
     uint16_t grid_rows;
     /**
-     * Whether it needs a camera with colour.
+     * Whether the model needs a colour camera.
      */
     bool colour;
 } covarium_info_t;
@@ -445,8 +446,8 @@ extern "C" {
 #endif // __cplusplus
 
 /**
- * Gives the loaded model a buffer for classes that are taught on the device, and starts with none.
- * From then on, results take them into account.
+ * Gives the loaded model a buffer for classes that are taught on the device, and starts with no
+ * such classes. From then on, results take the enrolled classes into account.
  */
 covarium_status_t covarium_enrol_start(struct covarium_t *classifier,
                                        void *buffer,
@@ -454,8 +455,10 @@ covarium_status_t covarium_enrol_start(struct covarium_t *classifier,
 
 /**
  * Keeps the frame that was classified last as an example of `label`: a new class, or one of the
- * model's. About five frames that differ as the class does are enough. Each can be enrolled once,
- * and an error changes nothing.
+ * model's. About five frames are enough, if they differ as much as the class does.
+ *
+ * A frame can be enrolled once, and only under the model that classified it: covarium_load() drops
+ * it. An error changes nothing.
  */
 covarium_status_t covarium_enrol(struct covarium_t *classifier, const char *label);
 
@@ -467,7 +470,8 @@ covarium_status_t covarium_forget(struct covarium_t *classifier, const char *lab
 
 /**
  * Copies the enrolled classes, with a checksum, for you to store anywhere. `saved_bytes` gets
- * their length, even if `destination` is too small, or null with no bytes.
+ * their length even if `destination` is too small, so a null `destination` of 0 bytes asks for the
+ * length.
  */
 covarium_status_t covarium_save(struct covarium_t *classifier,
                                 void *destination,
@@ -475,12 +479,21 @@ covarium_status_t covarium_save(struct covarium_t *classifier,
                                 size_t *saved_bytes);
 
 /**
- * Replaces the enrolled classes with what covarium_save() gave, which `source` starts with. They
- * must be of a model with the same descriptor. An error changes nothing.
+ * Replaces the enrolled classes with stored ones. `source` must start with the bytes that
+ * covarium_save() gave, under a model with the same descriptor. An error changes nothing.
  */
 covarium_status_t covarium_restore(struct covarium_t *classifier,
                                    const void *source,
                                    size_t source_bytes);
+
+/**
+ * Writes the classifier's latest error into `text`, with its numbers and what to do about it, and
+ * returns `text`. 128 bytes hold any message, and a smaller buffer cuts it short. If there is no
+ * room in `text` or no error, the result is a constant string, so it can always be printed.
+ *
+ * This links in some kilobytes of text and formatting, which covarium_status_message() does not.
+ */
+const char *covarium_explain(struct covarium_t *classifier, char *text, size_t text_bytes);
 
 /**
  * Stores the enrolled classes, which erases every page of the region once. A power cut or a failed
@@ -540,14 +553,14 @@ covarium_status_t covarium_push_row(struct covarium_t *classifier,
                                     size_t row_bytes);
 
 /**
- * Takes the frame's next bytes, padding included, cut anywhere.
+ * Takes the frame's next bytes, padding included. They may start and end anywhere in a row.
  */
 covarium_status_t covarium_push_bytes(struct covarium_t *classifier,
                                       const void *bytes,
                                       size_t count);
 
 /**
- * Ends the frame and classifies it. A frame with bytes missing or to spare is an error and gets no
+ * Ends the frame and classifies it. A frame with too few or too many bytes is an error and gets no
  * class. Either way, the next frame starts afresh.
  */
 covarium_status_t covarium_finish(struct covarium_t *classifier, struct covarium_result_t *result);
@@ -561,8 +574,8 @@ covarium_status_t covarium_classify(struct covarium_t *classifier,
                                     struct covarium_result_t *result);
 
 /**
- * Drops what has come of the current frame. Call it whenever rows may have been lost, and go on
- * with the next frame's first row.
+ * Drops the part of the current frame that has arrived. Call it whenever rows may have been lost,
+ * and go on with the next frame's first row.
  */
 covarium_status_t covarium_restart(struct covarium_t *classifier);
 
@@ -576,8 +589,8 @@ covarium_status_t covarium_cell(struct covarium_t *classifier,
                                 struct covarium_result_t *result);
 
 /**
- * Checks the model at the start of a region, which may go on past it as a flash partition does,
- * and forgets all that the classifier held. The model is read in place from then on.
+ * Checks the model at the start of a region, and forgets all that the classifier held. The region
+ * may be longer than the model, as a flash partition is. The model is read in place from then on.
  */
 covarium_status_t covarium_load(struct covarium_t *classifier,
                                 const void *model,
@@ -591,8 +604,8 @@ covarium_status_t covarium_workspace_size(struct covarium_t *classifier,
                                           size_t *workspace_bytes);
 
 /**
- * Gets ready for a camera's frames. The description is copied. The workspace is the classifier's
- * until it is next started or loaded, and what it holds now does not matter.
+ * Gets ready for a camera's frames. The camera's description is copied. The workspace belongs to
+ * the classifier until the next covarium_start() or covarium_load(), and needs no initialising.
  */
 covarium_status_t covarium_start(struct covarium_t *classifier,
                                  const struct covarium_camera_t *camera,
@@ -600,8 +613,8 @@ covarium_status_t covarium_start(struct covarium_t *classifier,
                                  size_t workspace_bytes);
 
 /**
- * Moves the greatest novelty of a known frame from 1: down to let fewer strange frames pass, or up
- * to reject fewer ordinary ones.
+ * Sets the greatest novelty of a known frame, which is 1 at first. Lower it to let fewer strange
+ * frames pass, or raise it to reject fewer ordinary ones.
  */
 covarium_status_t covarium_set_max_novelty(struct covarium_t *classifier, float max_novelty);
 
@@ -619,15 +632,6 @@ const char *covarium_label(struct covarium_t *classifier, int32_t class_id);
  * What a covarium_status_t means, as a constant string.
  */
 const char *covarium_status_message(uint32_t status);
-
-/**
- * Writes the classifier's latest error into `text`, with its numbers and what to do about it, and
- * returns `text`. 128 bytes hold any message, and fewer cut it short. If there is no room in `text`
- * or no error, the result is a constant string, so it can always be printed.
- *
- * This links in some kilobytes of text and formatting, which covarium_status_message() does not.
- */
-const char *covarium_explain(struct covarium_t *classifier, char *text, size_t text_bytes);
 
 #ifdef __cplusplus
 }  // extern "C"

@@ -25,18 +25,18 @@ pub enum Format {
     COVARIUM_FORMAT_BGR888 = 7,
     /// Two pixels in the bytes Y, U, Y, V. Black is 0.
     COVARIUM_FORMAT_YUYV = 8,
-    /// The same, but black is 16 and white 235.
+    /// As YUYV, but black is 16 and white 235.
     COVARIUM_FORMAT_YUYV_LIMITED = 9,
     /// Two pixels in the bytes U, Y, V, Y. Black is 0.
     COVARIUM_FORMAT_UYVY = 10,
-    /// The same, but black is 16 and white 235.
+    /// As UYVY, but black is 16 and white 235.
     COVARIUM_FORMAT_UYVY_LIMITED = 11,
     /// A raw mosaic of bytes, named for the frame's top-left two by two pixels.
     COVARIUM_FORMAT_BAYER8_RGGB = 12,
     COVARIUM_FORMAT_BAYER8_GRBG = 13,
     COVARIUM_FORMAT_BAYER8_GBRG = 14,
     COVARIUM_FORMAT_BAYER8_BGGR = 15,
-    /// The same in 16-bit words, low byte first.
+    /// A raw mosaic of 16-bit words, low byte first.
     COVARIUM_FORMAT_BAYER16LE_RGGB = 16,
     COVARIUM_FORMAT_BAYER16LE_GRBG = 17,
     COVARIUM_FORMAT_BAYER16LE_GBRG = 18,
@@ -46,7 +46,7 @@ pub enum Format {
 /// What must be done to the camera's frame to make it look like the training pictures.
 #[repr(u32)]
 pub enum Turn {
-    /// Nothing.
+    /// Leave the frame as it is.
     COVARIUM_TURN_UPRIGHT = 0,
     /// Swap left and right.
     COVARIUM_TURN_MIRROR = 1,
@@ -75,17 +75,17 @@ pub struct Window {
     pub height: u16,
 }
 
-/// How the samples of the GREY16 and BAYER formats become a picture's levels.
+/// How the raw values of the GREY16 and BAYER formats become levels of brightness and colour.
 #[repr(C)]
 #[derive(Clone, Copy, Default)]
 pub struct Tone {
-    /// The bits at the low end of each 16-bit word that hold the sample. 0 means 16.
+    /// The number of bits, at the low end of each 16-bit word, that hold the value. 0 means 16.
     pub bits: u8,
     /// What the sensor reads in the dark.
     pub black_level: u16,
-    /// Gains of red, green and blue, where 256 is 1. So is 0.
+    /// The gains of red, green and blue, where 256 is a gain of 1. 0 also means a gain of 1.
     pub white_balance: [u16; 3],
-    /// Not 0 if the samples already have a picture's gamma curve, and are not linear light.
+    /// Set this to 1 if the values already have a picture's gamma curve, and to 0 for linear light.
     pub encoded: u8,
 }
 
@@ -97,7 +97,7 @@ pub struct Camera {
     pub format: u32,
     /// The columns that the sensor delivers.
     pub width: u16,
-    /// The rows.
+    /// The rows that the sensor delivers.
     pub height: u16,
     /// Bytes from the start of one row to the start of the next. 0 means no padding.
     pub stride: u32,
@@ -105,7 +105,7 @@ pub struct Camera {
     pub window: Window,
     /// A covarium_turn_t.
     pub turn: u32,
-    /// For raw formats.
+    /// Only the GREY16 and BAYER formats use this.
     pub tone: Tone,
 }
 
@@ -117,10 +117,8 @@ impl Camera {
         let turn = *Orientation::ALL
             .get(self.turn as usize)
             .ok_or(Error::Argument("the camera's turn is not a COVARIUM_TURN"))?;
-        let (
-            Window { left, top, width, height },
-            Tone { bits, black_level, white_balance, encoded },
-        ) = (self.window, self.tone);
+        let Window { left, top, width, height } = self.window;
+        let Tone { bits, black_level, white_balance, encoded } = self.tone;
         let white_balance = white_balance.map(|gain| if gain == 0 { 256 } else { gain });
 
         let mut camera = covarium_core::Camera::new(format, self.width, self.height)

@@ -10,17 +10,17 @@ use crate::status::{Error, Status};
 
 /// The bytes of an enrolment's buffer with no classes.
 pub const COVARIUM_ENROL_BYTES: usize = 20;
-/// Each class takes this many more, and its label's bytes.
+/// Each class adds this many bytes to the buffer, plus the length of its label.
 pub const COVARIUM_ENROL_CLASS_BYTES: usize = 3;
-/// Each frame takes this many more.
+/// Each enrolled frame adds this many bytes to the buffer.
 pub const COVARIUM_ENROL_FRAME_BYTES: usize = 33;
 const _: () = assert!(
     enrol::buffer_size(2, 5, 0)
         == COVARIUM_ENROL_BYTES + 2 * COVARIUM_ENROL_CLASS_BYTES + 5 * COVARIUM_ENROL_FRAME_BYTES
 );
 
-/// Gives the loaded model a buffer for classes that are taught on the device, and starts with none.
-/// From then on, results take them into account.
+/// Gives the loaded model a buffer for classes that are taught on the device, and starts with no
+/// such classes. From then on, results take the enrolled classes into account.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn covarium_enrol_start(
     classifier: *mut Classifier,
@@ -41,8 +41,10 @@ pub unsafe extern "C" fn covarium_enrol_start(
 }
 
 /// Keeps the frame that was classified last as an example of `label`: a new class, or one of the
-/// model's. About five frames that differ as the class does are enough. Each can be enrolled once,
-/// and an error changes nothing.
+/// model's. About five frames are enough, if they differ as much as the class does.
+///
+/// A frame can be enrolled once, and only under the model that classified it: covarium_load() drops
+/// it. An error changes nothing.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn covarium_enrol(
     classifier: *mut Classifier,
@@ -51,7 +53,8 @@ pub unsafe extern "C" fn covarium_enrol(
     // SAFETY: C vouches for the pointers.
     unsafe {
         with_state(classifier, |state| {
-            let (label, latest) = (pointer::label(label)?, state.latest.clone());
+            let label = pointer::label(label)?;
+            let latest = state.latest.clone();
             state
                 .enrolment()?
                 .learn(&label, &latest.ok_or(Error::Order("for a new frame, covarium_finish"))?)?;
@@ -78,7 +81,8 @@ pub unsafe extern "C" fn covarium_forget(
 }
 
 /// Copies the enrolled classes, with a checksum, for you to store anywhere. `saved_bytes` gets
-/// their length, even if `destination` is too small, or null with no bytes.
+/// their length even if `destination` is too small, so a null `destination` of 0 bytes asks for the
+/// length.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn covarium_save(
     classifier: *mut Classifier,
@@ -89,8 +93,8 @@ pub unsafe extern "C" fn covarium_save(
     // SAFETY: C vouches for the pointers.
     unsafe {
         with_state(classifier, |state| {
-            let (saved, bytes) =
-                (pointer::output(saved_bytes)?.write(0), state.enrolment()?.as_bytes());
+            let saved = pointer::output(saved_bytes)?.write(0);
+            let bytes = state.enrolment()?.as_bytes();
             *saved = bytes.len();
             let too_small = Error::TooSmall { needed: bytes.len(), given: destination_bytes };
             if destination_bytes == 0 {
@@ -104,8 +108,8 @@ pub unsafe extern "C" fn covarium_save(
     }
 }
 
-/// Replaces the enrolled classes with what covarium_save() gave, which `source` starts with. They
-/// must be of a model with the same descriptor. An error changes nothing.
+/// Replaces the enrolled classes with stored ones. `source` must start with the bytes that
+/// covarium_save() gave, under a model with the same descriptor. An error changes nothing.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn covarium_restore(
     classifier: *mut Classifier,
@@ -121,12 +125,14 @@ pub unsafe extern "C" fn covarium_restore(
     }
 }
 
-/// Saving into the enrolment's own buffer, or restoring from it, is an easy mistake.
+/// Refuses a buffer that overlaps the enrolment's own, as saving into that or restoring from it is
+/// an easy mistake.
 fn check_apart(own: &[u8], start: *const c_void, len: usize) -> Result<(), Error> {
-    let (own, start) = (own.as_ptr_range(), start.addr());
+    let own = own.as_ptr_range();
+    let start = start.addr();
     let overlaps = start < own.end.addr() && own.start.addr() < start.saturating_add(len);
     if overlaps {
-        Err(Error::Argument("that is the enrolment's own buffer: use another"))
+        Err(Error::Argument("the buffer overlaps the enrolment's own: use another buffer"))
     } else {
         Ok(())
     }

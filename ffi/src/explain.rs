@@ -8,8 +8,8 @@ use crate::pointer;
 use crate::status::{Status, covarium_status_message};
 
 /// Writes the classifier's latest error into `text`, with its numbers and what to do about it, and
-/// returns `text`. 128 bytes hold any message, and fewer cut it short. If there is no room in `text`
-/// or no error, the result is a constant string, so it can always be printed.
+/// returns `text`. 128 bytes hold any message, and a smaller buffer cuts it short. If there is no
+/// room in `text` or no error, the result is a constant string, so it can always be printed.
 ///
 /// This links in some kilobytes of text and formatting, which covarium_status_message() does not.
 #[unsafe(no_mangle)]

@@ -28,7 +28,7 @@ pub unsafe extern "C" fn covarium_push_row(
     }
 }
 
-/// Takes the frame's next bytes, padding included, cut anywhere.
+/// Takes the frame's next bytes, padding included. They may start and end anywhere in a row.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn covarium_push_bytes(
     classifier: *mut Classifier,
@@ -43,7 +43,7 @@ pub unsafe extern "C" fn covarium_push_bytes(
     }
 }
 
-/// Ends the frame and classifies it. A frame with bytes missing or to spare is an error and gets no
+/// Ends the frame and classifies it. A frame with too few or too many bytes is an error and gets no
 /// class. Either way, the next frame starts afresh.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn covarium_finish(
@@ -70,8 +70,8 @@ pub unsafe extern "C" fn covarium_classify(
     }
 }
 
-/// Drops what has come of the current frame. Call it whenever rows may have been lost, and go on
-/// with the next frame's first row.
+/// Drops the part of the current frame that has arrived. Call it whenever rows may have been lost,
+/// and go on with the next frame's first row.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn covarium_restart(classifier: *mut Classifier) -> Status {
     // SAFETY: C vouches for the pointer.
@@ -95,8 +95,10 @@ pub unsafe extern "C" fn covarium_cell(
     // SAFETY: C vouches for the pointers.
     unsafe {
         with_result(classifier, result, |state, result| {
-            let (view, max_novelty) = (state.model()?.header().view, state.max_novelty);
-            let (columns, rows) = (u32::from(view.cells.width), u32::from(view.cells.height));
+            let view = state.model()?.header().view;
+            let max_novelty = state.max_novelty;
+            let columns = u32::from(view.cells.width);
+            let rows = u32::from(view.cells.height);
             if !view.has_grid() {
                 return Err(Error::Argument("the model has no grid: train a model with a grid"));
             } else if column >= columns || row >= rows {
@@ -123,6 +125,8 @@ unsafe fn with_result(
     }
 }
 
+/// Reports the prediction that `classify` makes. After an error, the frame is dropped and cannot be
+/// enrolled.
 unsafe fn answer(
     classifier: *mut Classifier,
     result: *mut Outcome,
@@ -146,6 +150,7 @@ unsafe fn answer(
     }
 }
 
+/// Keeps a prediction for `covarium_enrol`, and writes it to `result`, revised and smoothed.
 #[inline(never)]
 fn report(state: &mut State, prediction: Prediction<'static>, result: &mut Outcome) {
     let prediction = state.latest.insert(prediction.with_max_novelty(state.max_novelty));

@@ -1,4 +1,4 @@
-//! What lies in a `covarium_t`.
+//! The state inside a `covarium_t`.
 
 use core::mem::MaybeUninit;
 
@@ -10,17 +10,17 @@ use crate::status::{Error, Status};
 
 /// A model and the state of its frames. Its contents are private.
 ///
-/// It needs no initialising before covarium_load() and no freeing. A copy of one counts as not
-/// loaded.
+/// It needs no initialising before covarium_load() and no freeing. Do not copy or move it: a copy
+/// counts as not loaded.
 #[repr(C)]
 pub struct Classifier {
     alignment: u64,
     words: [usize; 216],
 }
 
-/// The state borrows the model, so no reference ever covers both.
+/// What a [`Classifier`] holds. The state borrows the model, so no reference may ever cover both.
 struct Contents {
-    /// Shows that the rest was written, and at this address.
+    /// Shows that the other fields have been written, and at this address.
     seal: usize,
     model: MaybeUninit<Model<'static>>,
     state: State,
@@ -33,12 +33,13 @@ fn seal(contents: *const Contents) -> usize {
     contents.addr() ^ 0x4156_4F43
 }
 
-/// The lifetimes are as long as C keeps its promise to leave the buffers alone.
+/// Everything but the model. The lifetimes are `'static` because C promises to leave the buffers
+/// alone while the classifier holds them.
 pub struct State {
     pub model: Option<&'static Model<'static>>,
     pub pipeline: Option<Pipeline<'static, 'static>>,
     pub enrolment: Option<Enrolment<'static, 'static>>,
-    /// The frame that can be enrolled.
+    /// The latest frame's prediction, until it is enrolled or dropped.
     pub latest: Option<Prediction<'static>>,
     pub smoother: Smoother<u16>,
     pub max_novelty: f32,
@@ -58,14 +59,15 @@ impl State {
         self.enrolment.as_mut().ok_or(Error::Order("covarium_enrol_start"))
     }
 
-    /// For a change after which the classes may have other numbers.
+    /// The enrolment, for a change that may renumber the classes. The smoother's votes are dropped,
+    /// as they are class numbers.
     pub fn renumber(&mut self) -> Result<&mut Enrolment<'static, 'static>, Error> {
         self.smoother = Smoother::new();
         self.enrolment()
     }
 }
 
-/// Makes a classifier afresh, of the model that `load` gives or else of its error.
+/// Sets up a classifier afresh. It then holds the model that `load` gives, or else that error.
 pub unsafe fn create(
     classifier: *mut Classifier,
     load: impl FnOnce() -> Result<Model<'static>, Error>,
@@ -94,6 +96,7 @@ pub unsafe fn create(
     }
 }
 
+/// The state of a classifier that `covarium_load` has been called on.
 pub unsafe fn state<'a>(classifier: *mut Classifier) -> Result<&'a mut State, Error> {
     pointer::check(classifier)?;
     let contents = classifier.cast::<Contents>();

@@ -18,9 +18,10 @@ const UNKNOWN_LABEL: &CStr = c"unknown";
 pub struct Guess {
     /// The class's number.
     pub class_id: i32,
-    /// Its name.
+    /// The class's name.
     pub label: *const c_char,
-    /// The chance, from 0 to 1, that it is right, given that the frame shows one of the classes.
+    /// The probability, from 0 to 1, that this class is right, given that the frame shows one of
+    /// the classes.
     pub confidence: f32,
 }
 
@@ -33,14 +34,14 @@ pub struct Guess {
 pub struct Outcome {
     /// The class's number, or COVARIUM_UNKNOWN. Act on this.
     pub class_id: i32,
-    /// Its name, or "unknown".
+    /// The class's name, or "unknown".
     pub label: *const c_char,
     /// The best guess's confidence.
     pub confidence: f32,
     /// How strange the frame is, from 0 up. About 96% of ordinary frames stay within 1.
     pub novelty: f32,
-    /// The class that three of the last five frames last agreed on, or COVARIUM_UNKNOWN. For a
-    /// cell, it is `class_id`.
+    /// The latest class on which three of five consecutive frames agreed, or COVARIUM_UNKNOWN. For
+    /// a cell, it is `class_id`.
     pub steady_class_id: i32,
     /// The number of guesses.
     pub guess_count: u32,
@@ -50,7 +51,8 @@ pub struct Outcome {
 
 impl Outcome {
     pub(crate) const NONE: Self = {
-        let (class_id, label) = (COVARIUM_UNKNOWN, UNKNOWN_LABEL.as_ptr());
+        let class_id = COVARIUM_UNKNOWN;
+        let label = UNKNOWN_LABEL.as_ptr();
         Self {
             class_id,
             label,
@@ -62,7 +64,7 @@ impl Outcome {
         }
     };
 
-    /// Fills in one that is [`NONE`](Self::NONE).
+    /// Fills in an outcome that is still [`NONE`](Self::NONE).
     pub(crate) fn set(&mut self, prediction: &Prediction) {
         for (own, guess) in self.guesses.iter_mut().zip(prediction.guesses()) {
             *own = Guess {
@@ -73,15 +75,17 @@ impl Outcome {
             self.guess_count += 1;
         }
         let [best, ..] = self.guesses;
-        (self.confidence, self.novelty) = (best.confidence, prediction.novelty());
+        self.confidence = best.confidence;
+        self.novelty = prediction.novelty();
         if prediction.is_known() {
-            (self.class_id, self.steady_class_id, self.label) =
-                (best.class_id, best.class_id, best.label);
+            self.class_id = best.class_id;
+            self.steady_class_id = best.class_id;
+            self.label = best.label;
         }
     }
 }
 
-/// Where a label is stored, a NUL follows it.
+/// A label as a C string. No copy is needed, as a NUL follows every stored label.
 pub(crate) fn in_place(label: &str) -> *const c_char {
     label.as_ptr().cast()
 }

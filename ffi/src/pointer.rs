@@ -52,7 +52,8 @@ pub unsafe fn buffer<'a>(start: *mut c_void, len: usize) -> Result<&'a mut [u8],
     check_buffer(start, len).map(|()| unsafe { slice::from_raw_parts_mut(start.cast(), len) })
 }
 
-/// A copy, as a label from a result may lie in the very buffer that the call changes.
+/// Copies a label from C. It cannot be borrowed, as a label from a result may lie in the very
+/// buffer that the call changes.
 pub unsafe fn label(text: *const c_char) -> Result<heapless::String<MAX_LABEL_BYTES>, Error> {
     check(text)?;
     let mut label = heapless::Vec::new();

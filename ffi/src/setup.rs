@@ -14,22 +14,22 @@ use crate::status::{Error, Status};
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Info {
-    /// The classes, with those that are enrolled. They are numbered from 0.
+    /// The number of classes, with those that are enrolled. Classes are numbered from 0.
     pub classes: u16,
     /// The least width of a camera's upright window.
     pub width: u16,
-    /// The least height.
+    /// The least height of that window.
     pub height: u16,
-    /// The columns of its grid, or 0 without one.
+    /// The columns of the model's grid, or 0 without a grid.
     pub grid_columns: u16,
-    /// The rows.
+    /// The rows of the model's grid, or 0 without a grid.
     pub grid_rows: u16,
-    /// Whether it needs a camera with colour.
+    /// Whether the model needs a colour camera.
     pub colour: bool,
 }
 
-/// Checks the model at the start of a region, which may go on past it as a flash partition does,
-/// and forgets all that the classifier held. The model is read in place from then on.
+/// Checks the model at the start of a region, and forgets all that the classifier held. The region
+/// may be longer than the model, as a flash partition is. The model is read in place from then on.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn covarium_load(
     classifier: *mut Classifier,
@@ -50,16 +50,16 @@ pub unsafe extern "C" fn covarium_workspace_size(
     // SAFETY: C vouches for the pointers.
     unsafe {
         with_state(classifier, |state| {
-            let (size, camera) =
-                (pointer::output(workspace_bytes)?.write(0), pointer::input(camera)?.to_core()?);
+            let size = pointer::output(workspace_bytes)?.write(0);
+            let camera = pointer::input(camera)?.to_core()?;
             *size = workspace_size(state.model()?.header(), &camera)?;
             Ok(())
         })
     }
 }
 
-/// Gets ready for a camera's frames. The description is copied. The workspace is the classifier's
-/// until it is next started or loaded, and what it holds now does not matter.
+/// Gets ready for a camera's frames. The camera's description is copied. The workspace belongs to
+/// the classifier until the next covarium_start() or covarium_load(), and needs no initialising.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn covarium_start(
     classifier: *mut Classifier,
@@ -71,17 +71,19 @@ pub unsafe extern "C" fn covarium_start(
     // first.
     unsafe {
         with_state(classifier, |state| {
-            (state.pipeline, state.latest, state.smoother) = (None, None, Smoother::new());
-            let (camera, workspace) =
-                (pointer::input(camera)?.to_core()?, pointer::buffer(workspace, workspace_bytes)?);
+            state.pipeline = None;
+            state.latest = None;
+            state.smoother = Smoother::new();
+            let camera = pointer::input(camera)?.to_core()?;
+            let workspace = pointer::buffer(workspace, workspace_bytes)?;
             state.pipeline = Some(Pipeline::new(state.model()?, &camera, workspace)?);
             Ok(())
         })
     }
 }
 
-/// Moves the greatest novelty of a known frame from 1: down to let fewer strange frames pass, or up
-/// to reject fewer ordinary ones.
+/// Sets the greatest novelty of a known frame, which is 1 at first. Lower it to let fewer strange
+/// frames pass, or raise it to reject fewer ordinary ones.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn covarium_set_max_novelty(
     classifier: *mut Classifier,
@@ -105,15 +107,19 @@ pub unsafe extern "C" fn covarium_info(classifier: *mut Classifier, info: *mut I
     // SAFETY: C vouches for the pointers.
     unsafe {
         with_state(classifier, |state| {
-            let (info, model) = (pointer::output(info)?.write(Info::default()), state.model()?);
-            let (view, enrolled) = (model.header().view, state.enrolment.as_ref());
+            let info = pointer::output(info)?.write(Info::default());
+            let model = state.model()?;
+            let view = model.header().view;
+            let enrolled = state.enrolment.as_ref();
             info.classes = enrolled
                 .map_or(model.labels().count(), |enrolled| enrolled.labels().count())
                 as u16;
-            (info.width, info.height, info.colour) =
-                (view.size.width, view.size.height, view.colour);
+            info.width = view.size.width;
+            info.height = view.size.height;
+            info.colour = view.colour;
             if view.has_grid() {
-                (info.grid_columns, info.grid_rows) = (view.cells.width, view.cells.height);
+                info.grid_columns = view.cells.width;
+                info.grid_rows = view.cells.height;
             }
             Ok(())
         })

@@ -214,6 +214,13 @@ static void storing_where_blank_pages_fault(const uint8_t *saved, size_t length)
 }
 
 static void enrolling_and_storing(void) {
+    /* Loading drops the latest frame, so that no model enrols a frame that another classified. */
+    restart_with_no_classes();
+    classify(3);
+    OK(covarium_load(&cv, model_data, MODEL_BYTES));
+    OK(covarium_enrol_start(&cv, classes, sizeof classes));
+    FAILS(ORDER, covarium_enrol(&cv, "new"));
+
     restart_with_no_classes();
     for (int frame = 3; frame < 8; frame++) {
         classify(frame);

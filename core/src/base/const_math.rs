@@ -3,10 +3,13 @@
 
 const TERMS: u32 = 60;
 
-/// The power series of `exp`, with every term before `first` and between steps of `stride` left
-/// out.
+/// Sums some terms of the power series of `exp`: every `stride`th term from number `first` on. Each
+/// term's sign is `sign_step` times that of the one before.
 const fn series(x: f64, first: u32, stride: u32, sign_step: f64) -> f64 {
-    let (mut sum, mut term, mut sign, mut power) = (0.0, 1.0, 1.0, 0);
+    let mut sum = 0.0;
+    let mut term = 1.0;
+    let mut sign = 1.0;
+    let mut power = 0;
     while power < TERMS {
         if power >= first && (power - first).is_multiple_of(stride) {
             sum += sign * term;
@@ -18,28 +21,30 @@ const fn series(x: f64, first: u32, stride: u32, sign_step: f64) -> f64 {
     sum
 }
 
-/// For `|x|` up to 10.
+/// The exponential, for `|x|` up to 10.
 pub const fn exp(x: f64) -> f64 {
     series(x, 0, 1, 1.0)
 }
 
-/// For `|x|` up to 10.
+/// The cosine, for `|x|` up to 10.
 pub const fn cos(x: f64) -> f64 {
     series(x, 0, 2, -1.0)
 }
 
-/// For `|x|` up to 10.
+/// The sine, for `|x|` up to 10.
 pub const fn sin(x: f64) -> f64 {
     series(x, 1, 2, -1.0)
 }
 
+/// `x` to a whole power.
 pub const fn power(x: f64, exponent: u32) -> f64 {
     if exponent == 0 { 1.0 } else { x * power(x, exponent - 1) }
 }
 
-/// For `x` from 0 to 1, by bisection.
+/// The root of this degree, for `x` from 0 to 1, by bisection.
 pub const fn root(x: f64, degree: u32) -> f64 {
-    let (mut low, mut step) = (0.0, 0.5);
+    let mut low = 0.0;
+    let mut step = 0.5;
     while step > 1e-10 {
         if power(low + step, degree) <= x {
             low += step;

@@ -1,5 +1,5 @@
-//! The largest model and camera that the runtime accepts. The integer stages' bit budgets rest on
-//! these numbers.
+//! The largest model and camera that the library accepts. The integer stages rely on these limits
+//! to rule out overflow.
 
 /// Shortest side of a model's frame, in pixels.
 pub const MIN_SIDE: u16 = 8;
@@ -23,7 +23,7 @@ pub const MAX_LABEL_BYTES: usize = 255;
 pub const MAX_REFERENCES: usize = u16::MAX as usize;
 /// Most coordinates of a signature.
 pub const MAX_DIRECTIONS: usize = 32;
-/// Most functions that mark frames as never known.
+/// Most exclusions: linear functions that mark frames, such as pure noise, as never known.
 pub const MAX_EXCLUSIONS: usize = 8;
 /// Most classes that can be enrolled.
 pub const MAX_ENROLLED_CLASSES: usize = 256;

@@ -1,7 +1,8 @@
 //! Cutting the caller's workspace into typed buffers.
 //!
-//! A stage lists its buffers as [`Buffer`]s, which give both its size and its slices, so the two
-//! cannot disagree. Memory is handed down as 64-bit words, which are aligned for every buffer.
+//! A stage lists the memory it needs as [`Buffer`]s. The same list gives both the size of that
+//! memory and the slices of it, so the two cannot disagree. Memory is handed down as 64-bit words,
+//! which are aligned for every buffer.
 
 use core::marker::PhantomData;
 
@@ -11,7 +12,8 @@ use crate::base::slices::Slice;
 
 const WORD: usize = size_of::<u64>();
 
-/// Room for a number of `T`s.
+/// The size and type of a buffer. It holds no memory itself, and is taken from the workspace at
+/// each use.
 #[derive(Clone, Copy, Debug)]
 pub struct Buffer<T> {
     len: usize,
@@ -23,11 +25,12 @@ impl<T: Pod> Buffer<T> {
         Self { len, element: PhantomData }
     }
 
+    /// The 64-bit words that this buffer takes.
     pub const fn words(self) -> usize {
         (self.len * size_of::<T>()).div_ceil(WORD)
     }
 
-    /// This buffer, where `memory` starts with it.
+    /// This buffer's values, which `memory` starts with.
     pub fn view(self, memory: &[u64]) -> &[T] {
         bytemuck::pod_align_to(memory).1.cut(self.len).0
     }
@@ -42,7 +45,7 @@ impl<T: Pod> Buffer<T> {
     }
 }
 
-/// Bytes that hold `words` words wherever they start.
+/// The number of bytes that hold `words` aligned words, whatever their address.
 pub const fn bytes_for(words: usize) -> usize {
     words * WORD + (WORD - 1)
 }
@@ -75,4 +78,29 @@ pub fn assert_room<T>(name: &str, slice: &[T], needed: usize) {
 /// `usize::max`, for `const fn`s.
 pub const fn larger(a: usize, b: usize) -> usize {
     if a > b { a } else { b }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn buffers_are_taken_in_order_and_start_on_a_word() {
+        let mut words = [0; 3];
+        let mut memory = &mut words[..];
+        Buffer::<u8>::new(9).take(&mut memory).fill(0x11);
+        Buffer::<u16>::new(2).take(&mut memory).fill(0x2222);
+        assert!(memory.is_empty());
+        assert_eq!(words, [0x1111_1111_1111_1111, 0x11, 0x2222_2222]);
+    }
+
+    #[test]
+    fn the_same_size_is_enough_or_too_small_at_every_address() {
+        let mut bytes = [0; 64];
+        for start in 0..WORD {
+            assert!(align(&mut bytes[start..][..bytes_for(3)], 3).unwrap().len() >= 3);
+            let short = align(&mut bytes[start..][..bytes_for(3) - 1], 3);
+            assert_eq!(short, Err(Shortage { needed: 31, given: 30 }));
+        }
+    }
 }

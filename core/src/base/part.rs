@@ -2,7 +2,12 @@
 
 macro_rules! parts {
     ($($(#[$doc:meta])* $part:ident = $feature:tt,)*) => {
-        /// An optional part. A model or camera that needs one that was left out is refused by name.
+        /// An optional part of the library. If a model or a camera needs a part that was left out,
+        /// the error names that part's Cargo feature.
+        ///
+        /// ```
+        /// assert_eq!(covarium_core::Part::LogCholesky.feature(), "log-cholesky");
+        /// ```
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
         #[cfg_attr(feature = "defmt", derive(defmt::Format))]
         pub enum Part {
@@ -13,7 +18,7 @@ macro_rules! parts {
             /// Every part.
             pub const ALL: &[Self] = &[$(Self::$part),*];
 
-            /// The name of its Cargo feature.
+            /// The name of the part's Cargo feature.
             pub const fn feature(self) -> &'static str {
                 match self {
                     $(Self::$part => $feature,)*
@@ -69,7 +74,8 @@ parts! {
 }
 
 impl Part {
-    /// Code behind a false result is dead, and the linker drops it.
+    /// Whether this build has the part. The result is a constant, so the compiler drops code that
+    /// only a missing part needs.
     #[inline(always)]
     pub(crate) const fn is_built(self) -> bool {
         BUILT.contains(self)
@@ -88,6 +94,14 @@ impl Part {
 }
 
 /// A set of [`Part`]s.
+///
+/// ```
+/// use covarium_core::{Camera, Part, PixelFormat};
+///
+/// let parts = Camera::new(PixelFormat::Rgb565Be, 320, 240).parts();
+/// assert!(parts.contains(Part::Rgb565));
+/// assert!(parts.iter().map(Part::feature).eq(["rgb565"]));
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Parts(u32);
 
@@ -95,36 +109,52 @@ impl Parts {
     /// The empty set.
     pub const NONE: Self = Self(0);
 
-    /// These and one more.
+    /// This set with `part` added.
     pub const fn with(self, part: Part) -> Self {
         self.with_if(true, part)
     }
 
-    /// These, and one more if it is needed.
+    /// This set, with `part` added if it is needed.
     #[inline(always)]
     pub const fn with_if(self, is_needed: bool, part: Part) -> Self {
         Self(self.0 | (is_needed as u32) << part as u32)
     }
 
-    /// These and those.
+    /// The union of two sets of parts.
     pub const fn union(self, other: Self) -> Self {
         Self(self.0 | other.0)
     }
 
-    /// Whether `part` is one of them.
+    /// Whether the set holds `part`.
     #[inline(always)]
     pub const fn contains(self, part: Part) -> bool {
         self.0 & 1 << part as u32 != 0
     }
 
-    /// Each of them.
+    /// The parts in the set.
     pub fn iter(self) -> impl Iterator<Item = Part> {
         Part::ALL.iter().copied().filter(move |&part| self.contains(part))
     }
 
-    /// The first of them that this build lacks.
+    /// The first part in the set that this build lacks.
     pub(crate) const fn left_out(self) -> Option<Part> {
         let first = (self.0 & !BUILT.0).trailing_zeros() as usize;
         if first < Part::ALL.len() { Some(Part::ALL[first]) } else { None }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_set_holds_exactly_the_parts_that_were_added() {
+        for &part in Part::ALL {
+            assert!(Parts::NONE.with(part).iter().eq([part]));
+            assert_eq!(Parts::NONE.with_if(false, part), Parts::NONE);
+            assert_eq!(Parts::NONE.with(part).left_out().is_none(), part.is_built());
+        }
+        let union = Parts::NONE.with(Part::Turned).union(Parts::NONE.with(Part::Colour));
+        assert!(union.iter().eq([Part::Colour, Part::Turned]));
     }
 }

@@ -1,13 +1,13 @@
 //! Slicing that cannot panic.
 //!
-//! Loading a model proves every index on the way of a frame to be in range, but the compiler cannot
-//! see that, and would link in a panic for each. These give nothing, or zero, instead. Builds with
-//! debug assertions, as tests are, still stop at a bad index.
+//! Loading a model proves that every index used on a frame is in range. The compiler cannot see
+//! that, and would link in a panic for each index. These methods give an empty slice or a zero
+//! instead. A build with debug assertions, such as a test, still stops at a bad index.
 
 use core::ops::Range;
 use core::slice::{ChunksExact, ChunksExactMut, SliceIndex};
 
-/// What stands in for something that is always there.
+/// `unwrap` without the panic, for a value that is known to be there.
 #[inline(always)]
 #[track_caller]
 pub fn certain<T: Default>(found: Option<T>) -> T {
@@ -15,6 +15,7 @@ pub fn certain<T: Default>(found: Option<T>) -> T {
     found.unwrap_or_default()
 }
 
+/// Each method does what its comment shows, without the panic.
 pub trait Slice<T> {
     /// `&self[range]`.
     fn part(&self, range: impl SliceIndex<[T], Output = [T]>) -> &[T];
@@ -114,9 +115,33 @@ impl<T> Slice<T> for [T] {
     }
 }
 
-/// A number that is never zero, in a form that shows it.
+/// Returns a number that is known not to be zero, in a form that lets the compiler drop its check
+/// for division by zero.
 #[inline(always)]
 pub const fn divisor(number: usize) -> usize {
     debug_assert!(number > 0, "division by zero");
     if number == 0 { 1 } else { number }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn shift_is_copy_within_however_the_ranges_overlap() {
+        for (from, to) in [(0..4, 2), (2..6, 0), (1..3, 4), (3..3, 1)] {
+            let mut shifted = [1, 2, 3, 4, 5, 6];
+            let mut expected = shifted;
+            shifted.shift(from.clone(), to);
+            expected.copy_within(from, to);
+            assert_eq!(shifted, expected);
+        }
+    }
+
+    #[test]
+    #[cfg(debug_assertions)]
+    #[should_panic = "out of range"]
+    fn a_debug_build_stops_at_a_bad_index() {
+        [1, 2].at(2);
+    }
 }

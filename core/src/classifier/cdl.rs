@@ -13,10 +13,12 @@ use crate::kernels::float::sqrt;
 use crate::spd::{self, Matrix, Tolerance, triangle_len};
 use crate::stored::{Array, ModelError, Piece, require, require_floats};
 
-/// Classes differ by as little as 0.01 in an entry of the logarithm: ten times this costs accuracy.
+/// Classes differ by as little as 0.01 in an entry of the logarithm. A tolerance ten times as loose
+/// as this one loses accuracy.
 const TOLERANCE: Tolerance = Tolerance { ignored: 1e-3, last_sweep: 0.01 };
 
-/// How a matrix becomes a vector. Variants are only ever appended, as their places are stored.
+/// How a matrix becomes a vector, its embedding. Variants are only ever appended, as a model stores
+/// their indices.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub enum Coordinates<'a> {
     /// The matrix logarithm.
@@ -31,12 +33,13 @@ pub enum Coordinates<'a> {
 }
 
 impl Coordinates<'_> {
-    /// Floats of scratch that [`embed`](Self::embed) needs.
+    /// The number of floats of scratch that [`embed`](Self::embed) needs.
     pub const fn scratch_len(order: usize) -> usize {
         spd::scratch_len(order)
     }
 
-    /// Writes the embedding that CDL classifies, before it is recentred. This uses up the matrix.
+    /// Writes the embedding that CDL classifies, before it is recentred. This overwrites the
+    /// matrix.
     ///
     /// # Panics
     ///
@@ -49,8 +52,8 @@ impl Coordinates<'_> {
 
     /// [`embed`](Self::embed), for slices that are known to be long enough.
     fn write_embedding(&self, matrix: &mut Matrix, scratch: &mut [f32], embedding: &mut [i16]) {
-        // A regularised matrix fails only under a senseless model, and the factor is usable even
-        // then.
+        // A regularised matrix fails only if the model's numbers are nonsense, and the factor is
+        // usable even then.
         let _ = spd::cholesky(matrix);
         match self {
             Self::Logarithm if !Part::Logarithm.is_built() => {}
@@ -70,10 +73,10 @@ pub struct Cdl<'a> {
     /// How the matrix becomes an embedding.
     #[serde(borrow)]
     pub coordinates: Coordinates<'a>,
-    /// The origin of `scores` and `directions`.
+    /// The embedding that is subtracted before `scores` and `directions` are applied.
     #[serde(borrow)]
     pub centre: Array<'a, i16>,
-    /// A row a class: its log-probability, up to a constant.
+    /// One row for each class, which gives its log-probability up to a constant.
     #[serde(borrow)]
     pub scores: Table<'a>,
     /// A row for each coordinate of a frame's *signature*: the few directions along which the
@@ -86,23 +89,24 @@ pub struct Cdl<'a> {
     /// Functions that are positive on frames that are never known, such as pure noise.
     #[serde(borrow)]
     pub exclusions: Table<'a>,
-    /// What else bears on novelty.
+    /// The weights of the other signs of novelty.
     pub remoteness: Remoteness,
 }
 
-/// How far a frame is from what was taught.
+/// How to measure a frame's remoteness: how far it is from what the model was taught.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct Remoteness {
-    /// A clear winner is a sign of a known frame: the logarithm of the distance falls by this for
-    /// each unit of the best score's [`margin`].
+    /// Weight of the score [`margin`] in novelty, as a clear winner is a sign of a known frame. The
+    /// logarithm of the distance falls by this for each unit of margin.
     pub margin_weight: f32,
-    /// A greater lead counts for no more, as very strange frames get very large scores.
+    /// The largest margin that counts, as very strange frames get very large scores.
     pub max_margin: f32,
-    /// A frame may be strange in directions that the signature leaves out, so it is at least this
-    /// many times as remote as its embedding is long.
+    /// Weight of the embedding's length. A frame may be strange in directions that the signature
+    /// leaves out, so its remoteness is at least this times that length.
     pub length_weight: f32,
-    /// For a model of one class, whose directions are orthogonal and span the ways in which that
-    /// class varies: their length. The distance from that span then counts too. Otherwise 0.
+    /// In a model of one class, the directions are an orthogonal basis of the subspace in which
+    /// that class varies, and this is the length of each. In any other model it is 0. Ask
+    /// [`has_subspace`](Self::has_subspace) to tell the two apart.
     pub subspace_scale: f32,
 }
 
@@ -113,7 +117,8 @@ impl Remoteness {
         self.subspace_scale != 0.0
     }
 
-    /// Adds the distance from the span, if it counts, to that from the nearest prototype.
+    /// Combines the `distance` from the nearest prototype with the distance from the subspace, if
+    /// there is one.
     pub fn with_subspace(
         &self,
         distance: f32,
@@ -127,16 +132,18 @@ impl Remoteness {
         sqrt(distance * distance + (embedding_length * embedding_length - along * along).max(0.0))
     }
 
-    /// From the distance to the nearest prototype, the scores' lead and the embedding's length.
-    pub fn of(&self, distance: f32, lead: f32, length: f32) -> f32 {
-        let discount = libm::expf(-self.margin_weight * lead.min(self.max_margin));
+    /// A frame's remoteness, from its distance to the nearest prototype, the margin of its scores
+    /// and the length of its embedding.
+    pub fn of(&self, distance: f32, margin: f32, length: f32) -> f32 {
+        let discount = libm::expf(-self.margin_weight * margin.min(self.max_margin));
         (discount * distance).max(self.length_weight * length)
     }
 }
 
 impl Cdl<'_> {
     pub(super) fn check(&self, order: usize, classes: usize) -> Result<(), ModelError> {
-        let (len, directions) = (triangle_len(order), self.directions.rows());
+        let len = triangle_len(order);
+        let directions = self.directions.rows();
         if let Coordinates::LogCholesky { whitener } = self.coordinates {
             require_floats(whitener, len, Piece::Classifier)?;
         }
@@ -183,7 +190,8 @@ impl Cdl<'_> {
         scores: &mut [f32],
     ) -> Verdict {
         let (scratch, embedding) = Self::layout(matrix.order());
-        let (scratch, embedding) = (scratch.take(&mut memory), embedding.take(&mut memory));
+        let scratch = scratch.take(&mut memory);
+        let embedding = embedding.take(&mut memory);
         let (embedding, signature) = embedding.cut_mut(triangle_len(matrix.order()));
 
         self.coordinates.write_embedding(matrix, scratch, embedding);
@@ -194,12 +202,13 @@ impl Cdl<'_> {
             .for_each(|(score, value)| *score = value);
         let signature = self.directions.write_signature(embedding, signature);
         let distance = self.prototypes.distances(signature).fold(f32::MAX, f32::min);
-        let (length, excess) =
-            (embedding::length(embedding), self.exclusions.evaluate(embedding).fold(0.0, f32::max));
-        let whole = self.remoteness.with_subspace(distance, length, embedding::length(signature));
+        let length = embedding::length(embedding);
+        let excess = self.exclusions.evaluate(embedding).fold(0.0, f32::max);
+        let with_subspace =
+            self.remoteness.with_subspace(distance, length, embedding::length(signature));
         Verdict {
             class: None,
-            distance: self.remoteness.of(whole, margin(scores), length),
+            distance: self.remoteness.of(with_subspace, margin(scores), length),
             excess,
             signature: Part::Enrolment
                 .is_built()

@@ -10,11 +10,12 @@ use crate::kernels::{self, MAX_DOT_LEN, MAX_VALUE};
 use crate::spd::{Matrix, Spectrum, Tolerance};
 use crate::stored::{Array, are_moderate};
 
-/// Steps of an embedding in a distance of 1.
+/// An embedding's integer steps in a distance of 1.
 pub const EMBEDDING_UNIT: f32 = 512.0;
 
-/// Writes the upper triangle of `log(R^T R)`, using up `R`. Entries off the diagonal are weighted
-/// by the square root of two, so that distances between embeddings are log-Euclidean distances.
+/// Writes the upper triangle of `log(R^T R)`, and overwrites `R`. Entries off the diagonal are
+/// weighted by the square root of two, so that distances between embeddings are log-Euclidean
+/// distances.
 pub(super) fn embed(
     factor: &mut Matrix,
     tolerance: Tolerance,
@@ -50,7 +51,8 @@ pub(super) fn embed_factor(factor: &Matrix, scratch: &mut [f32], embedding: &mut
     }
 }
 
-/// Whatever a senseless model makes of a frame, even NaN, becomes an ordinary number here.
+/// Rounds a value to an embedding's steps. Any value, even a NaN from a model of nonsense, becomes
+/// an ordinary number here.
 #[cfg_attr(small, inline(never))]
 #[cfg_attr(not(small), inline(always))]
 fn to_steps(value: f32) -> i16 {
@@ -67,17 +69,17 @@ pub fn recentre(embedding: &mut [i16], centre: impl IntoIterator<Item = i16>) {
 /// Linear functions of an embedding: row `r` gives `offsets[r] + scales[r] * (bytes[r] .
 /// embedding)`.
 ///
-/// A table of points holds `|point|^2 - 2 point . embedding`, which is the squared distance less
-/// the embedding's squared length.
+/// A table can also hold points. A row then gives `|point|^2 - 2 point . embedding`, which is the
+/// squared distance from that point minus the embedding's squared length.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Table<'a> {
     /// The rows, one after another.
     #[serde(borrow)]
     pub bytes: Array<'a, i8>,
-    /// One a row.
+    /// Each row's scale.
     #[serde(borrow)]
     pub scales: Array<'a, f32>,
-    /// One a row.
+    /// Each row's offset.
     #[serde(borrow)]
     pub offsets: Array<'a, f32>,
 }
@@ -106,9 +108,11 @@ impl Table<'_> {
             bytemuck::must_cast_slice(self.bytes.row(row, embedding.len()).bytes());
         let mut sum = 0.0;
         while !embedding.is_empty() {
-            let (values, weights);
             let len = embedding.len().min(MAX_DOT_LEN);
-            ((values, embedding), (weights, bytes)) = (embedding.cut(len), bytes.cut(len));
+            let (values, later_values) = embedding.cut(len);
+            let (weights, later_weights) = bytes.cut(len);
+            embedding = later_values;
+            bytes = later_weights;
             sum += kernels::dot_bytes(values, weights) as f32;
         }
         self.offsets.at(row) + self.scales.at(row) * sum

@@ -1,9 +1,10 @@
 //! Exact nearest neighbour under the affine-invariant Riemannian metric (AIRM).
 //!
-//! An AIRM distance costs an eigendecomposition, a log-Euclidean one a dot product. The second
-//! never exceeds the first, and is close to it near the identity, to which whitening by the
-//! gallery's mean moves everything without changing any AIRM distance. So entries are visited in
-//! order of that bound, until it passes the best distance found: usually after one or two.
+//! An AIRM distance costs an eigendecomposition, a log-Euclidean one a dot product. The
+//! log-Euclidean distance is a lower bound of the AIRM distance, and a close one near the identity.
+//! Whitening by the gallery's mean moves all matrices there, and changes no AIRM distance. So the
+//! search visits entries in order of their bounds, and stops when a bound exceeds the best distance
+//! found: usually after one or two entries.
 
 use serde::{Deserialize, Serialize};
 
@@ -14,8 +15,10 @@ use crate::base::slices::Slice;
 use crate::spd::{self, Matrix, Spectrum, Tolerance, triangle_len};
 use crate::stored::{Array, ModelError, Piece, require, require_floats, require_positive};
 
+/// How exactly the logarithm of a query is computed, for the lower bounds.
 const BOUND_TOLERANCE: Tolerance = Tolerance { ignored: 1e-3, last_sweep: 0.01 };
-/// Eigenvalues are off by only the square of the rows' cosines.
+/// How exactly an AIRM distance is computed. This can be loose, as eigenvalues are off by only the
+/// square of the rows' cosines.
 const DISTANCE_TOLERANCE: Tolerance = Tolerance { ignored: 2e-3, last_sweep: 0.03 };
 /// The error allowed for in each entry of the query's logarithm, from Jacobi and from rounding.
 const ENTRY_ERROR: f32 = BOUND_TOLERANCE.ignored + 0.5 / EMBEDDING_UNIT;
@@ -29,7 +32,7 @@ pub struct Gallery<'a> {
     /// For each entry, the upper triangle of a multiple of the inverse of `G`'s Cholesky factor.
     #[serde(borrow)]
     pub factors: Array<'a, i16>,
-    /// For each entry, what 1 in its factor stands for.
+    /// For each entry, the real value of an integer 1 in its factor.
     #[serde(borrow)]
     pub factor_units: Array<'a, f32>,
     /// For each entry, `log G` as a point.
@@ -43,25 +46,25 @@ pub struct Gallery<'a> {
     pub classes: Array<'a, u8>,
     /// A class's log-probability falls by this for each unit of distance to its nearest entry.
     pub inverse_temperature: f32,
-    /// What searching for held-out training frames took. Only estimates of cost use it.
+    /// The work that searches took on held-out training frames. Only estimates of cost use it.
     pub effort: Effort,
 }
 
-/// The AIRM distances that searches take.
+/// How many AIRM distances a search computes.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct Effort {
-    /// On average.
+    /// The mean number.
     pub mean: f32,
-    /// At most.
+    /// The largest number.
     pub most: u16,
 }
 
 /// An entry of a gallery, found for a query.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Neighbour {
-    /// Its place in the gallery.
+    /// The entry's index in the gallery.
     pub entry: usize,
-    /// Its AIRM distance.
+    /// The entry's AIRM distance from the query.
     pub distance: f32,
     /// The number of AIRM distances that the search took.
     pub visited: usize,
@@ -74,7 +77,8 @@ impl<'a> Gallery<'a> {
     }
 
     pub(super) fn check(&self, order: usize, classes: usize) -> Result<(), ModelError> {
-        let (entries, len) = (self.entries(), triangle_len(order));
+        let entries = self.entries();
+        let len = triangle_len(order);
         require_floats(self.whitener, len, Piece::Classifier)?;
         require(self.factors.len() == entries * len, Piece::Classifier)?;
         require(self.classes.iter().all(|class| usize::from(class) < classes), Piece::Classifier)?;
@@ -123,11 +127,11 @@ impl<'a> Gallery<'a> {
         let (floats, embedding) = Self::layout(order, self.entries());
         let (spare, floats) = floats.take(&mut memory).cut_mut(order * order);
         let (scratch, bounds) = floats.cut_mut(spd::scratch_len(order));
-        let (mut spare, embedding) =
-            (Matrix::with_order(spare, order), embedding.take(&mut memory));
+        let mut spare = Matrix::with_order(spare, order);
+        let embedding = embedding.take(&mut memory);
 
-        // A regularised matrix fails only under a senseless model, and the factor is usable even
-        // then.
+        // A regularised matrix fails only if the model's numbers are nonsense, and the factor is
+        // usable even then.
         let _ = spd::cholesky(matrix);
         matrix.postmultiply_upper(self.whitener, scratch);
         spare.values_mut().copy_in(matrix.values());
@@ -169,7 +173,8 @@ pub struct Query<'q, 'm> {
     factor: &'q Matrix<'m>,
     spare: Matrix<'q>,
     scratch: &'q mut [f32],
-    /// No entry is nearer than its bound. Those that are out of the search have an infinite one.
+    /// A lower bound of each entry's distance. It is infinite for an entry that has been visited or
+    /// excluded.
     bounds: &'q mut [f32],
 }
 
@@ -179,8 +184,8 @@ impl Query<'_, '_> {
         self.bounds.put(entry, f32::INFINITY);
     }
 
-    /// Each class's log-probability, up to a constant. It comes from the bounds, which cost nothing
-    /// more and are close enough for a confidence.
+    /// Writes each class's log-probability, up to a constant. These come from the lower bounds,
+    /// which cost nothing more and are close enough for a confidence.
     ///
     /// # Panics
     ///
@@ -227,7 +232,7 @@ impl Query<'_, '_> {
             let distance = self.distance(entry);
             best.visited += 1;
             if (distance, entry) < (best.distance, best.entry) {
-                (best.distance, best.entry) = (distance, entry);
+                best = Neighbour { entry, distance, ..best };
             }
         }
     }

@@ -1,4 +1,10 @@
-//! Stage 6: from the matrix to a label, a confidence and a novelty score.
+//! Stage 5: from the descriptor's matrix to a score for each class, and a verdict on how strange
+//! the frame is.
+//!
+//! There are two classifiers, `cdl` and `gallery`, and both turn the matrix into an `embedding`.
+//! The other modules serve any classifier: `scores` makes probabilities, `ranking` keeps the
+//! likeliest classes, `verdict` measures novelty, and `pooling` joins the cells of a grid. A
+//! `signature` is what enrolling keeps of a frame.
 
 mod cdl;
 mod embedding;
@@ -33,11 +39,11 @@ use crate::base::part::Part;
 use crate::spd::Matrix;
 use crate::stored::{ModelError, if_built};
 
-/// A classifier. Variants are only ever appended, as their places are stored.
+/// A trained classifier. Variants are only ever appended, as a model stores their indices.
 #[doc(hidden)]
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub enum Classifier<'a> {
-    /// One weight matrix on the logarithm.
+    /// A linear classifier on the matrix's logarithm, or on coordinates like it.
     Cdl(#[serde(borrow)] Cdl<'a>),
     /// The class of the nearest stored matrix.
     AirmNearest(
@@ -46,10 +52,11 @@ pub enum Classifier<'a> {
     ),
 }
 
-/// The variants of [`Classifier`], without their contents.
+/// The kinds of classifier: covariance discriminative learning (CDL), or the nearest neighbour
+/// under the affine-invariant Riemannian metric (AIRM).
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
-#[allow(missing_docs, reason = "see Classifier")]
+#[allow(missing_docs, reason = "the comment above names both")]
 pub enum ClassifierKind {
     Cdl = 0,
     AirmNearest = 1,

@@ -9,14 +9,14 @@ use crate::stored::{ModelError, Piece, require_positive};
 /// How the cells of a grid make a frame's answer.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Pooling {
-    /// The frame's scores are this many times the mean of the cells'.
+    /// The frame's scores are this factor times the mean of the cells' scores.
     pub inverse_temperature: f32,
-    /// Its remoteness is this many times the greatest of theirs.
+    /// The frame's remoteness is this factor times the greatest remoteness of a cell.
     pub remoteness: f32,
 }
 
 impl Pooling {
-    /// For a model without a grid.
+    /// The pooling that a model without a grid stores.
     pub const NONE: Self = Self { inverse_temperature: 1.0, remoteness: 1.0 };
 
     pub(crate) fn check(&self) -> Result<(), ModelError> {

@@ -60,3 +60,37 @@ impl<'s> Softmax<'s> {
         move |class| odds(class) / total
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_first_of_equal_scores_is_best_and_has_no_margin() {
+        assert_eq!(best_of(&[1.0, 3.0, 3.0]), 1);
+        assert_eq!(margin(&[1.0, 3.0, 3.0]), 0.0);
+        assert_eq!(margin(&[2.5, -1.0, 4.0]), 1.5);
+        assert_eq!(margin(&[4.0]), 0.0);
+    }
+
+    #[test]
+    fn softmax_agrees_with_its_definition_even_where_that_overflows_f32() {
+        let scores = [200.0, 202.5, 199.0];
+        let powers = scores.map(|score| libm::exp(f64::from(score)));
+        let softmax = Softmax::new(&scores);
+        let mut written = [0.0; 3];
+        softmax.write(&mut written);
+        for class in 0..scores.len() {
+            let expected = (powers[class] / powers.iter().sum::<f64>()) as f32;
+            assert!((written[class] - expected).abs() < 1e-6);
+            assert!((softmax.confidences(None)(class) - expected).abs() < 1e-6);
+        }
+    }
+
+    #[test]
+    fn a_named_winner_is_strictly_the_likeliest() {
+        let softmax = Softmax::new(&[1.0, 0.99]);
+        let confidence_of = softmax.confidences(Some(1));
+        assert!(confidence_of(1) > confidence_of(0));
+    }
+}

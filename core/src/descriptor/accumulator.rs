@@ -20,7 +20,7 @@ pub enum ObservationError {
     Workspace(#[from] SetupError),
     #[error("an observation has {actual} values where {expected} were expected")]
     Length { expected: usize, actual: usize },
-    #[error("there is room for {capacity} observations only")]
+    #[error("the accumulator has room for only {capacity} observations")]
     Full { capacity: usize },
     #[error("there are no observations yet")]
     Empty,
@@ -30,7 +30,26 @@ pub enum ObservationError {
 
 /// Turns observations, such as the axes of an accelerometer, into a descriptor, as they arrive.
 ///
-/// `examples/vibration.rs` shows it at work.
+/// `examples/vibration.rs` goes on to compare such descriptors.
+///
+/// ```
+/// use covarium_core::descriptor::{Accumulator, Descriptor};
+/// use covarium_core::map::fourier::Frequencies;
+/// use covarium_core::spd::Matrix;
+/// # use rand::SeedableRng;
+/// # let mut rng = rand_chacha::ChaCha8Rng::seed_from_u64(0);
+///
+/// let frequencies = Frequencies::<3, 7>::draw(&mut rng, &[400.0; 3]);
+/// let descriptor = Descriptor { map: frequencies.map(), keeps_mean: true, regulariser: 1e-4 };
+/// let mut workspace = [0; 2048];
+/// let mut accumulator = Accumulator::new(descriptor, 100, &mut workspace)?;
+/// for axes in [[12, -3, 980], [40, 7, 1003], [-25, 1, 991]] {
+///     accumulator.push(&axes)?;
+/// }
+/// let mut matrix = [0.0; 8 * 8];
+/// accumulator.finish(Matrix::new(&mut matrix))?;
+/// # Ok::<(), covarium_core::descriptor::ObservationError>(())
+/// ```
 #[derive(Debug)]
 pub struct Accumulator<'a> {
     descriptor: Descriptor<'a>,
@@ -44,7 +63,7 @@ pub struct Accumulator<'a> {
 }
 
 impl<'a> Accumulator<'a> {
-    /// Bytes of workspace for up to `capacity` observations a descriptor.
+    /// The bytes of workspace for up to `capacity` observations in each descriptor.
     pub const fn workspace_size(shape: &DescriptorShape, capacity: usize) -> usize {
         memory::bytes_for(Self::words(shape, capacity))
     }
@@ -100,8 +119,8 @@ impl<'a> Accumulator<'a> {
         Ok(())
     }
 
-    /// Adds the first `count` observations of a block, as an
-    /// [`Extractor`](crate::features::Extractor) makes them.
+    /// Adds the first `count` observations of a block that a feature extractor made.
+    #[doc(hidden)]
     pub fn push_block(&mut self, block: &[PairLane], count: usize) -> Result<(), ObservationError> {
         if block.len() != self.pending.len() {
             return Err(ObservationError::Length {
@@ -109,8 +128,11 @@ impl<'a> Accumulator<'a> {
                 actual: 2 * block.len(),
             });
         }
-        let (index, start) = (self.count / BLOCK, self.count % BLOCK);
-        let count = count.min(BLOCK);
+        let index = self.count / BLOCK;
+        let start = self.count % BLOCK;
+        if count > BLOCK {
+            return Err(ObservationError::Full { capacity: BLOCK });
+        }
         self.reserve(count)?;
         if start == 0 && count == BLOCK {
             self.stream.add(&self.descriptor.map, self.sums, self.scratch, block, index, BLOCK);

@@ -1,6 +1,9 @@
-//! Stage 4: the moments of the mapped observations, as one symmetric positive definite matrix.
+//! Stage 4: sums the moments of the mapped observations, and makes of them one symmetric positive
+//! definite matrix, the descriptor.
 //!
 //! This stage knows nothing of images. An [`Accumulator`] takes any stream of integer vectors.
+//! Inside it, and inside a pipeline, `stream` maps each block of vectors and `moments` keeps the
+//! sums.
 
 mod accumulator;
 mod moments;
@@ -28,19 +31,20 @@ pub struct Descriptor<'a> {
     /// the mean of `z` too. If not, it is the covariance of `z`, divided by the number of
     /// observations.
     pub keeps_mean: bool,
-    /// Added to the diagonal. It is absolute, as a flat frame has no variance to take a share of. A
-    /// millionth of the trace is added too, which keeps the condition number within `f32`'s reach.
+    /// The amount that is added to the diagonal. It is absolute and not a share of the variance, as
+    /// a flat frame has none. A millionth of the trace is added too, which keeps the condition
+    /// number within `f32`'s reach.
     pub regulariser: f32,
 }
 
 impl Descriptor<'_> {
-    /// The dimensions.
+    /// The descriptor's dimensions.
     pub fn shape(&self) -> DescriptorShape {
         let [inputs, lanes, dim] = self.map.sizes();
         DescriptorShape { map: self.map.kind(), inputs, lanes, dim, keeps_mean: self.keeps_mean }
     }
 
-    /// Checks all but the [shape](DescriptorShape::is_valid).
+    /// Checks the descriptor's numbers. [`DescriptorShape::is_valid`] checks its dimensions.
     pub(crate) fn check(&self) -> Result<(), ModelError> {
         require_positive(self.regulariser, Piece::Regulariser)?;
         self.map.check()
@@ -69,7 +73,7 @@ impl DescriptorShape {
         self.dim + self.keeps_mean as usize
     }
 
-    /// The optional parts of the library that it needs for this many observations.
+    /// The optional parts of the library that the descriptor needs for this many observations.
     pub const fn parts(&self, observations: usize) -> Parts {
         let is_long =
             observations > const { BLOCK * blocks_per_spill(MapKind::Fourier.amplitude()) };

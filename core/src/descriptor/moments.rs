@@ -1,7 +1,8 @@
 //! Exact streaming sums of z and z z^T.
 //!
-//! A lane of ones follows z, so one kernel sums both. The kernel's sums have 32 bits; a stream that
-//! could overflow them gets 64-bit totals too, into which they are emptied in time.
+//! A lane of ones follows z, so one compute kernel sums both. That kernel's sums have 32 bits. A
+//! stream that could overflow them gets 64-bit totals too, and spills the sums into the totals
+//! before they overflow.
 
 use crate::base::memory::Buffer;
 use crate::base::part::Part;
@@ -11,11 +12,12 @@ use crate::kernels::{self, BLOCK, Lane, Tile, tile_count};
 /// Whether this build has any map whose sums may need the totals.
 const SPILLS: bool = Part::any_is_built(&[Part::Wide, Part::Plain, Part::Nystrom]);
 
-/// The blocks of values up to `amplitude` whose products 32 bits can sum.
+/// How many blocks can be summed in 32 bits, if no value is larger than `amplitude`.
 pub const fn blocks_per_spill(amplitude: i16) -> usize {
     i32::MAX as usize / divisor(BLOCK * (amplitude as usize).pow(2))
 }
 
+/// The layout of the sums for one descriptor. The sums themselves lie in the caller's memory.
 #[derive(Clone, Copy, Debug)]
 pub struct Moments {
     dim: usize,
@@ -25,9 +27,10 @@ pub struct Moments {
 }
 
 impl Moments {
-    /// For up to `samples` vectors of `dim` values, none larger than `amplitude`.
+    /// The sums for up to `samples` vectors of `dim` values, none larger than `amplitude`.
     pub const fn new(dim: usize, amplitude: i16, samples: usize) -> Self {
-        let (tiles, blocks_per_spill) = (tile_count(dim + 1), blocks_per_spill(amplitude));
+        let tiles = tile_count(dim + 1);
+        let blocks_per_spill = blocks_per_spill(amplitude);
         let spills = SPILLS && samples > blocks_per_spill * BLOCK;
         let totals = if spills { tiles * size_of::<Tile>() / size_of::<i32>() } else { 0 };
         Self { dim, blocks_per_spill, tiles: Buffer::new(tiles), totals: Buffer::new(totals) }
@@ -42,10 +45,11 @@ impl Moments {
         self.tiles.words() + self.totals.words()
     }
 
-    /// Adds the first `count` samples of `lanes`, whose first `dim` lanes are set. `block` counts
-    /// the earlier calls: 0 starts the sums afresh.
+    /// Adds the first `count` samples of `lanes`, of which the caller has filled the first `dim`.
+    /// `block` is the number of blocks that were added before, and 0 starts the sums afresh.
     pub fn add(&self, mut memory: &mut [u64], lanes: &mut [Lane], block: usize, count: usize) {
-        let (mut tiles, totals) = (self.tiles.take(&mut memory), self.totals.take(&mut memory));
+        let mut tiles = self.tiles.take(&mut memory);
+        let totals = self.totals.take(&mut memory);
         if block == 0 {
             bytemuck::fill_zeroes(tiles);
             if SPILLS {
@@ -75,18 +79,21 @@ impl Moments {
     }
 }
 
-/// A sum as a float. Converting 64 bits is software even where there is an FPU.
+/// A sum as a float. Converting 64 bits is done in software even with an FPU, so a build whose sums
+/// fit in 32 bits avoids it.
 #[inline(always)]
 pub fn to_float(sum: i64) -> f32 {
     if SPILLS { sum as f32 } else { sum as i32 as f32 }
 }
 
+/// The finished sums, to be read.
 pub struct Sums<'w> {
     dim: usize,
     tiles: &'w [i32],
     totals: &'w [i64],
 }
 
+/// The index of a sum among the tiles, which each hold two rows by four columns.
 #[inline(always)]
 const fn place(row: usize, column: usize) -> usize {
     (tile_count(row / 2 * 2) + column / 4) * 8 + row % 2 * 4 + column % 4
@@ -121,6 +128,7 @@ impl Sums<'_> {
         self.product(self.dim, index)
     }
 
+    /// The number of vectors that were added.
     pub fn count(&self) -> i64 {
         self.value(self.dim)
     }

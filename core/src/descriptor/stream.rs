@@ -1,4 +1,4 @@
-//! Blocks of observations in, a matrix out.
+//! From blocks of observations to the descriptor's matrix.
 
 use super::moments::{Moments, Sums, to_float};
 use super::{Descriptor, DescriptorShape};
@@ -10,16 +10,21 @@ use crate::kernels::{self, Lane, PairLane};
 use crate::map::{Map, MapKind, Mapper, Nystrom};
 use crate::spd::Matrix;
 
+/// The share of the trace that is added to the diagonal, to bound the condition number.
 const TRACE_SHARE: f32 = 1e-6;
 
-/// It has two memories: the sums, which last from the first block to [`finish`](Self::finish), and
-/// a scratch that is laid out one way while streaming and another to finish.
+/// Maps blocks of observations and sums their moments.
+///
+/// The caller gives it two pieces of memory. The sums last from the first block to
+/// [`finish`](Self::finish). The scratch is laid out one way while blocks arrive, and another way
+/// to finish.
 #[derive(Clone, Copy, Debug)]
 pub struct Stream {
     moments: Moments,
     mapper: Mapper,
     lanes: Buffer<Lane>,
-    /// The lanes' mean and covariance, and a vector, where a basis has yet to be applied.
+    /// For a Nyström map: the lanes' mean and covariance before the basis is applied, and one row
+    /// of that basis.
     unprojected: Buffer<f32>,
     /// Whether the scratch holds the map's tables.
     is_arranged: bool,
@@ -44,23 +49,28 @@ impl Stream {
         }
     }
 
+    /// The memory for the sums.
     pub const fn sum_words(&self) -> usize {
         self.moments.words()
     }
 
+    /// The scratch that [`add`](Self::add) needs.
     pub const fn streaming_words(&self) -> usize {
         self.lanes.words() + self.mapper.words()
     }
 
+    /// The scratch that [`finish`](Self::finish) needs.
     pub const fn finishing_words(&self) -> usize {
         self.unprojected.words()
     }
 
+    /// Notes that the scratch may have been overwritten.
     pub fn restart(&mut self) {
         self.is_arranged = false;
     }
 
-    /// Adds the first `count` observations of the block that has this `index` among its sums'.
+    /// Adds the first `count` observations of a block. `index` is the number of blocks that `sums`
+    /// already holds.
     pub fn add(
         &mut self,
         map: &Map,
@@ -76,7 +86,7 @@ impl Stream {
         self.moments.add(sums, lanes, index, count);
     }
 
-    /// Needs at least one observation.
+    /// Writes the descriptor's matrix. The sums must hold at least one observation.
     pub fn finish(
         &mut self,
         descriptor: &Descriptor,
@@ -94,13 +104,13 @@ impl Stream {
             let landmarks = map.projection.biases.len();
             let (square, direction) =
                 self.unprojected.take(&mut scratch).cut_mut((landmarks + 1).pow(2));
-            let mut of_lanes = Matrix::with_order(square, landmarks + 1);
-            mean_and_covariance(&sums, unit, 1, &mut of_lanes);
-            // The sums are used up, so their memory is free.
+            let mut lane_moments = Matrix::with_order(square, landmarks + 1);
+            mean_and_covariance(&sums, unit, 1, &mut lane_moments);
+            // The sums have been read, so their memory is free.
             let products = bytemuck::must_cast_slice_mut(sum_memory.part_mut(..self.sum_words()));
             kernels::vectorised(
                 #[inline(always)]
-                || change_basis(map, &of_lanes, direction, products, first, matrix),
+                || change_basis(map, &lane_moments, direction, products, first, matrix),
             );
             if descriptor.keeps_mean {
                 restore_mean(matrix);
@@ -117,7 +127,8 @@ impl Stream {
 /// Writes the mean of `y y^T`, where `y` is `z` after a leading 1.
 #[inline(never)]
 fn second_moments(sums: &Sums, unit: f32, matrix: &mut Matrix) {
-    let (dim, scale) = (matrix.order() - 1, unit / to_float(sums.count()));
+    let dim = matrix.order() - 1;
+    let scale = unit / to_float(sums.count());
     for row in 0..dim {
         sums.products(row, unit * scale, matrix.row_mut(1 + row).part_mut(1..=1 + row));
         matrix.row_mut(1 + row).put(0, scale * to_float(sums.value(row)));
@@ -146,21 +157,22 @@ fn mean_and_covariance(sums: &Sums, unit: f32, first: usize, matrix: &mut Matrix
     }
 }
 
-/// The same for `z = B k`, from the mean and covariance of `k`.
+/// Writes the mean and covariance of `z = B k`, from those of `k` in `lane_moments`.
 ///
-/// A row of `B` is read from the model a byte at a time, into `direction`. To do that seldom, rows
-/// are taken in batches: as many as `products` can hold the products of with `of_lanes`.
+/// A row of `B` must be read from the model a byte at a time, into `direction`. To do that seldom,
+/// rows are taken in batches. A batch has as many rows as `products` has room for, each multiplied
+/// by `lane_moments`.
 #[cfg_attr(target_os = "none", inline(never))]
 #[cfg_attr(not(target_os = "none"), inline(always))]
 fn change_basis(
     map: &Nystrom,
-    of_lanes: &Matrix,
+    lane_moments: &Matrix,
     direction: &mut [f32],
     products: &mut [f32],
     first: usize,
     matrix: &mut Matrix,
 ) {
-    let order = of_lanes.order();
+    let order = lane_moments.order();
     let dim = matrix.order() - first;
     let direction = direction.part_mut(..order - 1);
     let batch_len = divisor(products.len() / divisor(order));
@@ -172,7 +184,7 @@ fn change_basis(
             direction.iter_mut().zip(stored.iter()).for_each(|(entry, value)| *entry = value);
             for (row, product) in batch.clone().zip(products.pieces_mut(order)) {
                 if row == column {
-                    for (entry, moments) in product.iter_mut().zip(of_lanes.rows()) {
+                    for (entry, moments) in product.iter_mut().zip(lane_moments.rows()) {
                         *entry = dot(moments.part(1..), direction);
                     }
                     if first == 1 {

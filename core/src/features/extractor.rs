@@ -16,19 +16,20 @@ pub struct Block<'a> {
     pub pairs: &'a [PairLane],
     /// The number of samples: [`BLOCK`], or fewer in a cell's last block.
     pub count: usize,
-    /// The cell's earlier blocks.
+    /// The number of blocks that the cell has had before this one.
     pub index: usize,
-    /// Whether it has no later one.
+    /// Whether this is the cell's last block.
     pub is_last: bool,
     /// The cell, counted row after row of the upright frame.
     pub cell: usize,
-    /// Its place among the cells that are under way at one time.
+    /// The cell's index among those that are under way at one time: one row of cells.
     pub slot: usize,
-    /// In its last block, the brightness levels that its samples span: 1 if it is flat.
+    /// Brightness range of the cell's samples, which is 1 if they are all alike. It is complete in
+    /// the cell's last block.
     pub contrast: u16,
 }
 
-/// This stage by itself, for trainers. Firmware uses a `Pipeline`.
+/// The feature stage by itself, for trainers. Firmware uses a `Pipeline`.
 ///
 /// Every call of one frame takes the same `memory`, of at least [`words`](Self::words) words.
 #[derive(Clone, Debug)]
@@ -37,9 +38,9 @@ pub struct Extractor {
     colour: bool,
     lattice: Lattice,
     reach: usize,
-    /// The history's width and depth, and the number of rows of samples that can be waiting.
+    /// Entries in a row of the history.
     width: usize,
-    depth: usize,
+    /// The most rows of samples that can be waiting for the rows below them.
     waiting_rows: usize,
     layout: Layout,
     progress: Progress,
@@ -61,12 +62,13 @@ struct Slices<'w> {
     columns: &'w mut [u16],
     /// The brightness of the latest row, with its margins.
     levels: &'w mut [u8],
+    /// The history: the last few rows, as the feature set keeps them.
     ring: &'w mut [u16],
     /// The pixels of samples whose lower neighbours have yet to come.
     waiting: &'w mut [u8],
     /// The darkest and the brightest sample of each cell.
     ranges: &'w mut [[u8; 2]],
-    /// One for each cell across a sensor's row.
+    /// A block for each cell across a sensor's row.
     block: &'w mut [PairLane],
     scratch: &'w mut [u64],
 }
@@ -89,11 +91,19 @@ impl Progress {
     };
 }
 
+/// Rows in the history: a sample's own, `reach` on each side, and the one above those that a
+/// summed-area table needs.
+const fn history_depth(reach: usize) -> usize {
+    2 * reach + 2
+}
+
 impl Extractor {
-    /// For rows of a [valid](View::is_valid) view, from a camera mounted as `orientation` says.
+    /// An extractor for a [valid](View::is_valid) view, from a camera mounted as `orientation`
+    /// says.
     #[inline(never)]
     pub const fn new(view: &View, orientation: Orientation) -> Self {
-        let (size, samples) = (orientation.turn(view.size), orientation.turn(view.samples));
+        let size = orientation.turn(view.size);
+        let samples = orientation.turn(view.samples);
         let cells = orientation.turn(view.cells);
         let lattice = Lattice {
             columns: Axis {
@@ -110,17 +120,18 @@ impl Extractor {
             },
             transposed: orientation.transposes(),
         };
-        let (reach, has_wavelets) =
-            (view.features.reach(), Part::Gabor.is_built() && view.features.wavelet_scales() > 0);
-        // A summed-area table has a row and a column more than it sums, and takes four at a time.
+        let reach = view.features.reach();
+        let has_wavelets = Part::Gabor.is_built() && view.features.wavelet_scales() > 0;
+        // A summed-area table has one column more than it sums, and is built four columns at a
+        // time.
         let padded = (lattice.columns.len + 2 * reach + 1).next_multiple_of(4);
-        // Wavelets read whole lanes.
-        let (width, depth) = (padded + if has_wavelets { gabor::LANES } else { 0 }, 2 * reach + 2);
+        // Wavelets read whole groups of columns, and so may read past the margin.
+        let width = padded + if has_wavelets { gabor::LANES } else { 0 };
         let waiting_rows = lattice.rows.most_within(reach + 1);
         let layout = Layout {
             columns: Buffer::new(lattice.columns.count),
             levels: Buffer::new(padded),
-            ring: Buffer::new(width * depth),
+            ring: Buffer::new(width * history_depth(reach)),
             waiting: Buffer::new(waiting_rows * lattice.columns.count * view.channels()),
             ranges: Buffer::new(cells.area()),
             block: Buffer::new(lattice.columns.cells * view.feature_count().div_ceil(2)),
@@ -132,7 +143,6 @@ impl Extractor {
             lattice,
             reach,
             width,
-            depth,
             waiting_rows,
             layout,
             progress: Progress::START,
@@ -253,21 +263,23 @@ impl Extractor {
         self.progress.sample_rows_seen += 1;
 
         let levels = buffers.levels.part(self.reach + 1..);
-        let across = self.lattice.columns.per_cell();
+        let cell_columns = self.lattice.columns.per_cell();
         for slot in 0..self.slots() {
-            let columns = buffers.columns.part(slot * across..(slot + 1) * across);
+            let columns = buffers.columns.part(slot * cell_columns..(slot + 1) * cell_columns);
             let cell = self.lattice.upright_cell(slot, row);
             let [mut darkest, mut brightest] = buffers.ranges.at(cell);
             for level in columns.iter().map(|&column| levels.at(column.into())) {
-                (darkest, brightest) = (darkest.min(level), brightest.max(level));
+                darkest = darkest.min(level);
+                brightest = brightest.max(level);
             }
             buffers.ranges.put(cell, [darkest, brightest]);
         }
     }
 
-    /// Slot 0 starts as the empty row above the table, so row `n` goes to slot `n + 1`.
+    /// Adds the latest row to the history. The ring's row 0 starts as the empty row above the
+    /// summed-area table, so the frame's row `n` is the ring's row `n + 1`.
     fn remember(&mut self, buffers: &mut Slices) {
-        let above = self.progress.rows_remembered % divisor(self.depth);
+        let above = self.progress.rows_remembered % divisor(history_depth(self.reach));
         let (front, back) = buffers.ring.cut_mut((above + 1) * self.width);
         let (earlier, above) = front.cut_mut(above * self.width);
         let row = if back.is_empty() { earlier } else { back };
@@ -280,22 +292,25 @@ impl Extractor {
         let history = History {
             ring: buffers.ring,
             width: self.width,
-            depth: self.depth,
-            centre: (row + self.reach + 1) % divisor(self.depth),
+            depth: history_depth(self.reach),
+            centre: (row + self.reach + 1) % divisor(history_depth(self.reach)),
         };
         let Lattice { columns, rows, .. } = &self.lattice;
-        let (sample_row, across, down) =
-            (self.progress.sample_rows_described, columns.per_cell(), divisor(rows.per_cell()));
-        let (mut columns, mut pixels) =
-            (&*buffers.columns, buffers.waiting.part(self.waiting_slot(sample_row)));
+        let sample_row = self.progress.sample_rows_described;
+        let cell_columns = columns.per_cell();
+        let cell_rows = divisor(rows.per_cell());
+        let mut columns = &*buffers.columns;
+        let mut pixels = buffers.waiting.part(self.waiting_slot(sample_row));
         self.progress.sample_rows_described += 1;
         let pairs = buffers.block.len() / divisor(self.slots());
         for slot in 0..self.slots() {
             let block = buffers.block.part_mut(slot * pairs..(slot + 1) * pairs);
-            // Of the cell's samples: those before this row's, and those up to its end.
-            let (mut done, end) = (sample_row % down * across, (sample_row % down + 1) * across);
+            // These count the cell's samples, up to the start and up to the end of this row.
+            let mut done = sample_row % cell_rows * cell_columns;
+            let end = (sample_row % cell_rows + 1) * cell_columns;
             while done < end {
-                let (start, index) = (done % BLOCK, done / BLOCK);
+                let start = done % BLOCK;
+                let index = done / BLOCK;
                 let count = (end - done).min(BLOCK - start);
                 let mut run = Run {
                     lattice: &self.lattice,
@@ -310,9 +325,9 @@ impl Extractor {
                 (run.pixels, pixels) = pixels.cut(count * self.channels());
                 self.features.describe(history, buffers.scratch, &mut run);
                 done += count;
-                let is_last = done == across * down;
+                let is_last = done == cell_columns * cell_rows;
                 if is_last || start + count == BLOCK {
-                    let cell = self.lattice.upright_cell(slot, sample_row / down);
+                    let cell = self.lattice.upright_cell(slot, sample_row / cell_rows);
                     let [darkest, brightest] = buffers.ranges.at(cell);
                     let contrast = u16::from(brightest.saturating_sub(darkest)) + 1;
                     sink(&Block {

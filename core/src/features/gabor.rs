@@ -12,9 +12,9 @@ use crate::base::const_math::{cos, exp, power, sin};
 use crate::base::slices::{Slice, certain};
 use crate::kernels;
 
-/// The Gaussian's deviation, in radians of the wave.
+/// The Gaussian's standard deviation, in radians of the wave.
 const ENVELOPE: f64 = PI;
-/// Where the Gaussian is cut off, in deviations.
+/// Where the Gaussian is cut off, in standard deviations.
 const CUT_OFF: f64 = 2.4;
 const TAP_BITS: u32 = 11;
 const FRACTION_BITS: u32 = 3;
@@ -22,8 +22,9 @@ const FRACTION_BITS: u32 = 3;
 const MAGNITUDE_BITS: u32 = 5;
 const MAX_REACH: usize = cut_off(4);
 
-/// Columns that are filtered side by side, and the most that one pass covers.
+/// The number of columns that are filtered side by side.
 pub(super) const LANES: usize = 8;
+/// The most columns that one pass covers.
 const PASS: usize = 48;
 const PASS_WIDTH: usize = PASS + (2 * MAX_REACH).next_multiple_of(LANES);
 
@@ -43,29 +44,35 @@ const fn cut_off(scale: usize) -> usize {
     (CUT_OFF * ENVELOPE / frequency(scale)) as usize + 1
 }
 
-/// Radians a pixel: a wavelength of four pixels, growing by the square root of two a scale.
+/// A scale's frequency, in radians for each pixel. The wavelength starts at four pixels, and grows
+/// by the square root of two with each scale.
 const fn frequency(scale: usize) -> f64 {
     FRAC_PI_2 * power(FRAC_1_SQRT_2, scale as u32)
 }
 
-/// The taps from the centre outwards, of the Gaussian, then the cosine and sine of the wave along
-/// an axis, then those of a diagonal wave's share of each axis.
+/// The filters of one scale. Each row of `taps` is for one distance from the centre, and holds five
+/// filters: the Gaussian, the cosine and sine of a wave along an axis, and the cosine and sine of a
+/// diagonal wave as one axis sees it.
 struct Wavelets {
     reach: usize,
     taps: [[i32; 5]; MAX_REACH + 1],
-    /// The axial and diagonal wavelets' response to flat light over the Gaussian's, in 1/2048.
+    /// The responses of the axial and the diagonal wavelet to flat light, in 1/2048 of the
+    /// Gaussian's response.
     flat_response: [i32; 2],
 }
 
 static WAVELETS: [Wavelets; 5] = [wavelets(0), wavelets(1), wavelets(2), wavelets(3), wavelets(4)];
 
 const fn wavelets(scale: usize) -> Wavelets {
-    let (axial, reach) = (frequency(scale), cut_off(scale));
+    let axial = frequency(scale);
+    let reach = cut_off(scale);
     let gain = (1 << TAP_BITS) as f64 * axial / (ENVELOPE * 2.506_628);
-    let (mut taps, mut sums) = ([[0; 5]; MAX_REACH + 1], [0.0; 5]);
+    let mut taps = [[0; 5]; MAX_REACH + 1];
+    let mut sums = [0.0; 5];
     let mut offset = 0;
     while offset <= reach {
-        let (phase, slant) = (axial * offset as f64, axial * offset as f64 * FRAC_1_SQRT_2);
+        let phase = axial * offset as f64;
+        let slant = axial * offset as f64 * FRAC_1_SQRT_2;
         let gaussian = gain * exp(-phase * phase / (2.0 * ENVELOPE * ENVELOPE));
         let waves = [1.0, cos(phase), sin(phase), cos(slant), sin(slant)];
         let mut filter = 0;
@@ -77,7 +84,8 @@ const fn wavelets(scale: usize) -> Wavelets {
         }
         offset += 1;
     }
-    let (axial, diagonal) = (sums[1] / sums[0], power(sums[3] / sums[0], 2));
+    let axial = sums[1] / sums[0];
+    let diagonal = power(sums[3] / sums[0], 2);
     Wavelets {
         reach,
         taps,
@@ -91,10 +99,13 @@ pub(super) fn remember(levels: &[u8], row: &mut [u16]) {
 
 #[inline(never)]
 pub(super) fn describe(scales: usize, history: History, scratch: &mut [Scratch], run: &mut Run) {
-    let (margin, channels) = (reach(scales), if run.colour { 3 } else { 1 });
-    let (above, middle, below) = (history.row(-1), history.row(0), history.row(1));
-    let ([x, y], [xx, yy]) =
-        (run.lattice.upright_order(channels), run.lattice.upright_order(channels + 2));
+    let margin = reach(scales);
+    let channels = if run.colour { 3 } else { 1 };
+    let above = history.row(-1);
+    let middle = history.row(0);
+    let below = history.row(1);
+    let [x, y] = run.lattice.upright_order(channels);
+    let [xx, yy] = run.lattice.upright_order(channels + 2);
     for (sample, (&column, pixel)) in
         run.columns.iter().zip(run.pixels.pieces(channels)).enumerate()
     {
@@ -142,12 +153,12 @@ impl Wavelets {
                 .columns
                 .part(sample..)
                 .partition_point(|&column| usize::from(column - left) < PASS);
-            let (end, span) =
-                (sample + pass, usize::from(run.columns.at(sample + pass - 1) - left) + 1);
+            let end = sample + pass;
+            let covered = usize::from(run.columns.at(sample + pass - 1) - left) + 1;
             self.filter_columns(
                 history,
                 usize::from(left) + margin - self.reach,
-                span + 2 * self.reach,
+                covered + 2 * self.reach,
                 scratch,
             );
             while sample < end {
@@ -248,7 +259,8 @@ fn fold<T: Copy + Into<i32>>(
         return certain(None);
     };
     let counted = if offset == 0 { 0 } else { -1 };
-    let (mut even, mut odd) = ([0; LANES], [0; LANES]);
+    let mut even = [0; LANES];
+    let mut odd = [0; LANES];
     for lane in 0..LANES {
         even[lane] = after[lane].into() + (before[lane].into() & counted);
         odd[lane] = after[lane].into() - before[lane].into();

@@ -13,14 +13,16 @@ use crate::base::slices::divisor;
 use crate::kernels::{self, BLOCK, COMPRESSOR_LEN, Compressor, Jets, Lane, bytewise};
 use crate::pixels::brightness;
 
-/// Every set starts with the root of the mean and the pixel against the mean. In colour, red
-/// against green and blue against both come next.
+/// The features that colour adds: red against green, and blue against both. They follow the two
+/// that every set starts with, which are the root of the mean brightness and the pixel against that
+/// mean. The counts below include those first two.
 pub(super) const COLOUR_COUNT: usize = 2;
-/// Then gradient and Laplacian at box size 1, the same at 3, and the anisotropy at both.
+/// The `fine` set adds the gradient and the Laplacian at box sizes 1 and 3, and the anisotropy at
+/// both.
 pub(super) const FINE_COUNT: usize = 8;
-/// Then those, and the same three at box size 5.
+/// The `invariant` set adds to `fine` the same three at box size 5.
 pub(super) const INVARIANT_COUNT: usize = 11;
-/// Then dx, dy, dxx and dyy at box size 1, the same at 3, and x and y.
+/// The `oriented` set adds dx, dy, dxx and dyy at box sizes 1 and 3, and the position x and y.
 pub(super) const ORIENTED_COUNT: usize = 12;
 
 /// Added to the mean before dividing by it, so that the noise of a black frame stays small.
@@ -31,7 +33,8 @@ pub(super) const fn reach(box_size: usize) -> usize {
 }
 
 static SIGNED_ROOT: Compressor = {
-    let (mut table, half) = ([0; COMPRESSOR_LEN], COMPRESSOR_LEN / 2);
+    let mut table = [0; COMPRESSOR_LEN];
+    let half = COMPRESSOR_LEN / 2;
     let mut index = 0;
     while index < table.len() {
         let size = (127.0 * root(index.abs_diff(half) as f64 / half as f64, 2) + 0.5) as i8;
@@ -59,8 +62,8 @@ pub(super) fn describe_invariant(is_fine: bool, history: &History, jets: &mut Je
     invariants(0, 4, jets, run);
 }
 
-/// Sets a pair of the derivatives to the gradient and the Laplacian, and one more to the
-/// anisotropy.
+/// Writes the gradient and the Laplacian to pair number `pair`, and the anisotropy to feature
+/// number `anisotropy`. Both numbers count from the first derivative.
 #[inline(never)]
 fn invariants(pair: usize, anisotropy: usize, jets: &mut Jets, run: &mut Run) {
     let first = first_pair(run);
@@ -76,8 +79,9 @@ pub(super) fn describe_oriented(history: &History, jets: &mut Jets, run: &mut Ru
     differentiate::<1>(history, 3, run, jets);
     oriented(first, jets, run);
 
-    let (lattice, y, columns) =
-        (*run.lattice, run.lattice.rows.offset_from_centre(run.row), run.columns);
+    let lattice = *run.lattice;
+    let y = lattice.rows.offset_from_centre(run.row);
+    let columns = run.columns;
     let [along, down] = lattice.upright_order(0);
     for (place, &column) in run.pair(first + 4).iter_mut().zip(columns) {
         place[along] = lattice.columns.offset_from_centre(column.into()) as i16;
@@ -90,7 +94,8 @@ fn first_pair(run: &Run) -> usize {
     1 + usize::from(Part::Colour.is_built() && run.colour)
 }
 
-/// `largest` is the box size for which the history has margins.
+/// Writes the derivatives at one box size to `jets`. `largest` is the box size for which the
+/// history has margins.
 #[inline(always)]
 fn differentiate<const BOX: usize>(history: &History, largest: usize, run: &Run, jets: &mut Jets) {
     let rows = history.four_rows(reach(BOX) + 1, BOX, reach(largest) - reach(BOX));
@@ -114,10 +119,12 @@ fn oriented(first: usize, jets: &mut Jets, run: &mut Run) {
 /// From the jets of the largest boxes, sets the gains and the features before the derivatives.
 #[inline(never)]
 fn measure_light(box_size: usize, jets: &mut Jets, run: &mut Run) {
-    let (per_pixel, pixels) = ((65_536 / divisor(9 * box_size * box_size)) as u32, run.pixels);
+    let per_pixel = (65_536 / divisor(9 * box_size * box_size)) as u32;
+    let pixels = run.pixels;
     let Jets { total: Lane(totals), gain: Lane(gains), .. } = jets;
     if Part::Colour.is_built() && run.colour {
-        let ([lights, tints], pixels) = (run.two_pairs(0, 1), pixels.as_chunks().0);
+        let [lights, tints] = run.two_pairs(0, 1);
+        let pixels = pixels.as_chunks().0;
         for at in 0..pixels.len().min(lights.len()).min(tints.len()).min(BLOCK) {
             let pixel = bytewise::read(&pixels[at]);
             (gains[at], lights[at]) = light(totals[at], per_pixel, brightness(pixel));

@@ -6,9 +6,11 @@ use crate::base::slices::divisor;
 /// `count` positions spread evenly along one of the sensor's axes.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Axis {
+    /// Pixels along the axis.
     pub len: usize,
+    /// Samples along the axis.
     pub count: usize,
-    /// The cells that share the positions.
+    /// Cells along the axis, which share the samples equally.
     pub cells: usize,
     /// Whether the axis runs against the upright frame's, in which the positions are defined.
     pub reversed: bool,
@@ -26,22 +28,22 @@ impl Axis {
         if self.is_reversed() { self.len - 1 - position } else { position }
     }
 
-    /// The most samples in any `span` consecutive positions.
-    pub const fn most_within(&self, span: usize) -> usize {
-        (span * self.count).div_ceil(divisor(self.len))
+    /// The most samples that any `window` consecutive pixels can hold.
+    pub const fn most_within(&self, window: usize) -> usize {
+        (window * self.count).div_ceil(divisor(self.len))
     }
 
-    /// The positions in one cell.
+    /// The number of samples along one cell.
     pub const fn per_cell(&self) -> usize {
         if Part::Grid.is_built() { self.count / divisor(self.cells) } else { self.count }
     }
 
-    /// A cell's place along the upright axis.
+    /// A cell's index along the upright axis.
     const fn upright(&self, cell: usize) -> usize {
         if self.is_reversed() { self.cells - 1 - cell } else { cell }
     }
 
-    /// 1 along the upright axis, -1 against it.
+    /// 1 if the axis runs the same way as the upright frame's, and otherwise -1.
     pub const fn sign(&self) -> i32 {
         if self.is_reversed() { -1 } else { 1 }
     }
@@ -52,6 +54,7 @@ impl Axis {
     }
 }
 
+/// The sampled pixels of a frame, along the sensor's own axes.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Lattice {
     pub columns: Axis,
@@ -61,21 +64,49 @@ pub(super) struct Lattice {
 }
 
 impl Lattice {
-    /// The number of the sensor's cell, counted row after row of the upright frame.
+    /// The number of the cell in this column and row of the sensor. Cells are numbered row after
+    /// row of the upright frame.
     pub const fn upright_cell(&self, column: usize, row: usize) -> usize {
         if !Part::Grid.is_built() {
             return 0;
         }
-        let (along, down) = (self.columns.upright(column), self.rows.upright(row));
+        let along = self.columns.upright(column);
+        let down = self.rows.upright(row);
         if self.transposed {
             along * self.rows.cells + down
         } else {
             down * self.columns.cells + along
         }
     }
-    /// Of two features measured along a sensor's row and down its column, stored from `first` on,
-    /// the slots that put the upright horizontal one first.
+
+    /// Where to store two features that were measured along the sensor's row and down its column.
+    /// They take the indices from `first` on, with the upright frame's horizontal feature first.
     pub const fn upright_order(&self, first: usize) -> [usize; 2] {
         if self.transposed { [first + 1, first] } else { [first, first + 1] }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_reversed_axis_samples_the_same_upright_pixels() {
+        let upright = Axis { len: 10, count: 4, cells: 1, reversed: false };
+        let reversed = Axis { reversed: true, ..upright };
+        assert_eq!([0, 1, 2, 3].map(|index| upright.position(index)), [1, 3, 6, 8]);
+        assert_eq!([3, 2, 1, 0].map(|index| 9 - reversed.position(index)), [1, 3, 6, 8]);
+    }
+
+    #[test]
+    fn no_window_holds_more_samples_than_is_allowed_for() {
+        for count in 1..=23 {
+            let axis = Axis { len: 23, count, cells: 1, reversed: false };
+            for start in 0..axis.len {
+                let window = start..start + 8;
+                let inside = (0..count).filter(|&index| window.contains(&axis.position(index)));
+                assert!(inside.count() <= axis.most_within(window.len()));
+            }
+        }
     }
 }

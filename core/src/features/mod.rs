@@ -1,4 +1,8 @@
-//! Stage 2: a short vector of integers for each sampled pixel, from a few rows of history.
+//! Stage 2: measures a short vector of integers, the features, at each sampled pixel. Only the last
+//! few rows of the frame are kept.
+//!
+//! `view` says what a model measures, and `lattice` at which pixels. `extractor` keeps the rows,
+//! and hands each `run` of samples to a feature set: `jet` or `gabor`.
 //!
 //! Beyond its edges the frame repeats its edge pixels. Filters are symmetric and their sums exact,
 //! so a turned or mirrored camera gives the upright frame's vectors in another order.
@@ -60,23 +64,25 @@ impl FeatureSet {
         }
     }
 
-    /// Values in the vector of one pixel.
+    /// The number of features at one pixel.
     pub const fn count(self, colour: bool) -> usize {
-        let of_colour = if colour { jet::COLOUR_COUNT } else { 0 };
+        let for_colour = if colour { jet::COLOUR_COUNT } else { 0 };
         match self {
-            Self::Invariant => jet::INVARIANT_COUNT + of_colour,
-            Self::Fine => jet::FINE_COUNT + of_colour,
-            Self::Oriented => jet::ORIENTED_COUNT + of_colour,
+            Self::Invariant => jet::INVARIANT_COUNT + for_colour,
+            Self::Fine => jet::FINE_COUNT + for_colour,
+            Self::Oriented => jet::ORIENTED_COUNT + for_colour,
             Self::Gradient | Self::Gabor3 | Self::Gabor5 => {
                 gabor::count(self.wavelet_scales(), colour)
             }
         }
     }
 
-    /// The places of the features that have one unit, and so can be compared by size: for the sets
-    /// of boxes, the derivatives.
+    /// The indices of the features that share one unit, and so can be compared by size. For a set
+    /// of box filters, they are the derivatives.
+    #[doc(hidden)]
     pub const fn comparable(self, colour: bool) -> core::ops::Range<usize> {
-        let (first, count) = (if colour { 2 + jet::COLOUR_COUNT } else { 2 }, self.count(colour));
+        let first = if colour { 2 + jet::COLOUR_COUNT } else { 2 };
+        let count = self.count(colour);
         match self {
             Self::Invariant | Self::Fine => first..count,
             Self::Oriented => first..count - 2,
@@ -84,7 +90,7 @@ impl FeatureSet {
         }
     }
 
-    /// The optional part that it needs.
+    /// The optional part of the library that this set needs.
     pub const fn part(self) -> Part {
         match self {
             Self::Invariant => Part::Invariant,
@@ -94,7 +100,8 @@ impl FeatureSet {
         }
     }
 
-    /// Wavelet scales, at each of which there are four orientations.
+    /// The number of wavelet scales. Each scale has four orientations.
+    #[doc(hidden)]
     pub const fn wavelet_scales(self) -> usize {
         match self {
             Self::Gabor3 => 3,
@@ -103,7 +110,8 @@ impl FeatureSet {
         }
     }
 
-    /// How many pixels from a sample its features look.
+    /// How far a sample's filters reach, in pixels on each side of it.
+    #[doc(hidden)]
     pub const fn reach(self) -> usize {
         match self {
             Self::Invariant => jet::reach(5),
@@ -112,7 +120,8 @@ impl FeatureSet {
         }
     }
 
-    /// Whether it is made of box sums, and not the paper's.
+    /// Whether the set is computed with box filters, from a summed-area table.
+    #[doc(hidden)]
     pub const fn has_boxes(self) -> bool {
         matches!(self, Self::Invariant | Self::Fine | Self::Oriented)
     }

@@ -11,7 +11,7 @@ pub(super) struct History<'a> {
     pub ring: &'a [u16],
     pub width: usize,
     pub depth: usize,
-    /// The slot of the row on which the samples lie.
+    /// The ring's index of the row on which the samples lie.
     pub centre: usize,
 }
 
@@ -23,12 +23,12 @@ impl<'a> History<'a> {
         self.ring.part(slot * self.width..(slot + 1) * self.width)
     }
 
-    /// Rows `step` apart, from the one `above` rows above the samples, without their first `skip`
-    /// entries. Each runs on to the end of the ring.
+    /// Four rows that lie `step` apart, starting `above` rows above the samples. Each slice starts
+    /// `skip` entries into its row, and runs on to the end of the ring.
     #[inline(never)]
     pub fn four_rows(&self, above: usize, step: usize, skip: usize) -> [&'a [u16]; 4] {
-        let (mut start, mut rows) =
-            ((self.centre + self.depth - above) * self.width + skip, [self.ring; 4]);
+        let mut start = (self.centre + self.depth - above) * self.width + skip;
+        let mut rows = [self.ring; 4];
         for row in &mut rows {
             start = start.checked_sub(self.ring.len()).unwrap_or(start);
             *row = self.ring.cut(start).1;
@@ -47,7 +47,7 @@ pub(super) struct Run<'a> {
     pub pixels: &'a [u8],
     pub colour: bool,
     pub block: &'a mut [PairLane],
-    /// The place of the first sample in the block.
+    /// The index in the block of the first sample.
     pub start: usize,
 }
 
@@ -61,14 +61,14 @@ impl Run<'_> {
         )
     }
 
-    /// The samples' places for features `2 * pair` and the next.
+    /// Where the samples' features `2 * pair` and `2 * pair + 1` are written.
     #[inline(always)]
     pub fn pair(&mut self, pair: usize) -> &mut [[i16; 2]] {
         let places = self.start..self.start + self.columns.len();
         certain(self.block.get_mut(pair).and_then(|pair| pair.0.get_mut(places)))
     }
 
-    /// Those of two pairs, of which `first` is the earlier.
+    /// [`pair`](Self::pair) for two pairs at once. `first` must be less than `second`.
     #[inline(always)]
     pub fn two_pairs(&mut self, first: usize, second: usize) -> [&mut [[i16; 2]]; 2] {
         let all: &mut [[i16; 2]] = bytemuck::must_cast_slice_mut(self.block);

@@ -16,8 +16,9 @@
 //! # Ok(()) }
 //! ```
 //!
-//! The first frames span the ways in which a normal frame varies. A frame's novelty is its distance
-//! from that span, and the frames that follow show how far a normal one may lie.
+//! The first frames give a subspace: the ways in which a normal frame varies. A frame's novelty is
+//! its distance from that subspace. The frames that follow show how far from it a normal frame may
+//! lie.
 
 use rand_core::Rng;
 
@@ -36,26 +37,40 @@ use crate::pixels::{Camera, FrameError, SetupError};
 use crate::spd::triangle_len;
 use crate::stored::{Array, ModelError};
 
-/// The fewest frames that make a model. More place its threshold better.
+/// The fewest frames that make a model. More frames place its threshold better.
 pub const LEAST_FRAMES: usize = 1 + DIRECTIONS + 8;
 
 const FEATURES: FeatureSet = FeatureSet::Invariant;
+/// Dimensions of the Fourier map.
 const DIM: usize = 19;
+/// Values in an embedding.
 const LEN: usize = triangle_len(DIM + 1);
+/// Dimensions of the subspace in which normal frames vary.
 const DIRECTIONS: usize = 24;
+/// The most columns, and the most rows, of samples.
 const SAMPLES: u16 = 32;
-/// The features are relative to the light, so one kernel width suits most pictures.
+/// The features are relative to the light, so one kernel width suits most scenes.
 const BANDWIDTH: f32 = 100.0;
-/// What a distance along the span counts for, against one away from it.
-const ALONG_SPAN: f32 = 0.1;
-/// The threshold lies this many deviations above the mean, in logarithms of the distance.
+/// Weight of a distance within the subspace, relative to a distance from it.
+const SUBSPACE_WEIGHT: f32 = 0.1;
+/// The threshold lies this many standard deviations above the mean, in logarithms of the distance.
 const DEVIATIONS: f32 = 2.5;
-/// Allows for rounding where all frames are alike.
+/// Smaller distances count as this one. That allows for rounding where all frames are alike.
 const LEAST_DISTANCE: f32 = 0.1;
-/// A frame whose samples span fewer levels shows nothing.
+/// A frame whose samples have a smaller brightness range shows nothing.
 const LEAST_CONTRAST: u8 = 8;
 
 /// A frame could not be learnt from, or there is no model yet. Nothing has changed.
+///
+/// ```no_run
+/// # use covarium_core::normal::{LearnError, NormalLearner};
+/// # fn run(learner: NormalLearner) -> Result<(), Box<dyn core::error::Error>> {
+/// match learner.model() {
+///     Err(LearnError::TooFewFrames { seen }) => println!("still learning, after {seen} frames"),
+///     model => println!("the model takes {} bytes", model?.stored_len()),
+/// }
+/// # Ok(()) }
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
@@ -73,19 +88,23 @@ pub enum LearnError {
     TooFewFrames { seen: usize },
 }
 
-/// Makes a model of one class, `normal`, from frames of nothing else. It takes about 6 KB.
+/// Makes a model of one class, `normal`, from frames of nothing else. The learner takes about 6 KB.
+/// The [module's example](self) shows it at work.
 #[derive(Clone, Debug)]
 pub struct NormalLearner {
     view: View,
     weights: [i16; DIM * FEATURES.count(true)],
     phases: [i32; DIM],
+    /// The embedding of the first frame.
     centre: [i16; LEN],
-    /// Orthogonal rows, and what makes each [`ALONG_SPAN`] long.
+    /// Orthogonal rows, which are a basis of the subspace.
     directions: [[i8; LEN]; DIRECTIONS],
+    /// For each row, the factor that gives it the length [`SUBSPACE_WEIGHT`].
     scales: [f32; DIRECTIONS],
     frames: usize,
-    /// Of the logarithms of the later frames' distances: their mean, and their scatter about it.
+    /// The mean of the logarithms of the later frames' distances.
     mean: f32,
+    /// The sum of those logarithms' squared differences from their mean.
     scatter: f32,
 }
 
@@ -115,20 +134,21 @@ impl NormalLearner {
         Ok(learner)
     }
 
-    /// The frames that have been learnt from.
+    /// The number of frames that have been learnt from.
     pub const fn frames(&self) -> usize {
         self.frames
     }
 
-    /// Learns from the frame that `feed` gives to the pipeline. From the first on, frames should
-    /// differ as normal ones do: a burst of one scene teaches only that scene.
+    /// Learns from the frame that `feed` gives to the pipeline. Even the first frames should differ
+    /// as much as normal ones do, as a burst of one scene teaches only that scene.
     pub fn learn(
         &mut self,
         camera: &Camera,
         workspace: &mut [u8],
         feed: impl FnOnce(&mut Pipeline) -> Result<(), FrameError>,
     ) -> Result<(), LearnError> {
-        let (model, mut embedding) = (self.with_threshold(1.0)?, [0; LEN]);
+        let model = self.with_threshold(1.0)?;
+        let mut embedding = [0; LEN];
         let mut pipeline = Pipeline::new(&model, camera, workspace)?;
         feed(&mut pipeline)?;
         let prediction = pipeline.finish()?;
@@ -140,9 +160,10 @@ impl NormalLearner {
         embedding.copy_in(pipeline.embedding());
         match self.frames {
             0 => self.centre = embedding,
-            1..=DIRECTIONS => self.widen_span(&embedding),
+            1..=DIRECTIONS => self.widen_subspace(&embedding),
             _ => {
-                let (logarithm, before) = (libm::logf(distance.max(LEAST_DISTANCE)), self.mean);
+                let logarithm = libm::logf(distance.max(LEAST_DISTANCE));
+                let before = self.mean;
                 self.mean += (logarithm - before) / (self.frames - DIRECTIONS) as f32;
                 self.scatter += (logarithm - before) * (logarithm - self.mean);
             }
@@ -160,29 +181,35 @@ impl NormalLearner {
         Ok(self.with_threshold(libm::expf(self.mean + DEVIATIONS * deviation))?)
     }
 
-    /// A step of Gram and Schmidt.
-    fn widen_span(&mut self, embedding: &[i16]) {
-        let mut rest = [0.0; LEN];
-        rest.iter_mut().zip(embedding).for_each(|(rest, &entry)| *rest = entry.into());
+    /// Adds to the basis the part of `embedding` that lies outside the subspace: a step of the
+    /// Gram-Schmidt process.
+    fn widen_subspace(&mut self, embedding: &[i16]) {
+        let mut residual = [0.0; LEN];
+        residual.iter_mut().zip(embedding).for_each(|(residual, &entry)| *residual = entry.into());
         for (row, scale) in self.directions.iter().zip(self.scales) {
-            let inverse_length = scale * EMBEDDING_UNIT / ALONG_SPAN;
-            let share = dot(&rest, row) * inverse_length * inverse_length;
-            rest.iter_mut().zip(row).for_each(|(rest, &entry)| *rest -= share * f32::from(entry));
+            let inverse_length = scale * EMBEDDING_UNIT / SUBSPACE_WEIGHT;
+            let share = dot(&residual, row) * inverse_length * inverse_length;
+            residual
+                .iter_mut()
+                .zip(row)
+                .for_each(|(residual, &entry)| *residual -= share * f32::from(entry));
         }
-        // What is left of a frame that the span already holds is only rounding.
-        let is_new =
-            sqrt(dot(&rest, &rest)) / EMBEDDING_UNIT > LEAST_DISTANCE.max(0.02 * length(embedding));
+        // If the subspace already holds the frame, the residual is only rounding error.
+        let is_new = sqrt(dot(&residual, &residual)) / EMBEDDING_UNIT
+            > LEAST_DISTANCE.max(0.02 * length(embedding));
         if let Some(row) = self.directions.get_mut(self.frames - 1).filter(|_| is_new) {
             let step =
-                rest.iter().fold(0.0, |most, value| value.abs().max(most)) / f32::from(i8::MAX);
+                residual.iter().fold(0.0, |most, value| value.abs().max(most)) / f32::from(i8::MAX);
             row.iter_mut()
-                .zip(rest)
+                .zip(residual)
                 .for_each(|(entry, value)| *entry = libm::roundf(value / step) as i8);
             let square: i32 = row.iter().map(|&entry| i32::from(entry).pow(2)).sum();
-            self.scales.put(self.frames - 1, ALONG_SPAN / EMBEDDING_UNIT / sqrt(square as f32));
+            self.scales
+                .put(self.frames - 1, SUBSPACE_WEIGHT / EMBEDDING_UNIT / sqrt(square as f32));
         }
     }
 
+    /// The model so far, in which a frame is normal up to `max_distance`.
     fn with_threshold(&self, max_distance: f32) -> Result<Model<'_>, ModelError> {
         static ZEROS: [f32; LEN] = [0.0; LEN];
         let zeros = |len: usize| Array::new(ZEROS.part(..len));
@@ -206,7 +233,7 @@ impl NormalLearner {
             },
             prototypes: zero_row(DIRECTIONS),
             exclusions: Table { bytes: Array::new(&[]), scales: zeros(0), offsets: zeros(0) },
-            remoteness: Remoteness { subspace_scale: ALONG_SPAN, ..Remoteness::default() },
+            remoteness: Remoteness { subspace_scale: SUBSPACE_WEIGHT, ..Remoteness::default() },
         };
         let body = Body {
             labels: "normal\0",

@@ -1,8 +1,8 @@
 //! Random Fourier features (Rahimi and Recht): `z(x) = sqrt(2 / D) cos(w . x + b)`.
 //!
-//! With frequencies `w` drawn from a Gaussian of deviation `1 / sigma`, `z(x) . z(y)` approaches
-//! `exp(-|x - y|^2 / (2 sigma^2))` as D grows. Phases are integers that wrap at [`TURN`]; the
-//! cosine is a table of 11-bit values, within 1.3% of full scale.
+//! With frequencies `w` drawn from a Gaussian of standard deviation `1 / sigma`, `z(x) . z(y)`
+//! approaches `exp(-|x - y|^2 / (2 sigma^2))` as D grows. Phases are integers that wrap at
+//! [`TURN`]. The cosine is a table of 11-bit values, within 1.3% of full scale.
 
 use core::f32::consts::TAU;
 
@@ -49,7 +49,7 @@ pub struct Frequencies<const N: usize, const D: usize> {
 }
 
 impl<const N: usize, const D: usize> Frequencies<N, D> {
-    /// See [`draw`].
+    /// Draws the frequencies and phases. [`draw`] explains `bandwidths`.
     pub fn draw(rng: &mut impl Rng, bandwidths: &[f32; N]) -> Self {
         let mut drawn = Self { weights: [[0; N]; D], phases: [0; D] };
         draw(rng, bandwidths, drawn.weights.as_flattened_mut(), &mut drawn.phases);
@@ -65,16 +65,18 @@ impl<const N: usize, const D: usize> Frequencies<N, D> {
     }
 }
 
-/// Draws a row of `weights` for each of the `phases`. `bandwidths` has the kernel's sigma along
-/// each input, in that input's own units. From 2 to 4,000 they suit the 16-bit weights.
-/// It takes 4 KB of stack.
+/// Draws the `phases`, and a row of `weights` for each of them. This takes 4 KB of stack.
+///
+/// `bandwidths` holds the kernel's sigma along each input, in that input's own units. Bandwidths
+/// from 2 to 4,000 suit the 16-bit weights.
 ///
 /// # Panics
 ///
 /// If there are no inputs or more than [`MAX_INPUTS`], or if `weights` is too short.
 pub fn draw(rng: &mut impl Rng, bandwidths: &[f32], weights: &mut [i16], phases: &mut [i32]) {
     assert_room("weights", weights, bandwidths.len() * phases.len());
-    let (inputs, mut directions) = (bandwidths.len(), [0.0; MAX_INPUTS * MAX_INPUTS]);
+    let inputs = bandwidths.len();
+    let mut directions = [0.0; MAX_INPUTS * MAX_INPUTS];
     let mut sampler = Sampler::new(inputs, &mut directions[..inputs * inputs]);
     for (row, phase) in weights.chunks_exact_mut(inputs).zip(phases) {
         for ((weight, frequency), bandwidth) in
@@ -88,8 +90,9 @@ pub fn draw(rng: &mut impl Rng, bandwidths: &[f32], weights: &mut [i16], phases:
 
 /// Draws the frequencies of a Gaussian kernel whose sigma is 1.
 ///
-/// Each is Gaussian, and they are made orthogonal in groups (Yu and others' orthogonal random
-/// features), which approximates the same kernel with less variance.
+/// Each frequency is a Gaussian vector. They are made orthogonal in groups (Yu and others'
+/// orthogonal random features), which approximates the same kernel with less variance.
+#[doc(hidden)]
 #[derive(Debug)]
 pub struct Sampler<'a> {
     inputs: usize,
@@ -98,7 +101,8 @@ pub struct Sampler<'a> {
 }
 
 impl<'a> Sampler<'a> {
-    /// `scratch` holds a group: from one row of `inputs` values up to `inputs` such rows.
+    /// `scratch` holds one orthogonal group, and so sets the group's size: from one row of `inputs`
+    /// values up to `inputs` such rows.
     pub fn new(inputs: usize, scratch: &'a mut [f32]) -> Self {
         Self { inputs, directions: scratch, drawn: 0 }
     }
@@ -123,7 +127,7 @@ impl<'a> Sampler<'a> {
     }
 }
 
-/// Box and Muller's transform.
+/// A standard normal number, by the Box-Muller transform.
 fn gaussian(rng: &mut impl Rng) -> f32 {
     let mut uniform = || ((rng.next_u32() >> 8) + 1) as f32 / (1 << 24) as f32;
     sqrt(-2.0 * libm::logf(uniform())) * libm::cosf(TAU * uniform())

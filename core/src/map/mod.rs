@@ -1,5 +1,5 @@
-//! Stage 3: maps each observation to values whose products approximate a kernel, so that a
-//! covariance of them sees more than straight-line relations.
+//! Stage 3: maps each observation, such as a pixel's features, to values whose products approximate
+//! a kernel. A covariance of those values then captures relations that are not linear.
 
 pub mod fourier;
 mod nystrom;
@@ -8,7 +8,9 @@ mod scaling;
 
 use serde::{Deserialize, Serialize};
 
+#[doc(hidden)]
 pub use nystrom::Nystrom;
+#[doc(hidden)]
 pub use projection::Projection;
 pub use scaling::Scaling;
 
@@ -18,7 +20,8 @@ use crate::base::slices::Slice;
 use crate::kernels::{self, CURVE_LEN, Couple, Curve, Lane, MAX_VALUE, PairLane};
 use crate::stored::{ModelError, if_built};
 
-/// A map. Variants are only ever appended, as their places are stored.
+/// A map from an observation `x` to a vector `z`. Variants are only ever appended, as a model
+/// stores their indices.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub enum Map<'a> {
     /// The scaled observation itself, clamped to ±8,191, in units of [`IDENTITY_UNIT`].
@@ -64,7 +67,7 @@ impl MapKind {
         }
     }
 
-    /// The optional part that it needs.
+    /// The optional part of the library that this map needs.
     pub const fn part(self) -> Part {
         match self {
             Self::Identity => Part::Plain,
@@ -73,7 +76,7 @@ impl MapKind {
         }
     }
 
-    /// The largest magnitude in a lane.
+    /// The largest magnitude of a value that this map writes to a lane.
     pub(crate) const fn amplitude(self) -> i16 {
         match self {
             Self::Identity => MAX_VALUE,
@@ -93,7 +96,7 @@ impl Map<'_> {
         }
     }
 
-    /// The numbers of inputs, of lanes that are streamed, and of dimensions.
+    /// The numbers of inputs, of lanes whose moments are summed, and of dimensions of `z`.
     pub(crate) fn sizes(&self) -> [usize; 3] {
         match self {
             Self::Identity(scaling) => [scaling.centres.len(); 3],
@@ -116,7 +119,7 @@ impl Map<'_> {
         }
     }
 
-    /// What 1 in a lane stands for.
+    /// The real value of an integer 1 in a lane.
     pub(crate) fn lane_unit(&self) -> f32 {
         match self {
             Self::Identity(_) => 1.0 / f32::from(IDENTITY_UNIT),
@@ -132,23 +135,28 @@ impl Map<'_> {
 /// The buffers with which a map turns blocks of observations into lanes.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Mapper {
+    /// The projection's biases and weights, in the order that the compute kernel reads them.
     couples: Buffer<Couple>,
+    /// A Nyström map's scaled inputs, and their squared lengths.
     extended: Buffer<PairLane>,
+    /// An aligned copy of a Nyström map's curve.
     curve: Buffer<[i16; CURVE_LEN]>,
 }
 
 impl Mapper {
     pub const fn new(kind: MapKind, inputs: usize, lanes: usize) -> Self {
-        let (pairs, couples) = (inputs.div_ceil(2), lanes.div_ceil(2));
-        let (couples, extended, curves) = match kind {
-            MapKind::Fourier => (couples * (pairs + 1), 0, 0),
-            MapKind::Nystrom if Part::Nystrom.is_built() => (couples * (pairs + 2), pairs + 1, 1),
-            _ => (0, 0, 0),
-        };
-        Self {
-            couples: Buffer::new(couples),
-            extended: Buffer::new(extended),
-            curve: Buffer::new(curves),
+        let pairs = inputs.div_ceil(2);
+        let lane_pairs = lanes.div_ceil(2);
+        let none =
+            Self { couples: Buffer::new(0), extended: Buffer::new(0), curve: Buffer::new(0) };
+        match kind {
+            MapKind::Fourier => Self { couples: Buffer::new(lane_pairs * (pairs + 1)), ..none },
+            MapKind::Nystrom if Part::Nystrom.is_built() => Self {
+                couples: Buffer::new(lane_pairs * (pairs + 2)),
+                extended: Buffer::new(pairs + 1),
+                curve: Buffer::new(1),
+            },
+            _ => none,
         }
     }
 
@@ -192,11 +200,8 @@ impl Mapper {
             }
             Map::Nystrom(_) if !Part::Nystrom.is_built() => {}
             Map::Nystrom(map) => {
-                let (extended, [table]) =
-                    (self.extended.take(&mut memory), self.curve.take(&mut memory))
-                else {
-                    return;
-                };
+                let extended = self.extended.take(&mut memory);
+                let [table] = self.curve.take(&mut memory) else { return };
                 if is_first {
                     map.projection.arrange(couples);
                     bytemuck::bytes_of_mut(table).copy_in(map.curve.bytes());

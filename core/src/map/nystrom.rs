@@ -16,18 +16,18 @@ use crate::stored::{Array, ModelError, Piece, require, require_floats};
 /// A Nyström map.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Nystrom<'a> {
-    /// Makes `x`, clamped to [`INPUT_LIMIT`](Self::INPUT_LIMIT).
+    /// Makes `x` from an observation, clamped to [`INPUT_LIMIT`](Self::INPUT_LIMIT).
     #[serde(borrow)]
     pub scaling: Scaling<'a>,
-    /// A row a landmark. It takes `x`, then `|x|^2` as a quotient and a remainder of
-    /// [`SQUARE_SPLIT`](Self::SQUARE_SPLIT).
+    /// One row for each landmark. Its inputs are `x`, and then the quotient and the remainder of
+    /// `|x|^2` divided by [`SQUARE_SPLIT`](Self::SQUARE_SPLIT).
     #[serde(borrow)]
     pub projection: Projection<'a>,
-    /// The kernel's value for each [`CURVE_STEP`](Self::CURVE_STEP) of the projection from zero up.
-    /// Its ends hold beyond.
+    /// The kernel's value for each [`CURVE_STEP`](Self::CURVE_STEP) of the projection, from zero
+    /// up. A projection beyond the table gets its first or last value.
     #[serde(borrow)]
     pub curve: Array<'a, i16>,
-    /// D rows of M values, for kernel values in the curve's units.
+    /// The basis `B`: D rows of M values, for kernel values in the curve's units.
     #[serde(borrow)]
     pub basis: Array<'a, f32>,
 }
@@ -65,7 +65,8 @@ impl Nystrom<'_> {
                 pair[input % 2] = value;
             }
         };
-        let (count, mut squares) = (self.scaling.centres.len(), [0; BLOCK]);
+        let count = self.scaling.centres.len();
+        let mut squares = [0; BLOCK];
         for input in 0..count {
             let scaled = self.scaling.apply(inputs, input, Self::INPUT_LIMIT);
             for (square, value) in squares.iter_mut().zip(scaled) {

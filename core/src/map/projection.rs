@@ -12,7 +12,7 @@ pub struct Projection<'a> {
     /// A row for each output.
     #[serde(borrow)]
     pub weights: Array<'a, i16>,
-    /// One for each output.
+    /// One bias for each output.
     #[serde(borrow)]
     pub biases: Array<'a, i32>,
 }
@@ -26,8 +26,9 @@ impl Projection<'_> {
         require(self.weights.len() == inputs * self.biases.len(), Piece::Map)
     }
 
-    /// Copies the weights in the kernel's order. In the model they may be unaligned, and so are
-    /// read a byte at a time: too slowly for the innermost loop.
+    /// Copies the biases and weights into the order that the compute kernel reads. In the model
+    /// they may be unaligned, and so must be read a byte at a time, which is too slow for the
+    /// innermost loop.
     pub(super) fn arrange(&self, couples: &mut [Couple]) {
         let inputs = self.inputs();
         bytemuck::fill_zeroes(couples);

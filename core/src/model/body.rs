@@ -15,20 +15,20 @@ use crate::stored::{ModelError, Piece, require, require_built};
 /// Ends every label, so that C can read it in place.
 pub const LABEL_END: char = '\0';
 
-/// Everything that training settles.
+/// Everything that training decides.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Body<'a> {
     /// The classes' names, each followed by [`LABEL_END`].
     pub labels: &'a str,
-    /// From features to a matrix.
+    /// How features become a matrix.
     #[serde(borrow)]
     pub descriptor: Descriptor<'a>,
-    /// From the matrix to scores.
+    /// How the matrix becomes scores.
     #[serde(borrow)]
     pub classifier: Classifier<'a>,
-    /// When a frame is unknown.
+    /// The thresholds beyond which a frame is unknown.
     pub novelty: Novelty,
-    /// From the cells of a grid to the frame.
+    /// How the cells of a grid make the frame's answer.
     pub pooling: Pooling,
     /// Classes that were taught after training.
     #[serde(borrow)]
@@ -69,14 +69,14 @@ impl<'a> Body<'a> {
         let has_enrolled = Part::Enrolment.is_built() && !self.enrolled.is_empty();
         require(
             !has_enrolled
-                || (self.enrolling_head(&header.view).is_some() && self.enrolled.is_valid()),
+                || (self.enrolling_classifier(&header.view).is_some() && self.enrolled.is_valid()),
             Piece::Enrolled,
         )
     }
 
     /// The classifier, if classes can be enrolled under it. That takes a signature that tells
     /// classes apart, and only one signature for each frame.
-    pub(super) fn enrolling_head(&self, view: &View) -> Option<&Cdl<'a>> {
+    pub(super) fn enrolling_classifier(&self, view: &View) -> Option<&Cdl<'a>> {
         match &self.classifier {
             Classifier::Cdl(cdl) if !cdl.remoteness.has_subspace() && !view.has_grid() => Some(cdl),
             _ => None,
@@ -103,7 +103,7 @@ impl BodyOptions {
     }
 }
 
-/// `str::split_terminator`, in less code.
+/// The labels in a string. This is `str::split_terminator`, in less code.
 #[derive(Clone)]
 struct Labels<'a>(&'a str);
 
@@ -119,7 +119,8 @@ impl<'a> Iterator for Labels<'a> {
     }
 }
 
-/// Not inlined, so that its stack is free again before the checks take theirs.
+/// Parses a body, which must fill `body` exactly. This is not inlined, so that its stack is free
+/// again before the checks take theirs.
 #[inline(never)]
 pub(super) fn parse(body: &[u8]) -> Option<Body<'_>> {
     let mut deserializer = postcard::Deserializer::from_bytes(body);

@@ -1,5 +1,5 @@
-//! Enrolled classes as bytes. Each is its label's length, its number of frames, the label, a NUL
-//! and the frames' signatures.
+//! Enrolled classes as bytes. Each class is a record of its label's length, its number of frames,
+//! the label, a NUL and the frames' signatures.
 
 use serde::{Deserialize, Serialize};
 
@@ -8,10 +8,19 @@ use crate::classifier::SIGNATURE_LEN;
 
 /// Bytes that each enrolled frame takes.
 pub const FRAME_BYTES: usize = SIGNATURE_LEN;
-/// Those of a class besides its label and frames.
+/// Bytes in a class's record besides its label and frames.
 pub(crate) const RECORD_BYTES: usize = 3;
 
 /// Enrolled classes, in a model or in an `Enrolment`.
+///
+/// ```no_run
+/// # use covarium_core::enrol::Enrolment;
+/// # fn run(enrolment: Enrolment) -> Result<(), Box<dyn core::error::Error>> {
+/// for class in enrolment.enrolled().classes() {
+///     println!("{} was taught from {} frames", class.label, class.frames.len());
+/// }
+/// # Ok(()) }
+/// ```
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct Enrolled<'a>(#[serde(serialize_with = "as_bytes")] pub(crate) &'a [u8]);
 
@@ -19,12 +28,12 @@ fn as_bytes<S: serde::Serializer>(bytes: &[u8], serializer: S) -> Result<S::Ok, 
     serializer.serialize_bytes(bytes)
 }
 
-/// One of them.
+/// One enrolled class.
 #[derive(Clone, Copy, Debug)]
 pub struct EnrolledClass<'a> {
-    /// Its name.
+    /// The class's name.
     pub label: &'a str,
-    /// The signature of each frame that it was shown.
+    /// The signature of each frame that the class was taught from.
     pub frames: &'a [[u8; FRAME_BYTES]],
 }
 
@@ -45,12 +54,12 @@ impl<'a> Enrolled<'a> {
         classes.map(|class| class.stored_len()).sum::<usize>() == self.0.len()
     }
 
-    /// Whether there are none.
+    /// Whether no class is enrolled.
     pub const fn is_empty(&self) -> bool {
         self.0.is_empty()
     }
 
-    /// The bytes that they take.
+    /// The number of bytes that the classes take.
     pub const fn stored_len(&self) -> usize {
         self.0.len()
     }
@@ -71,5 +80,19 @@ impl<'a> Enrolled<'a> {
             bytes = rest;
             Some(EnrolledClass { label: str::from_utf8(label).ok()?, frames: frames.as_chunks().0 })
         })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_whole_records_are_valid() {
+        let record = [&[3, 2], &b"oak\0"[..], &[7; 2 * FRAME_BYTES]].concat();
+        let class = Enrolled::new(&record).unwrap().classes().next().unwrap();
+        assert_eq!(class.label, "oak");
+        assert_eq!(class.frames, [[7; FRAME_BYTES]; 2]);
+        assert!((1..record.len()).all(|len| Enrolled::new(&record[..len]).is_none()));
     }
 }

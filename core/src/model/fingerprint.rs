@@ -1,4 +1,4 @@
-//! Telling whether two models give a frame the same signature.
+//! Checksums that tell whether two models are the same, or give a frame the same signature.
 
 use postcard::ser_flavors::Flavor;
 
@@ -6,6 +6,7 @@ use super::{CRC, Model};
 use crate::base::size::Size;
 use crate::features::View;
 
+/// Takes serialised bytes, and keeps only their checksum.
 struct Checksum(crc::Digest<'static, u32>);
 
 impl Flavor for Checksum {
@@ -26,12 +27,19 @@ impl Flavor for Checksum {
 }
 
 impl Model<'_> {
-    /// A checksum of all that lies between a frame and its signature's coordinates. Enrolled classes are valid
-    /// under every model with the same one. `None` if this model cannot have any.
+    /// A checksum of every number that decides a frame's signature. Enrolled classes are valid
+    /// under every model with the same fingerprint. It is `None` if this model cannot enrol.
+    ///
+    /// ```no_run
+    /// # use covarium_core::Model;
+    /// # fn run(old: Model, new: Model) -> Result<(), Box<dyn core::error::Error>> {
+    /// let classes_survive = old.fingerprint().is_some() && old.fingerprint() == new.fingerprint();
+    /// # Ok(()) }
+    /// ```
     pub fn fingerprint(&self) -> Option<u32> {
         let View { size, colour, features, samples, .. } = self.header.view;
         let body = &self.body;
-        let cdl = body.enrolling_head(&self.header.view)?;
+        let cdl = body.enrolling_classifier(&self.header.view)?;
         let sides = |size: Size| (size.width, size.height);
         let view = (sides(size), sides(samples), colour, features as u8);
         let all = (view, &body.descriptor, &cdl.coordinates, &cdl.centre, &cdl.directions);

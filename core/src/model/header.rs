@@ -14,7 +14,8 @@ use crate::stored::{FORMAT_VERSION, ModelError, Piece};
 
 const MAGIC: [u8; 4] = *b"COVA";
 pub(crate) static CRC: crc::Crc<u32> = crc::Crc::<u32>::new(&crc::CRC_32_ISO_HDLC);
-/// Where the checksum, the length and the 16-bit fields start. The checksum covers all after it.
+/// The offset of the checksum, which covers all that follows it: the length, the 16-bit fields and
+/// the body.
 const CRC_AT: usize = 4;
 const LENGTH_AT: usize = 8;
 const FIELDS_AT: usize = 12;
@@ -22,6 +23,14 @@ const FIELDS: usize = 16;
 pub(super) const HEADER_BYTES: usize = FIELDS_AT + 2 * FIELDS;
 
 /// A model's dimensions.
+///
+/// ```no_run
+/// # use covarium_core::Header;
+/// # fn run(flash: &[u8]) -> Result<(), Box<dyn core::error::Error>> {
+/// let header = Header::parse(flash)?;
+/// println!("{} classes in frames of {}", header.classifier.classes, header.view.size);
+/// # Ok(()) }
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub struct Header {
@@ -34,8 +43,8 @@ pub struct Header {
 }
 
 impl Header {
-    /// Reads the dimensions alone, at compile time if need be. [`Model::load`](super::Model::load)
-    /// checks the rest.
+    /// Reads only the dimensions, which can be done at compile time.
+    /// [`Model::load`](super::Model::load) checks the rest.
     pub const fn parse(model: &[u8]) -> Result<Self, ModelError> {
         let header = match recognise(model) {
             Ok(header) => header,
@@ -71,7 +80,9 @@ impl Header {
         if version > FORMAT_VERSION {
             return Err(ModelError::NewerVersion { version });
         }
-        let (features, map, classifier) = (features as usize, map as usize, classifier as usize);
+        let features = features as usize;
+        let map = map as usize;
+        let classifier = classifier as usize;
         if version == 0
             || colour > 1
             || keeps_mean > 1
@@ -183,12 +194,14 @@ impl Header {
     }
 }
 
-/// Fed a byte at a time in unrolled runs, which halves the cost under `opt-level = "s"`.
+/// The checksum of a whole model. The bytes are fed one at a time in unrolled runs, which halves
+/// the cost under `opt-level = "s"`.
 fn checksum(model: &[u8]) -> u32 {
     if cfg!(small) {
         return CRC.checksum(model.part(LENGTH_AT..));
     }
-    let (mut digest, (runs, rest)) = (CRC.digest(), model.part(LENGTH_AT..).as_chunks::<8>());
+    let mut digest = CRC.digest();
+    let (runs, rest) = model.part(LENGTH_AT..).as_chunks::<8>();
     for run in runs {
         unrolled!(at < 8 => digest.update(&[run[at]]));
     }
@@ -196,6 +209,7 @@ fn checksum(model: &[u8]) -> u32 {
     digest.finalize()
 }
 
+/// The header's bytes, if `bytes` start as a model does.
 const fn recognise(bytes: &[u8]) -> Result<&[u8; HEADER_BYTES], ModelError> {
     match (bytes.first_chunk(), bytes.first_chunk()) {
         (Some(&MAGIC), Some(header)) => Ok(header),
@@ -207,10 +221,11 @@ const fn recognise(bytes: &[u8]) -> Result<&[u8; HEADER_BYTES], ModelError> {
     }
 }
 
-/// The header and the body at the start of `region`, if the length and checksum hold. They are
-/// checked before the version, so that a damaged version number does not pass for a newer one.
+/// The header and all the bytes of the model at the start of `region`, if its length and checksum
+/// hold. They are checked before the version, so that a damaged version number does not pass for a
+/// newer one.
 #[inline(never)]
-pub(super) fn split(region: &[u8]) -> Result<(Header, &[u8]), ModelError> {
+pub(super) fn find(region: &[u8]) -> Result<(Header, &[u8]), ModelError> {
     let header = recognise(region)?;
     let word = |at: usize| {
         u32::from_le_bytes([header[at], header[at + 1], header[at + 2], header[at + 3]])
@@ -219,15 +234,15 @@ pub(super) fn split(region: &[u8]) -> Result<(Header, &[u8]), ModelError> {
     let model =
         region.get(..needed).ok_or(ModelError::Truncated { needed, given: region.len() })?;
     if needed >= HEADER_BYTES && checksum(model) == word(CRC_AT) {
-        Ok((Header::parse(model)?, model.part(HEADER_BYTES..)))
+        Ok((Header::parse(model)?, model))
     } else {
         Err(ModelError::Damaged)
     }
 }
 
-/// The checksum that a model states, once [`split`] has accepted the model.
+/// The checksum that a model states, once [`find`] has accepted the model.
 #[inline(never)]
-pub(super) fn stored_checksum(region: &[u8]) -> u32 {
-    let bytes = region.part(CRC_AT..).first_chunk();
+pub(super) fn stored_checksum(model: &[u8]) -> u32 {
+    let bytes = model.part(CRC_AT..).first_chunk();
     bytes.map_or(0, |bytes| u32::from_le_bytes(bytewise::read(bytes)))
 }

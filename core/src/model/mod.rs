@@ -1,7 +1,11 @@
-//! The stored model: a fixed [`Header`], then a postcard [`Body`] that is read in place.
+//! The stored model: a fixed [`Header`], and then a body in postcard's format that is read in
+//! place.
 //!
 //! A [`Model`] exists only once every size and range in it has been checked. After that no frame
 //! can panic, overflow, loop without bound or give NaN. `docs/model-format.md` specifies the bytes.
+//!
+//! The `body` holds each stage's numbers, and any `enrolled` classes. The `fingerprint` says under
+//! which other models those classes are valid.
 
 mod body;
 mod enrolled;
@@ -22,11 +26,22 @@ pub(crate) use enrolled::RECORD_BYTES;
 pub(crate) use header::CRC;
 
 use crate::base::part::Parts;
+use crate::base::slices::Slice;
 use crate::features::View;
 use crate::stored::{require, require_built};
 use header::HEADER_BYTES;
 
 /// A checked model, borrowing its bytes.
+///
+/// ```no_run
+/// # use covarium_core::Model;
+/// # fn run(flash: &[u8]) -> Result<(), Box<dyn core::error::Error>> {
+/// let model = Model::load(flash)?;
+/// for (class, label) in model.labels().enumerate() {
+///     println!("class {class} is {label}");
+/// }
+/// # Ok(()) }
+/// ```
 #[derive(Clone, Copy, Debug)]
 pub struct Model<'a> {
     header: Header,
@@ -40,13 +55,15 @@ impl<'a> Model<'a> {
     /// model's end, as a flash partition does.
     #[inline(never)]
     pub fn load(region: &'a [u8]) -> Result<Self, ModelError> {
-        let (header, body) = header::split(region)?;
+        let (header, bytes) = header::find(region)?;
         require_built(header.parts())?;
-        // Borrowed, so that the stack holds it only once.
-        let Some(body) = &body::parse(body) else { return Err(ModelError::Invalid(Piece::Body)) };
+        // The body is borrowed, so that the stack holds it only once.
+        let Some(body) = &body::parse(bytes.part(HEADER_BYTES..)) else {
+            return Err(ModelError::Invalid(Piece::Body));
+        };
         require(body.shapes() == (header.descriptor, header.classifier), Piece::Header)?;
         body.check(&header)?;
-        let checksum = header::stored_checksum(region);
+        let checksum = header::stored_checksum(bytes);
         Ok(Self { header, body: *body, checksum })
     }
 
@@ -84,6 +101,15 @@ impl<'a> Model<'a> {
     }
 
     /// Every optional part of the library that the model needs.
+    ///
+    /// ```no_run
+    /// # use covarium_core::Model;
+    /// # fn run(model: Model) -> Result<(), Box<dyn core::error::Error>> {
+    /// for part in model.parts().iter() {
+    ///     println!("needs the Cargo feature {}", part.feature());
+    /// }
+    /// # Ok(()) }
+    /// ```
     pub fn parts(&self) -> Parts {
         self.header.all_parts(self.body.options())
     }
@@ -98,7 +124,7 @@ impl<'a> Model<'a> {
             .chain(enrolled.filter(move |&label| trained.clone().all(|own| own != label)))
     }
 
-    /// The bytes that [`store`](Self::store) writes.
+    /// The number of bytes that [`store`](Self::store) writes.
     pub fn stored_len(&self) -> usize {
         HEADER_BYTES
             + postcard::serialize_with_flavor(&self.body, postcard::ser_flavors::Size::default())
@@ -106,8 +132,18 @@ impl<'a> Model<'a> {
     }
 
     /// Writes the model to the start of `region`.
+    ///
+    /// ```no_run
+    /// # use covarium_core::normal::NormalLearner;
+    /// # fn run(learner: NormalLearner, buffer: &mut [u8]) -> Result<(), Box<dyn core::error::Error>> {
+    /// let model = learner.model()?;
+    /// model.store(buffer)?;
+    /// let for_flash = &buffer[..model.stored_len()];
+    /// # Ok(()) }
+    /// ```
     pub fn store(&self, region: &mut [u8]) -> Result<(), ModelError> {
-        let (needed, given) = (self.stored_len(), region.len());
+        let needed = self.stored_len();
+        let given = region.len();
         require(u32::try_from(needed).is_ok(), Piece::Length)?;
         let too_short = ModelError::Truncated { needed, given };
         let bytes = region.get_mut(..needed).ok_or(too_short)?;

@@ -79,3 +79,41 @@ impl Grid {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const GRID: Grid = Grid { record_len: SCORES_AT + 2 };
+
+    /// One row of cells: the first is sure of class 0, and the other two are undecided.
+    fn three_cells() -> [f32; 15] {
+        let mut records = [0.0; 15];
+        for (cell, scores) in [[60.0, 0.0], [0.0, 0.0], [0.0, 0.0]].iter().enumerate() {
+            let value = 1.0 + cell as f32;
+            let verdict =
+                Verdict { distance: value, excess: value, contrast: value, ..Verdict::default() };
+            GRID.set(&mut records, cell, &verdict, scores);
+        }
+        records
+    }
+
+    #[test]
+    fn a_frame_has_the_mean_scores_and_the_greatest_remoteness_of_its_cells() {
+        let pooling = Pooling { inverse_temperature: 1.5, remoteness: 0.5 };
+        let mut scores = [0.0; 2];
+        let verdict = GRID.pool(&three_cells(), pooling, &mut scores);
+        assert_eq!(scores, [30.0, 0.0]);
+        assert_eq!([verdict.distance, verdict.excess, verdict.contrast], [1.5, 1.0, 3.0]);
+    }
+
+    #[test]
+    fn a_sure_cell_sways_only_the_cell_beside_it() {
+        let mut records = three_cells();
+        GRID.consult_neighbours(&mut records, 3, &mut [0.0; 15]);
+        let [_, beside, beyond] = [0, 1, 2].map(|cell| GRID.get(&records, cell).unwrap().1);
+        assert!((beside[0] - beside[1] - libm::logf(7.0 / 3.0)).abs() < 1e-6);
+        assert_eq!(beyond[0], beyond[1]);
+        assert!(GRID.get(&records, 3).is_none());
+    }
+}

@@ -34,6 +34,16 @@ use steps::PixelStep;
 /// Give it a frame through [`push_row`](Self::push_row) or [`push_bytes`](Self::push_bytes) and
 /// call [`finish`](Self::finish), or do both with [`classify`](Self::classify). After an error, the
 /// frame stays failed until `finish` or [`restart`](Self::restart): it never gets an answer.
+///
+/// ```no_run
+/// # use covarium_core::{Camera, Model, Pipeline, PixelFormat};
+/// # fn run(model: Model, frame: &[u8]) -> Result<(), Box<dyn core::error::Error>> {
+/// let camera = Camera::new(PixelFormat::Grey8, 160, 120);
+/// let mut workspace = [0; 12 * 1024];
+/// let mut pipeline = Pipeline::new(&model, &camera, &mut workspace)?;
+/// let label = pipeline.classify(frame)?.label();
+/// # Ok(()) }
+/// ```
 #[derive(Debug)]
 pub struct Pipeline<'m, 'w> {
     model: &'w Model<'m>,
@@ -76,12 +86,32 @@ impl<'m, 'w> Pipeline<'m, 'w> {
 
     /// Takes the frame's next row, with or without the padding of its stride. Rows outside the
     /// window count too.
+    ///
+    /// ```no_run
+    /// # use covarium_core::Pipeline;
+    /// # fn run(mut pipeline: Pipeline, rows: &[[u8; 640]]) -> Result<(), Box<dyn core::error::Error>> {
+    /// for row in rows {
+    ///     pipeline.push_row(row)?;
+    /// }
+    /// let prediction = pipeline.finish()?;
+    /// # Ok(()) }
+    /// ```
     pub fn push_row(&mut self, row: &[u8]) -> Result<(), FrameError> {
         let PixelStep { framer, memory, next } = &mut self.continue_frame();
         framer.decode_row(memory, row, &mut |row| next.push(row))
     }
 
     /// Takes the frame's next bytes, padding included. They may start and end anywhere in a row.
+    ///
+    /// ```no_run
+    /// # use covarium_core::Pipeline;
+    /// # fn run(mut pipeline: Pipeline, dma_transfers: &[[u8; 512]]) -> Result<(), Box<dyn core::error::Error>> {
+    /// for transfer in dma_transfers {
+    ///     pipeline.push_bytes(transfer)?;
+    /// }
+    /// let prediction = pipeline.finish()?;
+    /// # Ok(()) }
+    /// ```
     pub fn push_bytes(&mut self, bytes: &[u8]) -> Result<(), FrameError> {
         let PixelStep { framer, memory, next } = &mut self.continue_frame();
         framer.decode_bytes(memory, bytes, &mut |row| next.push(row))
@@ -132,6 +162,17 @@ impl<'m, 'w> Pipeline<'m, 'w> {
 
     /// After [`finish`](Self::finish), the answer for each cell of the model's grid, row after row
     /// of the upright frame. There are none without a grid, or once the next frame has begun.
+    ///
+    /// ```no_run
+    /// # use covarium_core::{Model, Pipeline};
+    /// # fn run(model: Model, mut pipeline: Pipeline, frame: &[u8]) -> Result<(), Box<dyn core::error::Error>> {
+    /// let _whole_frame = pipeline.classify(frame)?;
+    /// let columns = usize::from(model.header().view.cells.width);
+    /// for (index, cell) in pipeline.cells().enumerate() {
+    ///     println!("column {}, row {}: {:?}", index % columns, index / columns, cell.label());
+    /// }
+    /// # Ok(()) }
+    /// ```
     pub fn cells(&self) -> impl Iterator<Item = Prediction<'m>> {
         (0..).map_while(|index| self.cell(index))
     }
@@ -150,6 +191,15 @@ impl<'m, 'w> Pipeline<'m, 'w> {
     }
 
     /// Drops the part of the current frame that has arrived.
+    ///
+    /// ```no_run
+    /// # use covarium_core::Pipeline;
+    /// # fn run(mut pipeline: Pipeline, rows_were_lost: bool) -> Result<(), Box<dyn core::error::Error>> {
+    /// if rows_were_lost {
+    ///     pipeline.restart(); // Go on with the next frame's first row.
+    /// }
+    /// # Ok(()) }
+    /// ```
     pub fn restart(&mut self) {
         let _incomplete = self.end_frame();
     }

@@ -6,8 +6,19 @@ use crate::model::Model;
 
 /// What a model makes of a frame, or of one cell of it.
 ///
-/// A camera will see things that the model was never taught, and every frame has a best guess all
-/// the same. So act on [`label`](Self::label) or [`class`](Self::class), which are `None` then.
+/// A camera will see things that the model was never taught, and even those frames have a best
+/// guess. So act on [`label`](Self::label) or [`class`](Self::class), which are `None` for them.
+///
+/// ```no_run
+/// # use covarium_core::Pipeline;
+/// # fn run(mut pipeline: Pipeline, frame: &[u8]) -> Result<(), Box<dyn core::error::Error>> {
+/// let prediction = pipeline.classify(frame)?;
+/// match prediction.label() {
+///     Some(label) => println!("{label}, with confidence {}", prediction.best_guess().confidence),
+///     None => println!("unknown, with novelty {}", prediction.novelty()),
+/// }
+/// # Ok(()) }
+/// ```
 #[derive(Clone, Debug)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[must_use]
@@ -68,6 +79,13 @@ impl<'m> Prediction<'m> {
 
     /// Moves the threshold of [`is_known`](Self::is_known) from 1: down to let fewer strange frames
     /// pass, or up to reject fewer ordinary ones.
+    ///
+    /// ```no_run
+    /// # use covarium_core::Pipeline;
+    /// # fn run(mut pipeline: Pipeline, frame: &[u8]) -> Result<(), Box<dyn core::error::Error>> {
+    /// let cautious_label = pipeline.classify(frame)?.with_max_novelty(0.8).label();
+    /// # Ok(()) }
+    /// ```
     pub fn with_max_novelty(self, max_novelty: f32) -> Self {
         Self { max_novelty, ..self }
     }
@@ -78,7 +96,7 @@ impl<'m> Prediction<'m> {
         self.is_known().then_some(self.best_guess().label)
     }
 
-    /// The same class's number.
+    /// The number of the frame's class, or `None` if the frame is not [known](Self::is_known).
     #[must_use]
     pub fn class(&self) -> Option<usize> {
         self.is_known().then_some(self.best_guess().class)
@@ -95,8 +113,7 @@ impl<'m> Prediction<'m> {
         self.novelty
     }
 
-    /// Whether the frame can be enrolled under a model that allows it: it is
-    /// not flat.
+    /// Whether the frame has a signature, which enrolling needs. A flat frame has none.
     pub fn has_signature(&self) -> bool {
         self.signature.is_some()
     }

@@ -1,13 +1,13 @@
 //! Steady answers on video.
 
-/// Frames that have a vote.
+/// The number of recent frames that have a vote.
 const WINDOW: usize = 5;
 
 /// Changes its answer only when most of the last five frames agree on another.
 ///
-/// So two stray frames in five change nothing, and a real change shows on its third frame. An
-/// unknown frame votes for `None`, which is also the answer at first, and once five frames have
-/// gone by that neither agree nor show the old answer.
+/// Two stray frames in five change nothing, and a real change shows on its third frame. An unknown
+/// frame votes for `None`. The answer is also `None` at first, and after five frames that neither
+/// agree with each other nor show the old answer.
 ///
 /// ```
 /// let mut smoother = covarium_core::Smoother::new();
@@ -21,13 +21,13 @@ pub struct Smoother<T> {
 }
 
 impl<T: Copy + PartialEq> Smoother<T> {
-    /// One that has seen nothing.
+    /// A smoother that has seen no frame.
     pub const fn new() -> Self {
         Self { recent: [None; WINDOW], steady: None }
     }
 
     /// Takes a frame's [`label`](super::Prediction::label) or [`class`](super::Prediction::class),
-    /// and returns the steady one.
+    /// and returns the steady answer.
     pub fn update(&mut self, answer: Option<T>) -> Option<T> {
         let [_, a, b, c, d] = self.recent;
         self.recent = [a, b, c, d, answer];
@@ -60,9 +60,11 @@ mod tests {
     #[test]
     fn a_stray_frame_changes_nothing_and_a_real_change_shows_within_five() {
         let answers = [None, Some(0), Some(1), Some(2)];
-        for (old, new, stray, at) in (0..4 * 4 * 4 * 6).map(|case| {
-            (answers[case % 4], answers[case / 4 % 4], answers[case / 16 % 4], case / 64)
-        }) {
+        for case in 0..4 * 4 * 4 * 6 {
+            let old = answers[case % 4];
+            let new = answers[case / 4 % 4];
+            let stray = answers[case / 16 % 4];
+            let at = case / 64;
             let mut smoother = Smoother::new();
             (0..WINDOW).for_each(|_| _ = smoother.update(old));
             let seen: [_; 9] = core::array::from_fn(|frame| {

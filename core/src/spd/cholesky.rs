@@ -8,8 +8,8 @@ use crate::kernels::vectorised;
 /// Replaces a symmetric `A` by the upper triangular `R` with `A = R^T R`. Only the upper triangle
 /// of `A` is read.
 ///
-/// On an error the result is still an invertible factor, of a nearby matrix if `A` only just
-/// failed.
+/// Even on an error, the result is an invertible factor. If `A` only just failed, it is the factor
+/// of a nearby matrix.
 pub fn cholesky(matrix: &mut Matrix) -> Result<(), NotPositiveDefinite> {
     let fallback = (matrix.trace() * f32::EPSILON * f32::EPSILON).max(f32::MIN_POSITIVE);
     let mut result = Ok(());

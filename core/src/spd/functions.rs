@@ -1,8 +1,8 @@
 //! Functions of matrices, and the geometry that they give.
 //!
-//! Every function uses its inputs up as working space, and takes a `scratch` of
-//! [`scratch_len`](super::scratch_len) floats. A shorter scratch causes a panic, and so do
-//! matrices of different orders.
+//! Every function overwrites its inputs, and takes a `scratch` of
+//! [`scratch_len`](super::scratch_len) floats. A shorter scratch causes a panic, and so do matrices
+//! of different orders.
 
 use super::{Matrix, NotPositiveDefinite, Spectrum, Tolerance, cholesky, invert_upper};
 use crate::kernels::float::{self, add_scaled, dot};
@@ -11,6 +11,7 @@ const MAX_MEAN_STEPS: usize = 64;
 /// The mean has converged once its step is this short, in AIRM distance.
 const MEAN_TOLERANCE: f32 = 1e-4;
 
+/// Applies `function` to the eigenvalues of the matrix whose Cholesky factor is `factor`.
 fn apply_to_factor(
     factor: &mut Matrix,
     function: impl Fn(f32) -> f32,
@@ -60,7 +61,7 @@ pub fn exp(
     apply_to_factor(matrix, |value| libm::expf(value - shift), result, scratch)
 }
 
-/// Replaces the factor of `A` by its inverse, and writes the factor of `B` whitened by `A`.
+/// Replaces the Cholesky factor of `A` by that of `B` whitened by `A`.
 fn whiten(a_factor: &mut Matrix, b_factor: &Matrix) {
     assert_eq!(a_factor.order(), b_factor.order());
     invert_upper(a_factor);
@@ -68,6 +69,17 @@ fn whiten(a_factor: &mut Matrix, b_factor: &Matrix) {
 }
 
 /// The affine-invariant Riemannian distance, `|log(A^-1/2 B A^-1/2)|` in the Frobenius norm.
+///
+/// ```
+/// use covarium_core::spd::{self, Matrix};
+///
+/// let mut a = [1.0, 0.0, 0.0, 1.0];
+/// let mut b = [4.0, 0.0, 0.0, 1.0];
+/// let mut scratch = [0.0; spd::scratch_len(2)];
+/// let distance = spd::airm_distance(&mut Matrix::new(&mut a), &mut Matrix::new(&mut b), &mut scratch)?;
+/// assert!((distance - 4f32.ln()).abs() < 1e-5);
+/// # Ok::<(), spd::NotPositiveDefinite>(())
+/// ```
 pub fn airm_distance(
     a: &mut Matrix,
     b: &mut Matrix,

@@ -12,7 +12,7 @@ use crate::kernels::vectorised;
 
 /// Convergence is quadratic, and takes under ten sweeps; this bounds the time whatever comes in.
 const MAX_SWEEPS: usize = 24;
-/// A pending scale below this is applied, well before its row could overflow.
+/// A row's pending scale is applied once it falls below this, well before the row could overflow.
 const SMALLEST_SCALE: f32 = 1e-6;
 
 /// How nearly orthogonal the rows are made, which bounds the error in an entry of the logarithm.
@@ -20,7 +20,8 @@ const SMALLEST_SCALE: f32 = 1e-6;
 pub struct Tolerance {
     /// Rows whose cosine is below this are not rotated.
     pub ignored: f32,
-    /// A sweep that meets no cosine above this is the last: it leaves them near its square.
+    /// A sweep that meets no cosine above this is the last, as it leaves the cosines near the
+    /// square of this.
     pub last_sweep: f32,
 }
 
@@ -38,13 +39,13 @@ pub struct Spectrum<'s, 'm> {
     spare: &'s mut [f32],
 }
 
-/// Floats of scratch that a matrix of this order needs.
+/// The number of floats of scratch that a matrix of this order needs.
 pub const fn scratch_len(order: usize) -> usize {
     2 * order
 }
 
 impl<'s, 'm> Spectrum<'s, 'm> {
-    /// Decomposes `R^T R`, using up `R`.
+    /// Decomposes `R^T R`, and overwrites `R`.
     ///
     /// # Panics
     ///
@@ -113,8 +114,10 @@ impl<'s, 'm> Spectrum<'s, 'm> {
     }
 }
 
-/// A rotation's cosine is not multiplied in but kept, squared, in `scales`, which saves a third of
-/// the arithmetic and a square root. `squares` has the rows' true squared lengths.
+/// Rotates pairs of rows until all are orthogonal, and leaves their squared lengths in `squares`.
+///
+/// A rotation's cosine is not multiplied into the rows but kept, squared, in `scales`. That saves a
+/// third of the arithmetic and a square root.
 #[inline(always)]
 fn orthogonalise(rows: &mut Matrix, squares: &mut [f32], scales: &mut [f32], tolerance: Tolerance) {
     let order = rows.order();
@@ -123,8 +126,8 @@ fn orthogonalise(rows: &mut Matrix, squares: &mut [f32], scales: &mut [f32], tol
     let trace = dot(rows.values(), rows.values());
     scale(rows.values_mut(), 1.0 / sqrt(trace));
     scales.fill(1.0);
-    let (ignored, last_sweep) =
-        (tolerance.ignored * tolerance.ignored, tolerance.last_sweep * tolerance.last_sweep);
+    let ignored = tolerance.ignored * tolerance.ignored;
+    let last_sweep = tolerance.last_sweep * tolerance.last_sweep;
 
     for _ in 0..MAX_SWEEPS {
         measure(rows, scales, squares);
@@ -142,18 +145,23 @@ fn orthogonalise(rows: &mut Matrix, squares: &mut [f32], scales: &mut [f32], tol
                     continue;
                 };
                 let raw = dot(row_p, row_q);
-                let (with_p, with_q) = (raw * *scale_p, raw * *scale_q);
-                let (overlap, lengths) = (with_p * with_q, *square_p * *square_q);
+                let with_p = raw * *scale_p;
+                let with_q = raw * *scale_q;
+                let overlap = with_p * with_q;
+                let lengths = *square_p * *square_q;
                 if overlap > ignored * lengths {
                     converged &= overlap <= last_sweep * lengths;
                     let half_gap = 0.5 * (*square_p - *square_q);
                     let inverse =
                         1.0 / (half_gap + sqrt(half_gap * half_gap + overlap).copysign(half_gap));
-                    let (to_p, to_q, moved) =
-                        (with_q * inverse, with_p * inverse, overlap * inverse);
+                    let to_p = with_q * inverse;
+                    let to_q = with_p * inverse;
+                    let moved = overlap * inverse;
                     let cosine_squared = 1.0 / (1.0 + to_p * to_q);
-                    (*square_p, *square_q) = (*square_p + moved, (*square_q - moved).abs());
-                    (*scale_p, *scale_q) = (*scale_p * cosine_squared, *scale_q * cosine_squared);
+                    *square_p += moved;
+                    *square_q = (*square_q - moved).abs();
+                    *scale_p *= cosine_squared;
+                    *scale_q *= cosine_squared;
                     shear(row_p, row_q, to_p, to_q);
                     if *scale_p * *scale_q < SMALLEST_SCALE {
                         scale(row_p, sqrt(core::mem::replace(scale_p, 1.0)));
@@ -175,6 +183,7 @@ fn orthogonalise(rows: &mut Matrix, squares: &mut [f32], scales: &mut [f32], tol
     }
 }
 
+/// Writes each row's true squared length.
 #[inline(always)]
 fn measure(rows: &Matrix, scales: &[f32], squares: &mut [f32]) {
     for ((row, pending), square) in rows.rows().zip(scales).zip(squares) {

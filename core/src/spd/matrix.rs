@@ -7,18 +7,28 @@ use crate::kernels::float::add_scaled;
 use crate::stored::Array;
 
 /// A square matrix, row after row.
+///
+/// ```
+/// use covarium_core::spd::Matrix;
+///
+/// let mut values = [2.0, 1.0, 1.0, 3.0];
+/// let matrix = Matrix::new(&mut values);
+/// assert!(matrix.upper().eq([2.0, 1.0, 3.0]));
+/// ```
 #[derive(Debug)]
 pub struct Matrix<'a> {
     values: &'a mut [f32],
     order: usize,
 }
 
-/// Values in the upper triangle of a matrix, the diagonal included.
+/// The number of values in the upper triangle of a matrix, the diagonal included.
 pub const fn triangle_len(order: usize) -> usize {
     order * (order + 1) / 2
 }
 
 impl<'a> Matrix<'a> {
+    /// A matrix over `values`, row after row.
+    ///
     /// # Panics
     ///
     /// If the length is not a positive square.
@@ -51,8 +61,9 @@ impl<'a> Matrix<'a> {
         self.values
     }
 
-    /// Becomes the upper triangular matrix with these values, row after row.
+    /// Sets the upper triangle to `values`, row after row, and the rest to zero.
     #[inline(always)]
+    #[doc(hidden)]
     pub fn set_upper(&mut self, mut values: impl Iterator<Item = f32>) {
         for (index, row) in self.rows_mut().enumerate() {
             row.part_mut(..index).fill(0.0);
@@ -84,7 +95,7 @@ impl<'a> Matrix<'a> {
         self.values.part_mut(index * self.order..(index + 1) * self.order)
     }
 
-    /// Two rows, of which `first` is the earlier.
+    /// Two rows at once. `first` must be less than `second`.
     #[inline(always)]
     pub(crate) fn two_rows(&mut self, first: usize, second: usize) -> (&mut [f32], &mut [f32]) {
         let (front, back) = self.values.cut_mut(second * self.order);
@@ -125,13 +136,14 @@ impl<'a> Matrix<'a> {
         }
     }
 
-    /// Becomes `self * right`, where both are upper triangular and `right` is stored as
+    /// Replaces this matrix by `self * right`. Both are upper triangular, and `right` is stored as
     /// [`upper`](Self::upper) gives it. `scratch` holds a row.
     pub(crate) fn postmultiply_upper(&mut self, right: Array<f32>, scratch: &mut [f32]) {
         crate::kernels::vectorised(
             #[inline(always)]
             || {
-                // From the last column back, so that each entry is a factor before it is a sum.
+                // Going from the last column back, each entry is read before any sum is added to
+                // it.
                 let mut stored = right.iter().rev();
                 for column in (0..self.order).rev() {
                     let source = scratch.part_mut(column..self.order);
@@ -150,12 +162,14 @@ impl<'a> Matrix<'a> {
         );
     }
 
-    /// Becomes `left * self`, where both are upper triangular.
+    /// Replaces this matrix by `left * self`. Both are upper triangular.
+    #[doc(hidden)]
     pub fn premultiply_upper(&mut self, left: &Matrix) {
         crate::kernels::vectorised(
             #[inline(always)]
             || {
-                // A row of the product needs only that row and later ones, so it can replace it.
+                // A row of the product needs only the same row of `self` and later rows, so it can
+                // be written in place.
                 for (index, factors) in left.rows().enumerate() {
                     crate::kernels::float::scale(
                         self.row_mut(index).part_mut(index..),

@@ -1,4 +1,5 @@
-//! The geometry of symmetric positive definite (SPD) matrices, in `f32`, in place.
+//! The geometry of symmetric positive definite (SPD) matrices, such as a descriptor. All of it
+//! works in `f32`, in the caller's memory.
 //!
 //! Storing a matrix in `f32` already moves its smallest eigenvalue by about 1e-7 times the
 //! condition number, and these functions add little to that. `docs/library.md` states the errors

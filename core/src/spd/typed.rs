@@ -5,7 +5,8 @@
 //! use covarium_core::spd::typed::{airm_distance, geodesic};
 //! use nalgebra::Matrix2;
 //!
-//! let (a, b) = (Matrix2::new(2.0, 1.0, 1.0, 2.0), Matrix2::new(5.0, 0.0, 0.0, 0.5));
+//! let a = Matrix2::new(2.0, 1.0, 1.0, 2.0);
+//! let b = Matrix2::new(5.0, 0.0, 0.0, 0.5);
 //! let middle = geodesic(&a, &b, 0.5)?;
 //! assert!((2.0 * airm_distance(&a, &middle)? - airm_distance(&a, &b)?).abs() < 1e-5);
 //! # Ok::<(), covarium_core::spd::NotPositiveDefinite>(())
@@ -84,7 +85,8 @@ pub fn geodesic<const N: usize>(
 
 /// See [`mean`](super::mean).
 pub fn mean<const N: usize>(matrices: &[Symmetric<N>]) -> Result<Symmetric<N>> {
-    let (mut result, mut spare) = (Symmetric::zeros(), [Symmetric::<N>::zeros(); 4]);
+    let mut result = Symmetric::zeros();
+    let mut spare = [Symmetric::<N>::zeros(); 4];
     let matrices = matrices.iter().map(Symmetric::as_slice);
     super::mean(
         matrices,

@@ -19,6 +19,13 @@ impl<T: Pod> Unaligned<T> {
 }
 
 /// Little-endian numbers at any alignment, stored as a postcard byte string.
+///
+/// ```
+/// use covarium_core::model::Array;
+///
+/// let gains = Array::new(&[256i16, 512]);
+/// assert!(gains.iter().eq([256, 512]));
+/// ```
 #[derive(Clone, Copy)]
 pub struct Array<'a, T>(&'a [Unaligned<T>]);
 
@@ -33,7 +40,7 @@ impl<'a, T: Pod> Array<'a, T> {
         self.0.len()
     }
 
-    /// Whether there are none.
+    /// Whether the array has no values.
     pub const fn is_empty(&self) -> bool {
         self.0.is_empty()
     }
@@ -79,5 +86,18 @@ impl<'de: 'a, 'a, T: Pod> Deserialize<'de> for Array<'a, T> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let bytes = <&[u8]>::deserialize(deserializer)?;
         bytemuck::try_cast_slice(bytes).map(Self).map_err(|_| de::Error::custom("a partial number"))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn values_are_little_endian_and_whole() {
+        let array: Array<i16> = postcard::from_bytes(&[4, 0x01, 0x02, 0xFF, 0xFF]).unwrap();
+        assert!(array.iter().eq([0x0201, -1]));
+        assert!(array.row(1, 1).iter().eq([-1]));
+        assert!(postcard::from_bytes::<Array<i16>>(&[3, 1, 2, 3]).is_err());
     }
 }

@@ -6,6 +6,13 @@ use crate::base::part::Part;
 pub const FORMAT_VERSION: u16 = 1;
 
 /// The bytes are not a model that this version can run.
+///
+/// ```
+/// use covarium_core::{Model, ModelError};
+///
+/// let blank_flash = [0xFF; 256];
+/// assert_eq!(Model::load(&blank_flash).unwrap_err(), ModelError::Erased);
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
@@ -29,8 +36,8 @@ pub enum ModelError {
     LeftOut(Part),
 }
 
-/// What is wrong in an [invalid](ModelError::Invalid) model. Its name takes flash only if it is
-/// printed.
+/// The piece of an [invalid](ModelError::Invalid) model that is wrong. The pieces' names take flash
+/// only in a firmware that prints them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]

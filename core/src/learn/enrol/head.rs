@@ -22,7 +22,8 @@ pub(super) fn write(classes: &mut [u8], fingerprint: u32) {
     classes.copy_in(bytemuck::must_cast_slice(&head(checksum)));
 }
 
-/// The stored classes at the start of `region`, if they are whole and of this descriptor.
+/// The stored classes at the start of `region`, if they are whole and were enrolled under this
+/// fingerprint.
 pub(super) fn checked(region: &[u8], fingerprint: u32) -> Result<&[u8], EnrolError> {
     let stored = Stored::parse(region)?;
     let bytes = region.get(..stored.len).ok_or(EnrolError::Damaged)?;

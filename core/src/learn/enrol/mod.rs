@@ -13,7 +13,8 @@
 //! ```
 //!
 //! A frame is kept as its signature, in [`FRAME_BYTES`] bytes. A later frame belongs to an enrolled
-//! class if it is about as near to one of those as to the model's nearest prototype, or nearer.
+//! class if it is about as near to one of that class's signatures as to any trained class, or
+//! nearer.
 
 mod error;
 #[cfg(feature = "embedded-storage")]
@@ -36,19 +37,29 @@ use crate::model::{LABEL_END, Model, RECORD_BYTES};
 use crate::pipeline::{Home, Prediction};
 use head::{HEAD_BYTES, checked};
 
-/// The bytes that hold this many classes and frames in all, with labels of at most `label_bytes`.
+/// The size of a buffer for this many classes, this many frames in all, and labels of at most
+/// `label_bytes`.
+///
+/// ```
+/// use covarium_core::enrol::buffer_size;
+///
+/// // Four classes of five frames each, with labels of up to 16 bytes.
+/// let buffer = [0u8; buffer_size(4, 20, 16)];
+/// assert_eq!(buffer.len(), 756);
+/// ```
 pub const fn buffer_size(classes: usize, frames: usize, label_bytes: usize) -> usize {
     HEAD_BYTES + classes * (RECORD_BYTES + label_bytes) + frames * FRAME_BYTES
 }
 
-/// Classes that were taught after training, in a buffer of the caller's.
+/// Classes that were taught after training, in a buffer that the caller owns. The [module's
+/// example](self) shows how to teach and use one.
 #[derive(Debug)]
 pub struct Enrolment<'m, 'b> {
     model: &'b Model<'m>,
     fingerprint: u32,
     buffer: &'b mut [u8],
     len: usize,
-    /// Whether it has read or written what the flash holds, and so may replace that.
+    /// Whether this enrolment has read or written what the flash holds, and so may replace it.
     #[cfg_attr(
         not(feature = "embedded-storage"),
         allow(dead_code, reason = "it is for FlashStore")
@@ -67,25 +78,48 @@ impl<'m, 'b> Enrolment<'m, 'b> {
         Ok(enrolment)
     }
 
-    /// Starts with the classes that the model itself holds, to make a model with others.
+    /// Starts with the classes that the model itself holds, so that a trainer can store the model
+    /// again with other classes.
+    #[doc(hidden)]
     pub fn of_model(model: &'b Model<'m>, buffer: &'b mut [u8]) -> Result<Self, EnrolError> {
-        let (mut enrolment, Enrolled(held)) = (Self::new(model, buffer)?, model.body().enrolled);
+        let mut enrolment = Self::new(model, buffer)?;
+        let Enrolled(held) = model.body().enrolled;
         enrolment.make_room(HEAD_BYTES, held.len())?;
         enrolment.buffer.part_mut(HEAD_BYTES..).copy_in(held);
         enrolment.seal();
         Ok(enrolment)
     }
 
-    /// Goes on from what [`as_bytes`](Self::as_bytes) gave, which `buffer` starts with. The rest is
-    /// room to learn more. An error leaves the buffer as it is.
+    /// Continues from stored classes. `buffer` must start with the bytes that
+    /// [`as_bytes`](Self::as_bytes) gave, and the rest of it is room to learn more. An error leaves
+    /// the buffer as it is.
+    ///
+    /// ```no_run
+    /// # use covarium_core::{Model, enrol::{EnrolError, Enrolment}};
+    /// # fn run(model: Model, buffer: &mut [u8]) -> Result<(), Box<dyn core::error::Error>> {
+    /// let mut enrolment = match Enrolment::open(&model, buffer) {
+    ///     Err(EnrolError::Erased) => Enrolment::new(&model, buffer)?,
+    ///     opened => opened?,
+    /// };
+    /// # Ok(()) }
+    /// ```
     pub fn open(model: &'b Model<'m>, buffer: &'b mut [u8]) -> Result<Self, EnrolError> {
         let fingerprint = fingerprint(model)?;
         let len = checked(buffer, fingerprint)?.len();
         Ok(Self { model, fingerprint, buffer, len, knows_flash: Cell::new(false) })
     }
 
-    /// Replaces the classes with what [`as_bytes`](Self::as_bytes) gave, which `stored` starts
-    /// with. An error changes nothing.
+    /// Replaces the classes with stored ones. `stored` must start with the bytes that
+    /// [`as_bytes`](Self::as_bytes) gave. An error changes nothing.
+    ///
+    /// ```no_run
+    /// # use covarium_core::enrol::Enrolment;
+    /// # fn run(mut enrolment: Enrolment) -> Result<(), Box<dyn core::error::Error>> {
+    /// let stored = enrolment.as_bytes().to_vec(); // Firmware would write these to its storage.
+    /// enrolment.clear();
+    /// enrolment.restore(&stored)?;
+    /// # Ok(()) }
+    /// ```
     pub fn restore(&mut self, stored: &[u8]) -> Result<(), EnrolError> {
         let stored = checked(stored, self.fingerprint)?;
         self.resize(stored.len())?.copy_in(stored);
@@ -97,17 +131,28 @@ impl<'m, 'b> Enrolment<'m, 'b> {
         self.buffer.part(..self.len)
     }
 
-    /// The classes.
+    /// The enrolled classes.
     pub fn enrolled(&self) -> Enrolled<'_> {
         Enrolled(self.as_bytes().part(HEAD_BYTES..))
     }
 
-    /// Keeps a frame as an example of `label`: a new class, or one of the model's. About five that
-    /// differ as the class does are enough. An error changes nothing.
+    /// Keeps a frame as an example of `label`: a new class, or one of the model's. About five
+    /// frames are enough, if they differ as much as the class does.
+    ///
+    /// `frame` must be a prediction of this enrolment's model. An error changes nothing.
+    ///
+    /// ```no_run
+    /// # use covarium_core::{Pipeline, enrol::Enrolment};
+    /// # fn run(mut enrolment: Enrolment, mut pipeline: Pipeline, examples: &[&[u8]]) -> Result<(), Box<dyn core::error::Error>> {
+    /// for example in examples {
+    ///     enrolment.learn("cork", &pipeline.classify(example)?)?;
+    /// }
+    /// # Ok(()) }
+    /// ```
     pub fn learn(&mut self, label: &str, frame: &Prediction) -> Result<(), EnrolError> {
         self.check_origin(frame)?;
         let signature = frame.signature.ok_or(EnrolError::FlatFrame)?;
-        let frame: [u8; FRAME_BYTES] = bytemuck::must_cast(signature.values);
+        let signature: [u8; FRAME_BYTES] = bytemuck::must_cast(signature.values);
 
         if !(1..=MAX_LABEL_BYTES).contains(&label.len())
             || label.bytes().any(|byte| byte == LABEL_END as u8)
@@ -130,13 +175,21 @@ impl<'m, 'b> Enrolment<'m, 'b> {
             self.buffer.put(start + 2 + label.len(), LABEL_END as u8);
             start + RECORD_BYTES + label.len()
         };
-        self.buffer.part_mut(end..).copy_in(&frame);
+        self.buffer.part_mut(end..).copy_in(&signature);
         self.seal();
         Ok(())
     }
 
     /// Drops every frame that was learnt here under `label`. One of the model's own classes goes
     /// back to how it was trained.
+    ///
+    /// ```no_run
+    /// # use covarium_core::enrol::Enrolment;
+    /// # fn run(mut enrolment: Enrolment) -> Result<(), Box<dyn core::error::Error>> {
+    /// enrolment.forget("cork")?;
+    /// assert!(enrolment.enrolled().classes().all(|class| class.label != "cork"));
+    /// # Ok(()) }
+    /// ```
     pub fn forget(&mut self, label: &str) -> Result<(), EnrolError> {
         let (record, _) = self.find(label).ok_or(EnrolError::NotEnrolled)?;
         self.buffer.shift(record.end..self.len, record.start);
@@ -156,6 +209,13 @@ impl<'m, 'b> Enrolment<'m, 'b> {
     ///
     /// Another model's prediction cannot be compared with these classes, and comes back unknown.
     /// [`try_revise`](Self::try_revise) makes that an error.
+    ///
+    /// ```no_run
+    /// # use covarium_core::{Pipeline, enrol::Enrolment};
+    /// # fn run(enrolment: Enrolment, mut pipeline: Pipeline, frame: &[u8]) -> Result<(), Box<dyn core::error::Error>> {
+    /// let label = enrolment.revise(pipeline.classify(frame)?).label();
+    /// # Ok(()) }
+    /// ```
     pub fn revise<'a>(&'a self, prediction: Prediction<'a>) -> Prediction<'a> {
         let is_own = prediction.is_from(self.model);
         let prediction = if is_own { prediction } else { prediction.into_unknown() };
@@ -163,6 +223,13 @@ impl<'m, 'b> Enrolment<'m, 'b> {
     }
 
     /// [`revise`](Self::revise), with [`EnrolError::OtherModel`] for another model's prediction.
+    ///
+    /// ```no_run
+    /// # use covarium_core::{Pipeline, enrol::Enrolment};
+    /// # fn run(enrolment: Enrolment, mut pipeline: Pipeline, frame: &[u8]) -> Result<(), Box<dyn core::error::Error>> {
+    /// let label = enrolment.try_revise(pipeline.classify(frame)?)?.label();
+    /// # Ok(()) }
+    /// ```
     pub fn try_revise<'a>(
         &'a self,
         prediction: Prediction<'a>,
@@ -192,6 +259,7 @@ impl<'m, 'b> Enrolment<'m, 'b> {
         })
     }
 
+    /// Moves the bytes from `at` on, to open a gap of `bytes`.
     fn make_room(&mut self, at: usize, bytes: usize) -> Result<(), EnrolError> {
         let len = self.len;
         self.resize(len + bytes)?.shift(at..len, at + bytes);
@@ -205,6 +273,7 @@ impl<'m, 'b> Enrolment<'m, 'b> {
         Ok(bytes)
     }
 
+    /// Writes the head, with the checksum of the classes as they now are.
     fn seal(&mut self) {
         head::write(self.buffer.part_mut(..self.len), self.fingerprint);
     }
@@ -217,3 +286,6 @@ fn fingerprint(model: &Model) -> Result<u32, EnrolError> {
         Err(EnrolError::LeftOut)
     }
 }
+
+#[cfg(test)]
+mod tests;
