@@ -8,7 +8,7 @@ use core::marker::PhantomData;
 
 use bytemuck::Pod;
 
-use crate::base::slices::Slice;
+use super::slices::Slice;
 
 const WORD: usize = size_of::<u64>();
 

@@ -22,7 +22,6 @@ const TRACE_SHARE: f32 = 1e-6;
 pub struct Stream {
     moments: Moments,
     mapper: Mapper,
-    lanes: Buffer<Lane>,
     /// For a Nyström map: the lanes' mean and covariance before the basis is applied, and one row
     /// of that basis.
     unprojected: Buffer<f32>,
@@ -33,11 +32,9 @@ pub struct Stream {
 impl Stream {
     #[inline(never)]
     pub const fn new(shape: &DescriptorShape, observations: usize) -> Self {
-        let moments = Moments::new(shape.lanes, shape.map.amplitude(), observations);
         Self {
-            moments,
+            moments: Moments::new(shape.lanes, shape.map.amplitude(), observations),
             mapper: Mapper::new(shape.map, shape.inputs, shape.lanes),
-            lanes: Buffer::new(moments.lanes()),
             is_arranged: false,
             unprojected: Buffer::new(
                 if Part::Nystrom.is_built() && matches!(shape.map, MapKind::Nystrom) {
@@ -49,6 +46,11 @@ impl Stream {
         }
     }
 
+    /// The mapped values of one block.
+    const fn lanes(&self) -> Buffer<Lane> {
+        Buffer::new(self.moments.lanes())
+    }
+
     /// The memory for the sums.
     pub const fn sum_words(&self) -> usize {
         self.moments.words()
@@ -56,7 +58,7 @@ impl Stream {
 
     /// The scratch that [`add`](Self::add) needs.
     pub const fn streaming_words(&self) -> usize {
-        self.lanes.words() + self.mapper.words()
+        self.lanes().words() + self.mapper.words()
     }
 
     /// The scratch that [`finish`](Self::finish) needs.
@@ -80,7 +82,7 @@ impl Stream {
         index: usize,
         count: usize,
     ) {
-        let lanes = self.lanes.take(&mut scratch);
+        let lanes = self.lanes().take(&mut scratch);
         self.mapper.apply(map, scratch, !self.is_arranged, pairs, lanes);
         self.is_arranged = true;
         self.moments.add(sums, lanes, index, count);

@@ -1,6 +1,6 @@
 //! The marker that says a half is whole, and what two markers say of the store.
 
-use crate::learn::enrol::head::MAGIC;
+use super::MAGIC;
 
 /// Generations from this one on promise that every finished save wrote both halves. Format 1 also
 /// allows a save to write one half only, under a lower generation.

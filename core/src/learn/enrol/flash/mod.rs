@@ -19,7 +19,7 @@ use core::ops::Range;
 
 use embedded_storage::nor_flash::NorFlash;
 
-use super::head::{CHECKED_FROM, Stored, checked};
+use super::head::{CHECKED_FROM, MAGIC, Stored, checked};
 use super::{EnrolError, Enrolment};
 use crate::base::slices::Slice;
 use crate::model::{CRC, Model};
