@@ -15,8 +15,8 @@ use rand_chacha::ChaCha8Rng;
 const AXES: usize = 3;
 const DIM: usize = 11;
 const READINGS: usize = 2000;
-/// The map's dimensions, and one more for the mean.
-type Signature = Symmetric<{ DIM + 1 }>;
+/// The matrix has a row for each dimension of the map, and one more for the mean.
+type DescriptorMatrix = Symmetric<{ DIM + 1 }>;
 
 /// A shaft's hum on two axes, and on the third a knock at each turn if the bearing is worn.
 fn reading(time: usize, wear: f32, rng: &mut impl Rng) -> [i16; AXES] {
@@ -30,13 +30,13 @@ fn listen(
     accumulator: &mut Accumulator,
     wear: f32,
     rng: &mut impl Rng,
-) -> Result<Signature, Box<dyn Error>> {
+) -> Result<DescriptorMatrix, Box<dyn Error>> {
     for time in 0..READINGS {
         accumulator.push(&reading(time, wear, rng))?;
     }
-    let mut signature = Signature::zeros();
-    accumulator.finish(&mut signature)?;
-    Ok(signature)
+    let mut matrix = DescriptorMatrix::zeros();
+    accumulator.finish(&mut matrix)?;
+    Ok(matrix)
 }
 
 /// The distance from a sound machine at each degree of wear.
@@ -48,9 +48,9 @@ fn distances(wears: [f32; 4]) -> Result<[f32; 4], Box<dyn Error>> {
     let mut workspace = [0; 2048];
     let mut accumulator = Accumulator::new(descriptor, READINGS, &mut workspace)?;
 
-    let mut sound = [Signature::zeros(); 5];
-    for signature in &mut sound {
-        *signature = listen(&mut accumulator, 0.0, &mut rng)?;
+    let mut sound = [DescriptorMatrix::zeros(); 5];
+    for matrix in &mut sound {
+        *matrix = listen(&mut accumulator, 0.0, &mut rng)?;
     }
     let normal = mean(&sound)?;
     let mut distances = [0.0; 4];
