@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-const CRATES: [&str; 4] = ["core", "ffi", "cluster", "trainer"];
+const CRATES: [&str; 5] = ["core", "ffi", "cluster", "trainer", "xtask"];
 const MAX_LAYERS: usize = 14;
 
 /// The modules that a crate's documentation lists in a table, lowest first.

@@ -10,11 +10,6 @@ use crate::data::folder::Folder;
 use crate::data::training_set::TrainingSet;
 use crate::io::progress::{Progress, map_parallel};
 
-/// Whether a model was trained on one class, and so only tells it from everything else.
-pub fn is_one_class(model: &Model) -> bool {
-    model.header().classifier.classes == 1
-}
-
 /// Classifies a folder's pictures. Classes are matched by name, and one that the model lacks counts
 /// as wrong. `max_novelty` is usually 1.
 pub fn evaluate(
@@ -67,7 +62,7 @@ fn attempt(
     let guess = prediction.best_guess();
     let is_known = prediction.is_known();
     let is_named = is_same_name(guess.label, label);
-    let is_right = if is_one_class(model) { is_named == is_known } else { is_named };
+    let is_right = if model.header().is_one_class() { is_named == is_known } else { is_named };
     Attempt { picture, class, guess: guess.class, confidence: guess.confidence, is_known, is_right }
 }
 
@@ -79,7 +74,8 @@ fn check_labels(model: &Model, labels: &[String], progress: &dyn Progress) -> Re
         return Err(Error::NoCommonClass { found: labels.to_vec(), known });
     }
     if !untaught.is_empty() {
-        let verdict = if is_one_class(model) { "right if they are unknown" } else { "wrong" };
+        let verdict =
+            if model.header().is_one_class() { "right if they are unknown" } else { "wrong" };
         progress.note(
             format!("the model has no class {untaught:?}, so those pictures count as {verdict}")
                 .into(),

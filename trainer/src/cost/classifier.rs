@@ -2,7 +2,7 @@
 //! each `match` of this file, and nothing elsewhere in the folder but its constants.
 
 use covarium_core::classifier::{Classifier, ClassifierKind, Coordinates, Effort};
-use covarium_core::{Model, Part, Parts, spd};
+use covarium_core::{Model, spd};
 
 use super::constants::Constant::{self, *};
 use super::constants::Constants;
@@ -39,15 +39,6 @@ impl Dimensions {
             Classifier::AirmNearest(gallery) => Self { effort: gallery.effort, ..common },
         }
     }
-}
-
-/// The optional parts of the library that the classifier needs.
-pub(super) fn parts(dimensions: &Dimensions) -> Parts {
-    Parts::NONE.with(match (dimensions.header.classifier.kind, dimensions.embedding) {
-        (ClassifierKind::Cdl, Embedding::Log) => Part::Logarithm,
-        (ClassifierKind::Cdl, Embedding::LogCholesky) => Part::LogCholesky,
-        (ClassifierKind::AirmNearest, _) => Part::Airm,
-    })
 }
 
 /// The AIRM distances of a search that tries every entry, if the classifier searches.

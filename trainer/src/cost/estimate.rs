@@ -1,5 +1,6 @@
 //! A model's whole cost with a camera.
 
+use covarium_core::model::BodyOptions;
 use covarium_core::{Camera, Model, Part, Parts, PixelFormat, View, workspace_size};
 
 use super::constants::{Constant, Constants};
@@ -8,6 +9,7 @@ use super::table::Quantity;
 use super::work::Work;
 use super::{classifier, descriptor, memory};
 use crate::base::error::Error;
+use crate::describe::settings::Embedding;
 
 /// The most bytes that a model's header, and its body's lengths and single numbers, can take.
 const FIXED_MODEL_BYTES: usize = 160;
@@ -71,8 +73,10 @@ impl Cost {
 impl Dimensions {
     /// The optional parts of the library that the model needs.
     pub fn parts(&self) -> Parts {
-        let parts = self.header.parts().union(classifier::parts(self));
-        parts.with_if(self.enrolled_bytes > 0, Part::Enrolment)
+        self.header.all_parts(BodyOptions {
+            uses_logarithm: self.embedding == Embedding::Log,
+            has_enrolled: self.enrolled_bytes > 0,
+        })
     }
 
     /// The most bytes that the model's file can have.
@@ -122,7 +126,6 @@ mod tests {
     use covarium_core::{Header, Orientation, Size};
 
     use super::*;
-    use crate::describe::settings::Embedding;
 
     /// Models that differ in every setting that a formula reads.
     fn models() -> impl Iterator<Item = Dimensions> {

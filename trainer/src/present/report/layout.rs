@@ -6,6 +6,8 @@ use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use rayon::prelude::*;
 
+use crate::base::softmax::softmax;
+
 const ITERATIONS: usize = 400;
 /// Early exaggeration: attraction is this many times stronger at first, while groups form.
 const EXAGGERATION: f32 = 8.0;
@@ -63,22 +65,17 @@ fn scale_to_unit_square(positions: &mut [[f32; 2]]) {
 /// The probability that `point` picks each other point as its neighbour, under the Gaussian whose
 /// width gives this perplexity.
 fn neighbour_probabilities(squared_distances: &[f32], point: usize, perplexity: f32) -> Vec<f32> {
-    let others = || {
-        let distances = squared_distances.iter().enumerate();
-        distances.map(|(other, &distance)| (other != point).then_some(distance))
-    };
-    let nearest = others().flatten().fold(f32::MAX, f32::min);
+    let mut distances = squared_distances.to_vec();
+    // A point is not its own neighbour.
+    distances[point] = f32::MAX;
     // Bisect on the logarithm of the inverse temperature.
     let mut low = -20.0f32;
     let mut high = 20.0;
     let mut probabilities = Vec::new();
     for _ in 0..16 {
         let middle = (low + high) / 2.0;
-        let inverse_temperature = middle.exp();
-        let weight = |distance: f32| ((nearest - distance) * inverse_temperature).exp();
-        probabilities = others().map(|distance| distance.map_or(0.0, weight)).collect();
-        let total = probabilities.iter().sum::<f32>().max(1.0);
-        probabilities.iter_mut().for_each(|probability| *probability /= total);
+        probabilities.clone_from(&distances);
+        softmax(&mut probabilities, -middle.exp());
         let entropy: f32 = probabilities
             .iter()
             .map(|probability| -probability * probability.max(1e-30).ln())

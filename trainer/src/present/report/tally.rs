@@ -5,7 +5,6 @@ use std::collections::{HashMap, HashSet};
 
 use covarium_core::Model;
 
-use crate::apply::evaluate::is_one_class;
 use crate::base::evaluation::{Attempt, Evaluation};
 use crate::base::names::is_same_name;
 use crate::data::folder::Folder;
@@ -45,7 +44,7 @@ pub struct Tally<'a> {
 
 impl<'a> Tally<'a> {
     pub fn new(model: &Model<'a>, folder: &'a Folder, evaluation: &Evaluation) -> Self {
-        let is_one_class = is_one_class(model);
+        let is_one_class = model.header().is_one_class();
         let mut names = Vec::from_iter(model.labels());
         let taught_classes = names.len();
         let mut class_numbers =
