@@ -10,7 +10,8 @@
  *
  * A null pointer, a misaligned struct, a short buffer or a call out of order returns an error. What
  * cannot be checked is that a pointer leads to as many bytes as you say, that buffers do not overlap,
- * and that nothing else writes to one that the classifier holds. Byte buffers may have any alignment.
+ * and that nothing else writes to one that the classifier holds. In Normal memory, byte buffers
+ * may lie at any address. Only word-aligned rows and workspaces may lie in Device memory.
  *
  * Calls on one classifier must not interrupt each other. Separate classifiers are independent.
  *

@@ -4,8 +4,8 @@
 //! them fits the kernel [`map`], and a [`describer`] then turns any frame into its SPD matrix and
 //! that into an embedding. All of it runs `covarium-core`'s own stages.
 //!
-//! A new feature set belongs in `covarium-core`, and needs nothing here. A new kind of map is a
-//! file beside [`nystrom`], and an arm in [`map`].
+//! A new feature set belongs in `covarium-core`, with its defaults in `plan` and its cost in
+//! `cost`. A new kind of map is a file beside [`nystrom`], and an arm in [`map`].
 
 pub mod describer;
 pub mod map;
