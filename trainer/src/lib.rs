@@ -6,7 +6,7 @@
 //! let options = Options::default();
 //! let set = TrainingSet::load(&Folder::open(&["pictures"], "train")?, &options, &Quiet)?;
 //! let trained = covarium::train(&set, &options, &Quiet)?;
-//! println!("{} bytes, {:?} right", trained.bytes.len(), trained.estimate.accuracy());
+//! println!("{} bytes, {:?} right", trained.bytes.len(), trained.accuracy());
 //! # Ok::<(), covarium::Error>(())
 //! ```
 //!
@@ -80,5 +80,5 @@ pub use present::figures;
 pub use present::peek::{Peek, peek};
 pub use present::report::{Controls, Report};
 pub use train::model::{Alternative, Trained};
-pub use train::validation::{CrossValidation, cross_validate};
+pub use train::validation::{CrossValidation, Split, cross_validate};
 pub use train::{retrain, train};

@@ -2,7 +2,6 @@
 //! implementations. Training and using a model need none of this.
 
 pub use crate::base::subsample::spread;
-pub use crate::data::distortion::Distortion;
 pub use crate::data::framing::frame;
 use crate::data::training_set::TrainingSet;
 pub use crate::describe::describer::embed;

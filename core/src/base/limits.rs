@@ -23,7 +23,7 @@ pub const MAX_LABEL_BYTES: usize = 255;
 pub const MAX_REFERENCES: usize = u16::MAX as usize;
 /// Most coordinates of a signature.
 pub const MAX_DIRECTIONS: usize = 32;
-/// Most exclusions: linear functions that mark frames, such as pure noise, as never known.
+/// Most exclusions and rejectors together: linear functions that mark frames as never known.
 pub const MAX_EXCLUSIONS: usize = 8;
 /// Most classes that can be enrolled.
 pub const MAX_ENROLLED_CLASSES: usize = 256;

@@ -86,9 +86,15 @@ pub struct Cdl<'a> {
     /// Typical signatures of the classes, from which novelty is measured.
     #[serde(borrow)]
     pub prototypes: Table<'a>,
-    /// Functions that are positive on frames that are never known, such as pure noise.
+    /// Functions that find frames that are never known. The last `rejectors` rows are rejectors.
+    /// Each of the others is positive on such frames, as on pure noise.
     #[serde(borrow)]
     pub exclusions: Table<'a>,
+    /// The number of *rejectors*: functions that are high on foreign frames, and that a frame's
+    /// remoteness is never less than. They stay out of the signature, so that an enrolled class may
+    /// look foreign. Format 2 stores this number after the body.
+    #[serde(skip)]
+    pub rejectors: u8,
     /// The weights of the other signs of novelty.
     pub remoteness: Remoteness,
 }
@@ -154,6 +160,7 @@ impl Cdl<'_> {
         require(self.prototypes.is_valid(self.prototypes.rows(), directions), Piece::Classifier)?;
         let exclusions = self.exclusions.rows().min(MAX_EXCLUSIONS);
         require(self.exclusions.is_valid(exclusions, len), Piece::Classifier)?;
+        require(usize::from(self.rejectors) <= exclusions, Piece::Classifier)?;
         let Remoteness { margin_weight, max_margin, length_weight, subspace_scale } =
             self.remoteness;
         let in_range = |value: &f32| value.to_bits() <= MAX_MAGNITUDE.to_bits();
@@ -203,12 +210,18 @@ impl Cdl<'_> {
         let signature = self.directions.write_signature(embedding, signature);
         let distance = self.prototypes.distances(signature).fold(f32::MAX, f32::min);
         let length = embedding::length(embedding);
-        let excess = self.exclusions.evaluate(embedding).fold(0.0, f32::max);
+        let mut excess = 0.0f32;
+        let mut rejection = 0.0f32;
+        let first_rejector = self.exclusions.rows().wrapping_sub(self.rejectors.into());
+        for (row, value) in self.exclusions.evaluate(embedding).enumerate() {
+            let greatest = if row < first_rejector { &mut excess } else { &mut rejection };
+            *greatest = greatest.max(value);
+        }
         let with_subspace =
             self.remoteness.with_subspace(distance, length, embedding::length(signature));
         Verdict {
             class: None,
-            distance: self.remoteness.of(with_subspace, margin(scores), length),
+            distance: self.remoteness.of(with_subspace, margin(scores), length).max(rejection),
             excess,
             signature: Part::Enrolment
                 .is_built()

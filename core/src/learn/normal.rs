@@ -233,6 +233,7 @@ impl NormalLearner {
             },
             prototypes: zero_row(DIRECTIONS),
             exclusions: Table { bytes: Array::new(&[]), scales: zeros(0), offsets: zeros(0) },
+            rejectors: 0,
             remoteness: Remoteness { subspace_scale: SUBSPACE_WEIGHT, ..Remoteness::default() },
         };
         let body = Body {

@@ -1,6 +1,6 @@
 //! The trained contents of a model: each stage's numbers, and the classes' names.
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, Serializer};
 
 use super::{Enrolled, Header};
 use crate::base::limits::MAX_LABEL_BYTES;
@@ -39,6 +39,23 @@ impl<'a> Body<'a> {
     /// The names of the classes that were trained.
     pub fn labels(&self) -> impl Iterator<Item = &'a str> + Clone + use<'a> {
         Labels(self.labels)
+    }
+
+    /// The oldest format that can hold the body, which is the one that it is written in.
+    pub fn format_version(&self) -> u16 {
+        if self.rejectors() == 0 { 1 } else { 2 }
+    }
+
+    /// The body as it is stored: the fields of format 1, and then what format 2 adds.
+    pub(super) fn stored(&self) -> impl Serialize {
+        Stored(self)
+    }
+
+    fn rejectors(&self) -> u8 {
+        match &self.classifier {
+            Classifier::Cdl(cdl) => cdl.rejectors,
+            Classifier::AirmNearest(_) => 0,
+        }
     }
 
     pub(super) fn options(&self) -> BodyOptions {
@@ -103,6 +120,17 @@ impl BodyOptions {
     }
 }
 
+struct Stored<'b, 'a>(&'b Body<'a>);
+
+impl Serialize for Stored<'_, '_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match self.0.format_version() {
+            1 => self.0.serialize(serializer),
+            _ => (self.0, self.0.rejectors()).serialize(serializer),
+        }
+    }
+}
+
 /// The labels in a string. This is `str::split_terminator`, in less code.
 #[derive(Clone)]
 struct Labels<'a>(&'a str);
@@ -119,11 +147,22 @@ impl<'a> Iterator for Labels<'a> {
     }
 }
 
-/// Parses a body, which must fill `body` exactly. This is not inlined, so that its stack is free
-/// again before the checks take theirs.
+/// Parses a body of some format version, which must fill `body` exactly. This is not inlined, so
+/// that its stack is free again before the checks take theirs.
 #[inline(never)]
-pub(super) fn parse(body: &[u8]) -> Option<Body<'_>> {
+pub(super) fn parse(body: &[u8], version: u16) -> Option<Body<'_>> {
     let mut deserializer = postcard::Deserializer::from_bytes(body);
-    let parsed = Body::deserialize(&mut deserializer).ok();
-    if matches!(deserializer.finalize(), Ok([])) { parsed } else { None }
+    let mut parsed = Body::deserialize(&mut deserializer).ok();
+    match (version, deserializer.finalize(), &mut parsed) {
+        (1, Ok([]), _) => {}
+        (
+            2,
+            Ok(&[rejectors @ 1..=u8::MAX]),
+            Some(Body { classifier: Classifier::Cdl(cdl), .. }),
+        ) => {
+            cdl.rejectors = rejectors;
+        }
+        _ => return None,
+    }
+    parsed
 }

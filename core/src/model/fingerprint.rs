@@ -50,8 +50,8 @@ impl Model<'_> {
     pub(super) fn compute_checksum(&self) -> u32 {
         let mut digest = CRC.digest();
         digest.update(&(self.stored_len() as u32).to_le_bytes());
-        digest.update(bytemuck::must_cast_slice(&self.header.fields()));
+        digest.update(bytemuck::must_cast_slice(&self.header.fields(self.body.format_version())));
         // Neither a body nor a checksum has any way to fail.
-        postcard::serialize_with_flavor(&self.body, Checksum(digest)).unwrap_or_default()
+        postcard::serialize_with_flavor(&self.body.stored(), Checksum(digest)).unwrap_or_default()
     }
 }

@@ -161,10 +161,10 @@ impl Header {
     }
 
     /// The 16-bit fields of a [checked](Self::check) header, in their stored order.
-    pub(super) fn fields(&self) -> [u16; FIELDS] {
+    pub(super) fn fields(&self, version: u16) -> [u16; FIELDS] {
         let Self { view, descriptor, classifier } = *self;
         [
-            FORMAT_VERSION,
+            version,
             view.size.width,
             view.size.height,
             view.samples.width,
@@ -184,11 +184,11 @@ impl Header {
     }
 
     /// Writes the header in front of the body that `model` already holds.
-    pub(super) fn write(&self, model: &mut [u8]) {
+    pub(super) fn write(&self, version: u16, model: &mut [u8]) {
         let length = model.len() as u32;
         model[..CRC_AT].copy_from_slice(&MAGIC);
         model[LENGTH_AT..FIELDS_AT].copy_from_slice(&length.to_le_bytes());
-        model[FIELDS_AT..HEADER_BYTES].copy_from_slice(bytemuck::cast_slice(&self.fields()));
+        model[FIELDS_AT..HEADER_BYTES].copy_from_slice(bytemuck::cast_slice(&self.fields(version)));
         let checksum = checksum(model);
         model[CRC_AT..LENGTH_AT].copy_from_slice(&checksum.to_le_bytes());
     }
@@ -245,4 +245,10 @@ pub(super) fn find(region: &[u8]) -> Result<(Header, &[u8]), ModelError> {
 pub(super) fn stored_checksum(model: &[u8]) -> u32 {
     let bytes = model.part(CRC_AT..).first_chunk();
     bytes.map_or(0, |bytes| u32::from_le_bytes(bytewise::read(bytes)))
+}
+
+/// The format version that a model states, once [`find`] has accepted the model.
+pub(super) fn stored_version(model: &[u8]) -> u16 {
+    // `find` has refused any version that needs its high byte.
+    model.at(FIELDS_AT).into()
 }

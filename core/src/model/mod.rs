@@ -58,7 +58,8 @@ impl<'a> Model<'a> {
         let (header, bytes) = header::find(region)?;
         require_built(header.parts())?;
         // The body is borrowed, so that the stack holds it only once.
-        let Some(body) = &body::parse(bytes.part(HEADER_BYTES..)) else {
+        let Some(body) = &body::parse(bytes.part(HEADER_BYTES..), header::stored_version(bytes))
+        else {
             return Err(ModelError::Invalid(Piece::Body));
         };
         require(body.shapes() == (header.descriptor, header.classifier), Piece::Header)?;
@@ -127,8 +128,11 @@ impl<'a> Model<'a> {
     /// The number of bytes that [`store`](Self::store) writes.
     pub fn stored_len(&self) -> usize {
         HEADER_BYTES
-            + postcard::serialize_with_flavor(&self.body, postcard::ser_flavors::Size::default())
-                .unwrap_or(0)
+            + postcard::serialize_with_flavor(
+                &self.body.stored(),
+                postcard::ser_flavors::Size::default(),
+            )
+            .unwrap_or(0)
     }
 
     /// Writes the model to the start of `region`.
@@ -147,8 +151,9 @@ impl<'a> Model<'a> {
         require(u32::try_from(needed).is_ok(), Piece::Length)?;
         let too_short = ModelError::Truncated { needed, given };
         let bytes = region.get_mut(..needed).ok_or(too_short)?;
-        postcard::to_slice(&self.body, &mut bytes[HEADER_BYTES..]).map_err(|_| too_short)?;
-        self.header.write(bytes);
+        postcard::to_slice(&self.body.stored(), &mut bytes[HEADER_BYTES..])
+            .map_err(|_| too_short)?;
+        self.header.write(self.body.format_version(), bytes);
         Ok(())
     }
 }

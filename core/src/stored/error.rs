@@ -3,7 +3,7 @@
 use crate::base::part::Part;
 
 /// The newest format of a model that this version reads.
-pub const FORMAT_VERSION: u16 = 1;
+pub const FORMAT_VERSION: u16 = 2;
 
 /// The bytes are not a model that this version can run.
 ///

@@ -52,9 +52,9 @@ fn each_fault_of_a_flash_partition_has_its_own_error() {
         assert_eq!(error(&damaged), ModelError::Damaged);
     }
     let mut newer = model.to_vec();
-    newer[12] += 1;
+    newer[12] = 3;
     repair_length_and_checksum(&mut newer);
-    assert_eq!(error(&newer), ModelError::NewerVersion { version: 2 });
+    assert_eq!(error(&newer), ModelError::NewerVersion { version: 3 });
 }
 
 #[test]

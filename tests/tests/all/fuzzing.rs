@@ -9,6 +9,8 @@ use covarium_fuzz::{c_interface, model, rows, store};
 use covarium_tests::rng;
 use rand::RngExt;
 
+use crate::models::default_model;
+
 /// How many rounds of random input got far enough to test something.
 fn useful_rounds(run: fn(&[u8]) -> bool, rounds: usize) -> usize {
     let mut rng = rng(0);
@@ -102,4 +104,18 @@ fn any_clustering_that_loads_assigns_without_panic() {
         assigned += usize::from(!groups.is_empty());
     }
     assert!(assigned > 5000, "{assigned}");
+}
+
+#[test]
+fn the_number_of_rejectors_must_suit_the_version_and_the_table() {
+    let loads = |version: u8, ending: &[u8]| {
+        let (_, body) = default_model().split_last().unwrap();
+        let mut bytes = [body, ending].concat();
+        bytes[12] = version;
+        model::run(&bytes)
+    };
+    // The table has one row for noise, and four rejectors.
+    let accepted = Vec::from_iter((0..=u8::MAX).filter(|&rejectors| loads(2, &[rejectors])));
+    assert_eq!(accepted, [1, 2, 3, 4, 5]);
+    assert!(loads(1, &[]) && !loads(1, &[4]) && !loads(2, &[]) && !loads(3, &[4]));
 }

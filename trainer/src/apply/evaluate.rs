@@ -6,24 +6,25 @@ use super::predict::{classify_frame, classify_source};
 use crate::base::error::Error;
 use crate::base::evaluation::{Attempt, Evaluation};
 use crate::base::names::is_same_name;
-use crate::data::folder::Folder;
+use crate::data::folder::{Folder, LabelledSource};
 use crate::data::training_set::TrainingSet;
 use crate::io::progress::{Progress, map_parallel};
 
-/// Classifies a folder's pictures. Classes are matched by name, and one that the model lacks counts
-/// as wrong. `max_novelty` is usually 1.
+/// Classifies a folder's pictures. Classes are matched by name. A picture of a class that the model
+/// lacks is right if it is not known. `max_novelty` is usually 1.
 pub fn evaluate(
     model: &Model,
     folder: &Folder,
     max_novelty: f32,
     progress: &dyn Progress,
 ) -> Result<Evaluation, Error> {
-    check_labels(model, &folder.labels, progress)?;
+    note_untaught_classes(model, folder, progress);
     let classify = |picture: usize| {
-        let class = folder.pictures[picture].class;
-        let (answer, is_enlarged) = classify_source(model, &folder.pictures[picture].source)?;
+        let labelled @ LabelledSource { source, class, .. } = &folder.pictures[picture];
+        let label = Some(&*folder.labels[*class]).filter(|_| !folder.is_unknown(labelled));
+        let (answer, is_enlarged) = classify_source(model, source)?;
         let prediction = answer.frame.with_max_novelty(max_novelty);
-        Ok((attempt(model, &prediction, picture, class, &folder.labels[class]), is_enlarged))
+        Ok((attempt(model, &prediction, picture, *class, label), is_enlarged))
     };
     let count = folder.pictures.len();
     let answers = map_parallel(progress, "Classifying", 0..count, classify)?;
@@ -46,40 +47,48 @@ pub fn evaluate_frames(
     let classify = |index: usize| {
         let example = &set.examples[index];
         let prediction = classify_frame(model, &example.frame)?.frame;
-        Ok(attempt(model, &prediction, index, example.class, &set.labels[example.class]))
+        Ok(attempt(model, &prediction, index, example.class, Some(&set.labels[example.class])))
     };
     Ok(Evaluation { attempts: map_parallel(progress, "Classifying", indices, classify)? })
 }
 
-/// Judges the prediction for a picture whose class has this number and label.
+/// Judges the prediction for a picture whose class has this number and, if any, this label.
 fn attempt(
     model: &Model,
     prediction: &Prediction,
     picture: usize,
     class: usize,
-    label: &str,
+    label: Option<&str>,
 ) -> Attempt {
     let guess = prediction.best_guess();
     let is_known = prediction.is_known();
-    let is_named = is_same_name(guess.label, label);
-    let is_right = if model.header().is_one_class() { is_named == is_known } else { is_named };
-    Attempt { picture, class, guess: guess.class, confidence: guess.confidence, is_known, is_right }
+    let label = label.filter(|label| is_taught(model, label));
+    Attempt {
+        picture,
+        class,
+        guess: guess.class,
+        confidence: guess.confidence,
+        novelty: prediction.novelty(),
+        is_known,
+        is_taught: label.is_some(),
+        is_right: match label {
+            None => !is_known,
+            Some(_) if model.header().is_one_class() => is_known,
+            Some(label) => is_same_name(guess.label, label),
+        },
+    }
 }
 
-fn check_labels(model: &Model, labels: &[String], progress: &dyn Progress) -> Result<(), Error> {
-    let is_untaught = |label: &&String| !model.labels().any(|own| is_same_name(own, label));
-    let untaught = Vec::from_iter(labels.iter().filter(is_untaught));
-    if untaught.len() == labels.len() {
-        let known = model.labels().map(str::to_owned).collect();
-        return Err(Error::NoCommonClass { found: labels.to_vec(), known });
-    }
+fn is_taught(model: &Model, label: &str) -> bool {
+    model.labels().any(|own| is_same_name(own, label))
+}
+
+/// Names the folders that are no class of the model, as one may be a typing error.
+fn note_untaught_classes(model: &Model, folder: &Folder, progress: &dyn Progress) {
+    let labels = folder.class_labels();
+    let untaught = Vec::from_iter(labels.iter().filter(|label| !is_taught(model, label)));
     if !untaught.is_empty() {
-        let verdict =
-            if model.header().is_one_class() { "right if they are unknown" } else { "wrong" };
-        progress.note(
-            format!("the model has no class {untaught:?}, so those pictures count as {verdict}")
-                .into(),
-        );
+        let taught = Vec::from_iter(model.labels());
+        progress.note(format!("the model has no class {untaught:?}, so those pictures count as right if they are unknown. Its classes are {taught:?}").into());
     }
-    Ok(())
 }

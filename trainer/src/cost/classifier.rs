@@ -24,6 +24,7 @@ impl Dimensions {
             header: *model.header(),
             embedding: Embedding::Log,
             directions: 0,
+            rejectors: 0,
             effort: Effort::default(),
             label_bytes: model.body().labels.len(),
             enrolled_bytes: model.body().enrolled.stored_len(),
@@ -34,7 +35,8 @@ impl Dimensions {
                     Coordinates::Logarithm => Embedding::Log,
                     Coordinates::LogCholesky { .. } => Embedding::LogCholesky,
                 };
-                Self { embedding, directions: cdl.directions.rows(), ..common }
+                let rejectors = cdl.rejectors.into();
+                Self { embedding, directions: cdl.directions.rows(), rejectors, ..common }
             }
             Classifier::AirmNearest(gallery) => Self { effort: gallery.effort, ..common },
         }
@@ -51,9 +53,9 @@ pub(super) fn exhaustive_distances(dimensions: &Dimensions) -> Option<f64> {
 }
 
 /// The rows of a CDL classifier's weights: one for each class, one for each direction of the
-/// signature, and one that detects noise.
+/// signature, one that detects noise, and the rejectors.
 fn cdl_rows(dimensions: &Dimensions) -> usize {
-    dimensions.header.classifier.classes + dimensions.directions + 1
+    dimensions.header.classifier.classes + dimensions.directions + 1 + dimensions.rejectors
 }
 
 /// The most bytes that the classifier takes in a model's file.

@@ -86,7 +86,7 @@ table! {
     EnrolmentStack: StackBytes per "build with `enrolment`" = 300.0;
 
     // Flash. The base includes the `fine` and `log-cholesky` parts.
-    BaseFlash: FlashBytes per "build" = 24700.0;
+    BaseFlash: FlashBytes per "build" = 24950.0;
     ColourFlash: FlashBytes per "build with `colour`" = 750.0;
     InvariantFlash: FlashBytes per "build with `invariant`" = 500.0;
     OrientedFlash: FlashBytes per "build with `oriented`" = 100.0;

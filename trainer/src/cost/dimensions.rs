@@ -14,6 +14,8 @@ pub struct Dimensions {
     pub embedding: Embedding,
     /// The length of a CDL classifier's signature.
     pub directions: usize,
+    /// The rejectors of a CDL classifier.
+    pub rejectors: usize,
     /// The AIRM distances that a gallery's searches take.
     pub effort: Effort,
     /// Bytes of labels.

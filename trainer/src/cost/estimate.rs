@@ -129,15 +129,16 @@ mod tests {
 
     /// Models that differ in every setting that a formula reads.
     fn models() -> impl Iterator<Item = Dimensions> {
-        (0..72).map(|index| {
-            let kind = ClassifierKind::ALL[index / 36];
+        const SETS: usize = FeatureSet::ALL.len();
+        (0..12 * SETS).map(|index| {
+            let kind = ClassifierKind::ALL[index / (6 * SETS)];
             let has_grid = kind == ClassifierKind::Cdl && index % 5 == 0;
             let view = View {
-                features: FeatureSet::ALL[index % 6],
+                features: FeatureSet::ALL[index % SETS],
                 cells: if has_grid { Size::new(2, 2) } else { Size::ONE },
-                ..View::whole(Size::new(48, 48), index / 6 % 2 == 0)
+                ..View::whole(Size::new(48, 48), (index / SETS).is_multiple_of(2))
             };
-            let map = MapKind::ALL[index / 12 % 3];
+            let map = MapKind::ALL[index / (2 * SETS) % 3];
             let inputs = view.feature_count();
             let dim = if map == MapKind::Identity { inputs } else { 11 };
             let keeps_mean = index % 7 < 4;
@@ -149,6 +150,7 @@ mod tests {
                 },
                 embedding: [Embedding::Log, Embedding::LogCholesky][index % 2],
                 directions: 12,
+                rejectors: index % 5,
                 effort: Effort { mean: 2.5, most: 4 },
                 label_bytes: 6,
                 enrolled_bytes: index % 3 * 100,

@@ -46,7 +46,8 @@ impl Distortion {
             if rng.random_bool(chance) { severity * rng.random_range(range) } else { 0.0 }
         };
         let exposure = sometimes(0.45, -0.7..0.35).exp();
-        let (cast, warmth) = (sometimes(0.3, -0.22..0.15), sometimes(0.2, -0.1..0.1));
+        let cast = sometimes(0.3, -0.22..0.15);
+        let warmth = sometimes(0.35, -0.16..0.16);
         Self {
             zoom: 1.0 + sometimes(0.2, 0.02..0.25),
             blur: sometimes(0.3, 0.3..0.95),
@@ -60,8 +61,8 @@ impl Distortion {
 
     /// Distorts a grey or RGB frame. `rng` makes the noise.
     pub fn apply(&self, frame: &[u8], size: Size, rng: &mut impl Rng) -> Vec<u8> {
-        let (channels, width, height) =
-            (frame.len() / size.area(), usize::from(size.width), usize::from(size.height));
+        let channels = frame.len() / size.area();
+        let [width, height] = [size.width, size.height].map(usize::from);
         let mut levels: Vec<_> = frame.iter().map(|&level| f32::from(level)).collect();
         if self.zoom > 1.0 {
             levels = resample(&levels, width, height, |at, len| self.zoom_taps(at, len));
@@ -149,7 +150,8 @@ fn resample(
 ) -> Vec<f32> {
     let channels = levels.len() / (width * height);
     let pass = |levels: &[f32], width: usize, height: usize| {
-        let (mut transposed, mut row) = (vec![0.0; levels.len()], vec![0.0; width * channels]);
+        let mut transposed = vec![0.0; levels.len()];
+        let mut row = vec![0.0; width * channels];
         for y in 0..height {
             row.fill(0.0);
             for (source, weight) in taps(y, height) {
@@ -192,7 +194,8 @@ mod tests {
 
     #[test]
     fn each_fault_has_the_strength_that_it_states() {
-        let (none, centre) = (Distortion::NONE, SIZE.area() / 2);
+        let none = Distortion::NONE;
+        let centre = SIZE.area() / 2;
         assert!(
             apply(none, |at| at as u8)
                 .iter()

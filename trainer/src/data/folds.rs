@@ -30,8 +30,27 @@ pub struct Folds {
 }
 
 impl Folds {
-    /// Deals out whole groups, so that each fold gets its share of every class.
+    /// Cuts each class into runs of consecutive groups, one for each fold.
+    ///
+    /// Frames that were taken one after another are alike, while a deployed model sees only later
+    /// ones. So a frame is held out together with its neighbours.
     pub fn new(set: &TrainingSet, count: usize, seed: u64) -> Self {
+        Self::dealing(set, count, seed, |groups| runs(groups, count))
+    }
+
+    /// Deals out groups at random, as is right only if they are independent of each other.
+    pub fn shuffled(set: &TrainingSet, count: usize, seed: u64) -> Self {
+        Self::dealing(set, count, seed, |groups| groups)
+    }
+
+    /// Deals out the batches that `join` makes of each class's groups, so that each fold gets its
+    /// share of every class.
+    fn dealing(
+        set: &TrainingSet,
+        count: usize,
+        seed: u64,
+        join: impl Fn(Vec<Vec<usize>>) -> Vec<Vec<usize>>,
+    ) -> Self {
         let mut rng = ChaCha8Rng::seed_from_u64(seed);
         let mut groups_of_class = vec![BTreeMap::<usize, Vec<usize>>::new(); set.labels.len()];
         for (index, example) in set.examples.iter().enumerate() {
@@ -40,10 +59,10 @@ impl Folds {
         let mut of_example = vec![None; set.count()];
         let mut totals = vec![0; count];
         for groups in groups_of_class.into_iter().filter(|groups| groups.len() > 1) {
-            let mut groups = Vec::from_iter(groups.into_values());
-            groups.shuffle(&mut rng);
+            let mut batches = join(groups.into_values().collect());
+            batches.shuffle(&mut rng);
             let mut sizes = vec![0; count];
-            for members in groups {
+            for members in batches {
                 let fold = (0..count).min_by_key(|&fold| (sizes[fold], totals[fold])).unwrap_or(0);
                 sizes[fold] += members.len();
                 totals[fold] += members.len();
@@ -53,6 +72,35 @@ impl Folds {
         let classes = set.examples.iter().map(|example| example.class).collect();
         let is_augmented = set.examples.iter().map(|example| example.is_augmented()).collect();
         Self { count, cells: 1, class_count: set.labels.len(), classes, is_augmented, of_example }
+    }
+
+    /// The folds of `examples` independent examples of one class.
+    pub fn of_independent(examples: usize, count: usize) -> Self {
+        Self {
+            count,
+            class_count: 1,
+            cells: 1,
+            classes: vec![0; examples],
+            is_augmented: vec![false; examples],
+            of_example: (0..examples).map(|example| Some(example % count)).collect(),
+        }
+    }
+
+    /// The folds of some of the examples.
+    pub fn select(&self, examples: &[usize]) -> Self {
+        Self {
+            cells: 1,
+            classes: examples.iter().map(|&it| self.classes[it]).collect(),
+            is_augmented: examples.iter().map(|&it| self.is_augmented[it]).collect(),
+            of_example: examples.iter().map(|&it| self.of_example[it]).collect(),
+            ..*self
+        }
+    }
+
+    /// Of a value for each example, those of the examples that are not augmented images.
+    pub fn of_frames(&self, values: &[f32]) -> Vec<f32> {
+        let pairs = values.iter().zip(&self.is_augmented);
+        pairs.filter(|(_, is_augmented)| !**is_augmented).map(|(value, _)| *value).collect()
     }
 
     /// The same folds, with this many examples in place of each frame.
@@ -100,8 +148,8 @@ impl Folds {
             let augmented =
                 members.iter().filter(|&&index| self.is_augmented[index]).count() as f32;
             let originals = members.len() as f32 - augmented;
-            let original_share = if augmented == 0.0 {
-                1.0
+            let original_share = if augmented == 0.0 || originals == 0.0 {
+                originals.min(1.0)
             } else {
                 (originals / members.len() as f32).clamp(MIN_ORIGINAL_SHARE, 0.5)
             };
@@ -115,5 +163,49 @@ impl Folds {
             }
         }
         weights
+    }
+}
+
+/// Joins consecutive groups into `count` runs of about equal size, or leaves fewer groups as they
+/// are.
+fn runs(groups: Vec<Vec<usize>>, count: usize) -> Vec<Vec<usize>> {
+    let mut examples_left: usize = groups.iter().map(Vec::len).sum();
+    let mut groups = groups.into_iter().peekable();
+    let mut runs = Vec::new();
+    for runs_left in (1..=count.min(groups.len())).rev() {
+        let mut run = groups.next().unwrap_or_default();
+        // A group joins the run if most of it falls within the run's share.
+        let fits = |run: &[usize], next: &[usize]| {
+            (2 * run.len() + next.len()) * runs_left <= 2 * examples_left
+        };
+        while groups.len() >= runs_left
+            && let Some(next) = groups.next_if(|next| fits(&run, next))
+        {
+            run.extend(next);
+        }
+        examples_left -= run.len();
+        runs.push(run);
+    }
+    runs
+}
+
+#[cfg(test)]
+mod tests {
+    use super::runs;
+
+    fn sizes_of_runs(group_sizes: &[usize], count: usize) -> Vec<usize> {
+        let mut examples = 0..;
+        let groups = group_sizes.iter().map(|&size| examples.by_ref().take(size).collect());
+        let runs = runs(groups.collect(), count);
+        assert!(runs.concat().into_iter().eq(0..group_sizes.iter().sum()));
+        runs.iter().map(Vec::len).collect()
+    }
+
+    #[test]
+    fn runs_are_consecutive_and_as_even_as_the_groups_allow() {
+        assert_eq!(sizes_of_runs(&[1; 20], 5), [4; 5]);
+        assert_eq!(sizes_of_runs(&[30, 1, 1, 1, 1], 3), [30, 2, 2]);
+        assert_eq!(sizes_of_runs(&[1, 1, 1, 30], 3), [2, 1, 30]);
+        assert_eq!(sizes_of_runs(&[7, 2], 5), [7, 2]);
     }
 }

@@ -11,12 +11,16 @@ use super::folder::{Folder, LabelledSource};
 use super::frame_size::usual_size;
 use super::groups::Member;
 use super::training_set::TrainingSet;
-use crate::base::error::{Error, OptionError};
+use crate::base::error::{Error, OptionError, Remedy};
 use crate::base::limits::MAX_FRAMES_BYTES;
-use crate::io::progress::{Progress, map_parallel};
+use crate::io::progress::{Note, Progress, map_parallel};
 
 /// A frame whose channels differ by fewer levels on average is grey, with compression noise.
 const MIN_TINT: usize = 2;
+/// A pixel whose channels differ by this much is coloured, however grey the rest of its frame is.
+const VIVID_TINT: usize = 16;
+/// A frame has a coloured part if it has this many such pixels. One alone may be a sensor's fault.
+const MIN_VIVID_PIXELS: usize = 2;
 /// A frame that spans fewer brightness levels is flat.
 pub const FLAT_CONTRAST: u16 = 8;
 /// A class is small if the largest has this many times its pictures.
@@ -47,16 +51,37 @@ impl TrainingSet {
         options: impl Into<FrameOptions>,
         progress: &dyn Progress,
     ) -> Result<Self, Error> {
-        let set = Self::load_unlabelled(folder, options.into(), progress)?;
-        note_conflicting_labels(folder, &set, progress);
+        let (unknown, taught): (Vec<_>, Vec<_>) =
+            folder.pictures.iter().cloned().partition(|picture| folder.is_unknown(picture));
+        let labels = folder.class_labels().to_vec();
+        let part = |labels, pictures| Folder {
+            labels,
+            pictures,
+            decoding: folder.decoding,
+            ..Folder::default()
+        };
+        let taught = part(labels, taught);
+
+        let mut set = Self::load_unlabelled(&taught, options.into(), progress)?;
+        note_flat_frames(&taught, &set, progress);
+        note_conflicting_labels(&taught, &set, progress);
+        note_single_sittings(&taught, progress);
+        note_class_named_unknown(&set, progress);
         if set.has_one_class() {
             progress.note(format!("{:?} is the only class, so the model will only tell it from what is unknown. If it holds the class folders, name it instead", set.labels[0]).into());
         }
         note_small_classes(&set, progress);
+        if !unknown.is_empty() {
+            let as_set =
+                FrameOptions { size: Some(set.size), colour: Some(set.colour), camera: None };
+            let unknown = Self::load_unlabelled(&part(Vec::new(), unknown), as_set, progress)?;
+            note_unknown_duplicates(&set, &unknown, progress);
+            set = set.with_unknown(unknown)?;
+        }
         Ok(set)
     }
 
-    /// Like [`load`](Self::load), but with no notes about classes.
+    /// Like [`load`](Self::load), but with no notes about what the frames show.
     pub(crate) fn load_unlabelled(
         folder: &Folder,
         options: FrameOptions,
@@ -81,9 +106,7 @@ impl TrainingSet {
             Member { pixels, class: picture.class, capture }
         };
         let members = frames.into_iter().zip(&folder.pictures).map(member).collect();
-        let set = Self::new(folder.labels.clone(), size, colour, members);
-        note_flat_frames(folder, &set, progress);
-        Ok(set)
+        Ok(Self::new(folder.labels.clone(), size, colour, members))
     }
 }
 
@@ -141,11 +164,15 @@ fn read_in_colour_if_any(
     let pixel_tint =
         |&[red, green, blue]: &[u8; 3]| usize::from(red.abs_diff(green).max(blue.abs_diff(green)));
     let frame_tint = |frame: &Vec<u8>| frame.as_chunks().0.iter().map(pixel_tint).sum::<usize>();
+    let has_coloured_part = |frame: &Vec<u8>| {
+        let tints = frame.as_chunks().0.iter().map(pixel_tint);
+        tints.filter(|&tint| tint >= VIVID_TINT).count() >= MIN_VIVID_PIXELS
+    };
     let first_channel = |frame: Vec<u8>| frame.into_iter().step_by(3).collect();
     Ok(match frames.iter().map(frame_tint).max().unwrap_or(0) {
         0 => (frames.into_iter().map(first_channel).collect(), false),
         // The device takes brightness before it shrinks, which rounds differently from the reverse.
-        tint if tint < MIN_TINT * size.area() => {
+        tint if tint < MIN_TINT * size.area() && !frames.iter().any(has_coloured_part) => {
             drop(frames);
             (read_frames(folder, size, false, progress)?, false)
         }
@@ -154,7 +181,7 @@ fn read_in_colour_if_any(
 }
 
 /// A flat training frame makes flat frames known, and is usually a camera's start-up frame.
-fn note_flat_frames(folder: &Folder, set: &TrainingSet, progress: &dyn Progress) {
+pub fn note_flat_frames(folder: &Folder, set: &TrainingSet, progress: &dyn Progress) {
     let channels = if set.colour { 3 } else { 1 };
     let is_flat = |frame: &[u8]| {
         let green_levels = || frame[channels / 2..].iter().step_by(channels);
@@ -182,6 +209,31 @@ fn note_conflicting_labels(folder: &Folder, set: &TrainingSet, progress: &dyn Pr
             progress.note(format!("{names} are the same picture under two labels").into());
         }
     }
+}
+
+fn note_unknown_duplicates(set: &TrainingSet, unknown: &TrainingSet, progress: &dyn Progress) {
+    let taught = HashSet::<_>::from_iter(set.frames().map(|(frame, _)| frame));
+    let count = unknown.frames().filter(|(frame, _)| taught.contains(frame)).count();
+    if count > 0 {
+        progress.note(format!("unknown pictures that are also in a class's folder: {count}. The model cannot both know and reject them").into());
+    }
+}
+
+fn note_class_named_unknown(set: &TrainingSet, progress: &dyn Progress) {
+    if let Some(label) = set.labels.iter().find(|label| label.eq_ignore_ascii_case("unknown")) {
+        let text = format!("{label:?} is an ordinary class, so firmware will get that label");
+        progress.note(Note { text, remedy: Some(Remedy::GiveAsUnknown) });
+    }
+}
+
+fn note_single_sittings(folder: &Folder, progress: &dyn Progress) {
+    let subject = match &folder.single_sittings()[..] {
+        [] => return,
+        [only] => format!("{only:?} is"),
+        all if all.len() == folder.labels.len() => "every class is".to_owned(),
+        some => format!("{some:?} are each"),
+    };
+    progress.note(format!("{subject} a single sitting, as far as the folders show. A second sitting, on another day and in a sub-folder of its own, is the best thing that you can add").into());
 }
 
 fn note_small_classes(set: &TrainingSet, progress: &dyn Progress) {

@@ -19,6 +19,7 @@ pub mod framing;
 mod groups;
 pub mod listing;
 pub mod loading;
+pub mod outliers;
 pub mod picture;
 pub mod source;
 mod text;

@@ -26,6 +26,8 @@ pub struct TrainingSet {
     /// Whether frames are RGB, and not grey.
     pub colour: bool,
     pub(crate) examples: Vec<Example>,
+    /// Frames that must be rejected, as a set of one class.
+    pub(crate) unknown: Option<Arc<TrainingSet>>,
 }
 
 /// A frame for [`TrainingSet::from_frames`].
@@ -113,7 +115,22 @@ impl TrainingSet {
             variation: None,
         };
         let examples = members.into_iter().zip(groups).map(example).collect();
-        Self { labels, size, colour, examples }
+        Self { labels, size, colour, examples, unknown: None }
+    }
+
+    /// Adds frames of what the camera will also see, and the model should call unknown. Their
+    /// labels do not matter.
+    pub fn with_unknown(self, unknown: TrainingSet) -> Result<Self, Error> {
+        if unknown.size != self.size || unknown.colour != self.colour {
+            return Err(Error::UnknownFramesDiffer);
+        }
+        let unknown = unknown.relabelled(vec![String::new()], std::iter::repeat(0));
+        Ok(Self { unknown: (unknown.count() > 0).then(|| Arc::new(unknown)), ..self })
+    }
+
+    /// The number of groups: captures, bursts, and frames that are in neither.
+    pub fn group_count(&self) -> usize {
+        BTreeSet::from_iter(self.examples.iter().map(|example| example.group)).len()
     }
 
     /// The number of frames.
@@ -136,10 +153,23 @@ impl TrainingSet {
         self.select((0..self.count()).filter(|&index| keep(index)))
     }
 
+    /// An even spread of each class, so that every capture has its share: `quota` frames of it, or
+    /// all that it has.
+    pub(crate) fn sample(&self, quota: usize) -> Self {
+        let class_sizes = self.class_sizes();
+        let mut seen = vec![0; self.labels.len()];
+        let is_due = |&index: &usize| {
+            let class = self.examples[index].class;
+            seen[class] += 1;
+            quota >= class_sizes[class] || seen[class] * quota % class_sizes[class] < quota
+        };
+        self.select((0..self.count()).filter(is_due))
+    }
+
     /// The frames at these indices.
     pub(crate) fn select(&self, indices: impl IntoIterator<Item = usize>) -> Self {
         let examples = indices.into_iter().map(|index| self.examples[index].clone()).collect();
-        Self { labels: self.labels.clone(), examples, ..*self }
+        Self { labels: self.labels.clone(), examples, unknown: self.unknown.clone(), ..*self }
     }
 
     /// The frames of some classes, as a set of those classes alone.
@@ -149,7 +179,8 @@ impl TrainingSet {
             Some(Example { class, ..example.clone() })
         };
         let labels = classes.iter().map(|&class| self.labels[class].clone()).collect();
-        Self { labels, examples: self.examples.iter().filter_map(renumbered).collect(), ..*self }
+        let examples = self.examples.iter().filter_map(renumbered).collect();
+        Self { labels, examples, unknown: self.unknown.clone(), ..*self }
     }
 
     /// The same frames, each in a new class.

@@ -11,6 +11,8 @@ use crate::data::folds::Folds;
 pub const KNOWN_SHARE: f32 = 0.965;
 /// With too few frames to place a quantile, the farthest is stretched by this.
 const SMALL_SAMPLE_STRETCH: f32 = 1.15;
+/// The share of outliers that may fall short of where they are taken to start.
+const STRAY_OUTLIER_SHARE: f32 = 0.05;
 /// The range of the inverse temperature's logarithm, which is searched by bisection.
 const LOG_INVERSE_TEMPERATURES: [f32; 2] = [-12.0, 8.0];
 const BISECTIONS: usize = 10;
@@ -91,23 +93,24 @@ impl Calibrated {
         Some(Self { scored, inverse_temperature, loss })
     }
 
-    /// The answers for the examples that are not augmented images.
+    /// The guesses for the examples that are not augmented images. Their novelty is left at 0.
     pub fn evaluation(&self, folds: &Folds) -> Evaluation {
         let attempt = |it: &Scored| Attempt {
             picture: it.example / folds.cells,
             class: it.class,
             guess: it.guess,
             confidence: it.probabilities(self.inverse_temperature).into_iter().fold(0.0, f32::max),
+            novelty: 0.0,
             is_known: true,
+            is_taught: true,
             is_right: it.guess == it.class,
         };
         self.scored.iter().filter(|it| !folds.is_augmented[it.example]).map(attempt).collect()
     }
 
     pub fn trial_score(&self, folds: &Folds) -> TrialScore {
-        let evaluation = self.evaluation(folds);
-        let accuracy = evaluation.accuracy().unwrap_or(0.0) as f32;
-        TrialScore { accuracy, tested: evaluation.pictures(), loss: self.loss }
+        let accuracy = self.evaluation(folds).accuracy().unwrap_or(0.0) as f32;
+        TrialScore { accuracy, loss: self.loss }
     }
 }
 
@@ -117,4 +120,18 @@ pub fn quantile(mut values: Vec<f32>, share: f32) -> Option<f32> {
     let rank = (share * (values.len() + 1) as f32).ceil() as usize;
     let stretched = values.last().map(|largest| largest * SMALL_SAMPLE_STRETCH);
     values.get(rank - 1).copied().or(stretched)
+}
+
+/// The value that this share of the values themselves stays within. Unlike [`quantile`], it leaves
+/// out the largest of a small sample, so that one stray does not set it.
+pub fn nearest_rank(mut values: Vec<f32>, share: f32) -> Option<f32> {
+    let rank = (share * values.len().checked_sub(1)? as f32) as usize;
+    Some(*values.select_nth_unstable_by(rank, f32::total_cmp).1)
+}
+
+/// A threshold halfway from where ordinary values end to where outliers start, or at the former if
+/// the two overlap.
+pub fn boundary(ordinary_end: f32, outliers: Vec<f32>) -> f32 {
+    let outliers_start = nearest_rank(outliers, STRAY_OUTLIER_SHARE).unwrap_or(ordinary_end);
+    ordinary_end.midpoint(outliers_start).max(ordinary_end)
 }

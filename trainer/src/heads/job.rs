@@ -4,11 +4,14 @@ use covarium_core::classifier::Cdl;
 use covarium_core::model::Pooling;
 
 use super::HeadSettings;
-use crate::base::evaluation::Evaluation;
+use crate::base::error::Error;
+use crate::base::evaluation::{Attempt, Evaluation};
 use crate::data::folds::Folds;
+use crate::data::outliers::Outlier;
 use crate::describe::describer::Describer;
+use crate::describe::observations::Observations;
 use crate::describe::observer::Observer;
-use crate::io::progress::Progress;
+use crate::io::progress::{Progress, map_parallel};
 
 /// Everything that a head is fitted to.
 pub struct Job<'a> {
@@ -21,9 +24,61 @@ pub struct Job<'a> {
     pub allows_augmentation: bool,
     /// Whether the augmented images are distorted, and not merely shifted.
     pub has_distortions: bool,
+    /// Whether made-up outliers show the head what is foreign.
+    pub draws_outliers: bool,
+    /// The user's pictures of what must be rejected, and their augmented images.
+    pub unknown: Option<&'a Observer>,
     pub kept: Option<KeptSignatures<'a>>,
     pub seed: u64,
     pub progress: &'a dyn Progress,
+}
+
+impl Job<'_> {
+    /// The number of training frames. Their augmented images follow them.
+    pub fn frame_count(&self) -> usize {
+        self.observer.set.examples.partition_point(|example| !example.is_augmented())
+    }
+
+    /// What `convert` makes of the matrices of `count` made-up frames, or of a cell of each.
+    pub fn describe_outliers<T: Send>(
+        &self,
+        kind: Outlier,
+        count: usize,
+        convert: impl Fn(Vec<f32>) -> T + Sync,
+    ) -> Result<Vec<T>, Error> {
+        let Observer { set, view, .. } = self.observer;
+        map_parallel(self.progress, "Drawing outliers", 0..count, |index| {
+            let observations = Observations::new(view, &kind.draw(view, set, self.seed, index));
+            observations
+                .describe(self.describer.descriptor, index % view.cells.area())
+                .map(&convert)
+        })
+    }
+
+    /// Completes held-out guesses with each frame's novelty, and adds an attempt for each unknown
+    /// picture. Those are numbered after the frames, as a folder has them.
+    pub fn with_novelties(
+        &self,
+        guesses: Evaluation,
+        of_frame: impl Fn(usize) -> f32,
+        of_unknown: impl IntoIterator<Item = f32>,
+    ) -> Evaluation {
+        let taught = guesses.attempts.into_iter().map(|guess| {
+            let novelty = of_frame(guess.picture);
+            Attempt { novelty, is_known: novelty <= 1.0, ..guess }
+        });
+        let untaught = (self.frame_count()..).zip(of_unknown).map(|(picture, novelty)| Attempt {
+            picture,
+            class: self.folds.class_count,
+            guess: 0,
+            confidence: 0.0,
+            novelty,
+            is_known: novelty <= 1.0,
+            is_taught: false,
+            is_right: novelty > 1.0,
+        });
+        taught.chain(untaught).collect()
+    }
 }
 
 /// An earlier classifier whose signatures must stay as they are, for the sake of the classes that
@@ -45,8 +100,10 @@ pub struct Findings {
     pub pooling: Pooling,
     /// The AIRM distances that a search took on average. A head with no search takes none.
     pub mean_distances: f32,
-    /// The answers for the held-out frames.
+    /// The answers for the held-out frames and unknown pictures.
     pub estimate: Evaluation,
+    /// How many independent frames the training frames are worth.
+    pub independent_frames: f32,
     pub details: Details,
 }
 
@@ -65,8 +122,6 @@ pub struct Details {
 #[derive(Clone, Copy, Debug)]
 pub struct TrialScore {
     pub accuracy: f32,
-    /// The examples that the accuracy was measured on.
-    pub tested: usize,
     /// The Brier score, which tells settings apart better than accuracy does.
     pub loss: f32,
 }

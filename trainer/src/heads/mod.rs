@@ -1,12 +1,13 @@
 //! Heads: the classifiers that are fitted to descriptors.
 //!
 //! Each head fits itself, scores itself in a quick trial, and says how it is sized. A new head is
-//! a file or a folder here, a variant of [`HeadKind`] with its arms in this file, and a
-//! `Classifier` in `covarium-core`.
+//! a file or a folder here, a variant of [`HeadKind`] with its arms in this file, its cost in
+//! `cost`, and a `Classifier` in `covarium-core`.
 
 mod calibration;
 mod cdl;
 mod gallery;
+mod independence;
 pub mod job;
 mod neighbours;
 mod one_class;
@@ -17,6 +18,7 @@ mod table;
 use covarium_core::classifier::{Classifier, ClassifierKind, ClassifierShape, Coordinates};
 
 use self::cdl::FittedCdl;
+pub use self::cdl::rejectors::count as rejector_count;
 use self::gallery::FittedGallery;
 use self::job::{Findings, Job, TrialScore};
 use self::sizing::Sizing;

@@ -4,16 +4,15 @@
 //! its directions are the opposite of CDL's: they span the subspace in which the class itself
 //! varies, and distance along them counts for less than distance away from them.
 
-use covarium_core::classifier::{EMBEDDING_UNIT, Remoteness};
-use covarium_core::model::Pooling;
+use covarium_core::classifier::EMBEDDING_UNIT;
 use faer::{Col, Mat};
 
+use super::cdl::FittedCdl;
 use super::cdl::directions::MIN_EXAMPLES_EACH;
 use super::cdl::embeddings::Embeddings;
-use super::cdl::novelty::{Thresholds, weigh_margin};
+use super::cdl::novelty::Uncalibrated;
 use super::cdl::signatures::Signatures;
-use super::cdl::{FittedCdl, noise};
-use super::job::{Details, Findings, Job};
+use super::job::{Findings, Job};
 use super::table::OwnedTable;
 use crate::base::error::Error;
 use crate::base::evaluation::Evaluation;
@@ -32,31 +31,20 @@ pub fn fit(job: &Job) -> Result<(FittedCdl, Findings), Error> {
     };
     let (signatures, sightings) =
         Signatures::cross_validate(job, &embeddings, directions_of_fold, SUBSPACE_SCALE)?;
-    // The embedding's length adds nothing, as the distance already takes in every direction.
-    let remoteness = Remoteness { subspace_scale: SUBSPACE_SCALE, ..weigh_margin(&sightings) };
-    let untested = embeddings.max_known_length(job.folds);
-    let thresholds = Thresholds::new(job, &sightings, &remoteness, untested);
-
-    let findings = Findings {
-        max_distance: thresholds.of_cell,
-        min_contrast: embeddings.min_contrast,
-        pooling: Pooling {
-            inverse_temperature: 1.0,
-            remoteness: thresholds.of_cell / thresholds.of_frame,
-        },
-        mean_distances: 0.0,
-        estimate: Evaluation::default(),
-        details: Details::default(),
-    };
-    let cdl = FittedCdl {
+    let uncalibrated = Uncalibrated {
         scores: OwnedTable::linear(Mat::zeros(1, embeddings.centre.len()).as_ref(), &Col::zeros(1)),
-        exclusions: noise::detector(job, &embeddings)?,
-        centre: embeddings.centre,
-        prototypes: signatures.prototype_table(),
-        directions: signatures.directions,
-        remoteness,
+        signatures,
+        sightings,
+        subspace_scale: SUBSPACE_SCALE,
+        untested_threshold: embeddings.max_known_length(job.folds),
+        // Noticing a change is all that this model does, so it makes no allowance for one.
+        drift_allowance: 1.0,
+        // The distance already takes in every direction.
+        max_length: None,
+        embeddings,
+        estimate: Evaluation::default(),
     };
-    Ok((cdl, findings))
+    uncalibrated.calibrate(job)
 }
 
 /// At most `max` principal components of the members' embeddings, each [`SUBSPACE_SCALE`] long.

@@ -37,6 +37,13 @@ impl OwnedTable {
         }
     }
 
+    /// Adds the rows of another table.
+    pub fn append(&mut self, other: &Self) {
+        self.bytes.extend(&other.bytes);
+        self.scales.extend(&other.scales);
+        self.offsets.extend(&other.offsets);
+    }
+
     /// Adds a point to measure distances from, and returns how far rounding moved it.
     pub fn push_point(&mut self, point: &[f32]) -> f32 {
         let (step, bytes) = round::<i8>(point, i8::MAX.into());

@@ -11,7 +11,7 @@ use crate::base::error::{Error, OptionError};
 use crate::cost::Dimensions;
 use crate::data::training_set::TrainingSet;
 use crate::describe::settings::{DescriptorSettings, Embedding, Landmarks, NystromKernel};
-use crate::heads::{HeadKind, HeadSettings};
+use crate::heads::{HeadKind, HeadSettings, rejector_count};
 
 /// The dimension where no budget settles it.
 pub const USUAL_DIM: usize = 27;
@@ -110,6 +110,7 @@ impl Architecture {
             },
             embedding: self.descriptor.embedding,
             directions: self.head.directions,
+            rejectors: rejector_count(self.method().draws_outliers, set.unknown.is_some()),
             effort: Effort { mean: mean_distances, most: mean_distances.ceil() as u16 },
             enrolled_bytes: 0,
             label_bytes: set.labels.iter().map(|label| label.len() + 1).sum(),

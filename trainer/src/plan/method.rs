@@ -15,8 +15,8 @@ pub struct Method {
     /// Whether every pixel is sampled, whatever that costs. No preset then applies by default.
     pub samples_every_pixel: bool,
     pub augments: bool,
-    /// Whether fits are quick enough to double the folds of a small set.
-    pub affords_more_folds: bool,
+    /// Whether made-up outliers show the model what is foreign.
+    pub draws_outliers: bool,
 }
 
 const OWN: Method = Method {
@@ -26,7 +26,7 @@ const OWN: Method = Method {
     scale: Scale::Standard,
     samples_every_pixel: false,
     augments: true,
-    affords_more_folds: true,
+    draws_outliers: true,
 };
 
 /// The plain covariance of every pixel's features, taken as they are.
@@ -37,7 +37,7 @@ const PAPER: Method = Method {
     scale: Scale::Natural,
     samples_every_pixel: true,
     augments: false,
-    affords_more_folds: false,
+    draws_outliers: false,
 };
 
 impl Method {

@@ -18,6 +18,8 @@ pub struct Options {
     pub size: Option<Size>,
     /// Ignore colour, so that the model also runs on a grey camera.
     pub grey: bool,
+    /// Keep colour, even if the pictures seem to have none.
+    pub colour: bool,
     /// Columns and rows of cells that each get an answer, as well as the frame.
     pub grid: Option<Size>,
 
@@ -90,6 +92,7 @@ impl Options {
     /// Refuses values past a limit, and options that contradict each other.
     pub fn check(&self) -> Result<(), OptionError> {
         self.check_ranges()?;
+        require(!self.grey, &[("colour", self.colour)], "grey", "to be left out")?;
         let is_cdl = self.classifier.is_none_or(|kind| kind == ClassifierKind::Cdl);
         let for_cdl = [("embedding", self.embedding.is_some()), ("grid", self.grid.is_some())];
         require(is_cdl, &for_cdl, "classifier", "cdl")?;
@@ -134,7 +137,8 @@ impl Options {
 
 impl From<&Options> for FrameOptions {
     fn from(options: &Options) -> Self {
-        Self { size: options.size, colour: options.grey.then_some(false), camera: options.camera }
+        let colour = (options.grey != options.colour).then_some(options.colour);
+        Self { size: options.size, colour, camera: options.camera }
     }
 }
 

@@ -22,9 +22,11 @@ use crate::plan::architecture::Architecture;
 use crate::plan::options::{Conditions, Options};
 use crate::plan::recipe::Recipe;
 
-/// On so few frames, choosing settings flatters the score of the best, so the choice is
+/// On so few groups of frames, choosing settings flatters the score of the best, so the choice is
 /// cross-validated too.
-const FEW_FRAMES: usize = 60;
+const FEW_GROUPS: usize = 60;
+/// Few groups are mostly repeats, so that cross-validation need not train on more frames than this.
+const MAX_NESTED_FRAMES: usize = 400;
 
 /// Chooses the settings that `options` leave open, and fits a model.
 pub fn train(
@@ -33,15 +35,19 @@ pub fn train(
     progress: &dyn Progress,
 ) -> Result<Trained, Error> {
     let mut trained = search::choose_and_fit(set, options, progress)?;
-    if set.count() <= FEW_FRAMES && trained.estimate.pictures() >= 2 {
+    if set.group_count() <= FEW_GROUPS && trained.accuracy().is_some() {
         let folds = Folds::new(set, USUAL_FOLDS, options.seed);
-        trained.estimate = validation::validate(set, options, &folds, progress)?.pooled();
+        let nested = validation::validate(set, options, &folds, MAX_NESTED_FRAMES, progress)?;
+        trained.estimate.attempts.retain(|attempt| !attempt.is_taught);
+        trained.estimate.attempts.extend(nested.pooled().attempts);
     }
     Ok(trained)
 }
 
 /// Fits a model that keeps the descriptor of `old`, so that classes enrolled under that stay valid.
 /// Those that `old` itself holds are carried over.
+///
+/// A model in format 1 stays so, unless `set` has unknown frames.
 ///
 /// `set` must have been [loaded](TrainingSet::load) for the old model's view.
 pub fn retrain(
@@ -70,6 +76,9 @@ pub fn retrain(
             let text = format!("{:?} stays as an enrolled class", class.label);
             progress.note(Note { text, remedy: Some(Remedy::Forget) });
         }
+    }
+    if !kept.has_rejectors() && set.unknown.is_some() {
+        progress.note("the old model is in format 1, but unknown pictures need format 2: update the firmware's library before you send it the new model".into());
     }
     let recipe = Recipe::new(Architecture::of_model(old, set)?, conditions)?;
     model::fit(set, recipe, Some(kept), progress)

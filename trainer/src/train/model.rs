@@ -6,7 +6,7 @@ use covarium_core::model::{Body, LABEL_END};
 use covarium_core::{Model, spd};
 
 use crate::base::error::Error;
-use crate::base::evaluation::Evaluation;
+use crate::base::evaluation::{Evaluation, wilson_interval};
 use crate::base::names::is_same_name;
 use crate::cost::Cost;
 use crate::data::folds::{Folds, USUAL_FOLDS};
@@ -25,11 +25,10 @@ use crate::plan::recipe::Recipe;
 const MAX_AUGMENTED_IMAGES: usize = 12_000;
 /// A large matrix gets fewer, so that their embeddings hold at most this many values.
 const MAX_AUGMENTED_VALUES: usize = 40_000_000;
+/// The most augmented images of the pictures that should be unknown.
+const MAX_UNKNOWN_IMAGES: usize = 2000;
 /// With a grid, the most cells that are trained on.
 const MAX_CELLS: usize = 100_000;
-/// Below this many frames, leaving out a fifth would understate the accuracy, so there are twice
-/// the usual folds.
-const MANY_FRAMES: usize = 2000;
 /// From this many frames on, [`FEWEST_FOLDS`] are as good, and take less memory.
 const VERY_MANY_FRAMES: usize = 20_000;
 const FEWEST_FOLDS: usize = 3;
@@ -44,15 +43,31 @@ pub struct Trained {
     pub bytes: Vec<u8>,
     /// Its settings.
     pub recipe: Recipe,
-    /// The answers for the training frames, each from a fit that had not seen it. There are none if
-    /// there is only one class, or no class had two different pictures.
+    /// The answers for the training frames and the unknown ones, each from a fit that had not seen
+    /// it. Frames have none if there is only one class, or no class had two different pictures.
     pub estimate: Evaluation,
+    /// How many independent frames the training frames are worth.
+    pub independent_frames: f32,
     /// Figures that only some heads have.
     pub details: Details,
     /// The sizes of model that the search tried, from the cheapest up.
     pub trade_off: Vec<Alternative>,
     /// The AIRM distances that a gallery's searches took on average.
     pub(super) mean_distances: f32,
+}
+
+impl Trained {
+    /// The estimated share of new frames of the classes whose best guess is right.
+    pub fn accuracy(&self) -> Option<f64> {
+        self.estimate.taught().accuracy()
+    }
+
+    /// The range in which the accuracy on another capture of this size is likely to fall.
+    pub fn accuracy_range(&self) -> Option<[f64; 2]> {
+        // Both captures are samples, so their difference has twice the variance of one.
+        let trials = f64::from(self.independent_frames) / 2.0;
+        self.accuracy().map(|accuracy| wilson_interval(accuracy, trials))
+    }
 }
 
 /// A size of model that the search tried.
@@ -92,6 +107,10 @@ impl<'a> Kept<'a> {
         })
     }
 
+    pub fn has_rejectors(&self) -> bool {
+        self.signatures.cdl.rejectors > 0
+    }
+
     /// The spelling under which a class is enrolled, as the device compares labels byte by byte.
     fn spelling<'l>(&self, label: &'l str) -> &'l str
     where
@@ -112,8 +131,8 @@ pub fn fit(
     let Recipe { architecture, seed, .. } = recipe;
     let augmented = recipe.augment(set, max_augmented_images(set, &architecture), seed);
     let observer = Observer::new(augmented, architecture.view);
-    let folds = Folds::new(&observer.set, fold_count(set, &architecture), seed)
-        .of_cells(observer.cells_taken(MAX_CELLS));
+    let folds =
+        Folds::new(&observer.set, fold_count(set), seed).of_cells(observer.cells_taken(MAX_CELLS));
 
     let fitted;
     let describer = match kept {
@@ -123,7 +142,15 @@ pub fn fit(
             fitted.describer()
         }
     };
+    let unknown = set.unknown.as_ref().map(|unknown| {
+        let max_images = MAX_UNKNOWN_IMAGES / folds.cells;
+        Observer::new(recipe.augment(unknown, max_images, seed), architecture.view)
+    });
+    // Firmware that runs a format 1 model may read nothing newer, and rejectors need format 2.
+    let may_have_rejectors = kept.is_none_or(|kept| kept.has_rejectors()) || unknown.is_some();
     let job = Job {
+        draws_outliers: architecture.method().draws_outliers && may_have_rejectors,
+        unknown: unknown.as_ref(),
         kept: kept.map(|kept| kept.signatures),
         ..head_job(&recipe, &observer, describer, &folds, progress)
     };
@@ -145,7 +172,8 @@ pub fn fit(
         bytes: to_bytes(architecture.view, body)?,
         recipe,
         // A gallery of one class always guesses right, which says nothing.
-        estimate: if set.has_one_class() { Evaluation::default() } else { findings.estimate },
+        estimate: findings.estimate.filter(|it| !(it.is_taught && set.has_one_class())),
+        independent_frames: findings.independent_frames,
         details: findings.details,
         trade_off: Vec::new(),
         mean_distances: findings.mean_distances,
@@ -167,6 +195,8 @@ pub fn head_job<'a>(
         folds,
         allows_augmentation: recipe.architecture.allows_augmentation(),
         has_distortions: recipe.augmentation.distorts,
+        draws_outliers: false,
+        unknown: None,
         kept: None,
         seed: recipe.seed,
         progress,
@@ -179,13 +209,8 @@ fn max_augmented_images(set: &TrainingSet, architecture: &Architecture) -> usize
     images / architecture.view.cells.area().isqrt()
 }
 
-fn fold_count(set: &TrainingSet, architecture: &Architecture) -> usize {
-    let is_small = set.count() * architecture.view.cells.area() < MANY_FRAMES;
-    match set.count() {
-        _ if is_small && architecture.method().affords_more_folds => 2 * USUAL_FOLDS,
-        ..VERY_MANY_FRAMES => USUAL_FOLDS,
-        _ => FEWEST_FOLDS,
-    }
+fn fold_count(set: &TrainingSet) -> usize {
+    if set.count() < VERY_MANY_FRAMES { USUAL_FOLDS } else { FEWEST_FOLDS }
 }
 
 /// Half the least contrast among the training frames, as exposure varies. But a flat frame is known

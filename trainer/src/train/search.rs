@@ -11,19 +11,12 @@ use super::trials::{SCALED_DOWN_DIM, Trials};
 use crate::base::error::{Error, Remedy};
 use crate::data::training_set::TrainingSet;
 use crate::describe::settings::Scale;
-use crate::heads::job::TrialScore;
 use crate::io::progress::{Note, Progress, Task};
 use crate::plan::architecture::Architecture;
 use crate::plan::budget::Budget;
 use crate::plan::options::Options;
 use crate::plan::recipe::Recipe;
 
-/// A change must lower the loss by this share and this much, or its gain is likely to be chance.
-const MIN_RELATIVE_GAIN: f32 = 0.01;
-const MIN_ABSOLUTE_GAIN: f32 = 0.001;
-/// On this few frames chance does more, and the share is larger.
-const FEW_TESTED: usize = 100;
-const MIN_RELATIVE_GAIN_ON_FEW: f32 = 0.06;
 const BANDWIDTHS: [f32; 4] = [0.6, 0.85, 1.2, 1.8];
 
 /// Chooses a recipe and fits it. The estimate is that of the final fit's own folds.
@@ -115,7 +108,7 @@ fn choose_settings(
         task.step()?;
         let Some(candidate) = change.applied_to(best, budget) else { continue };
         let score = trials.score_scaled_down(candidate)?;
-        if score.zip(best_score).is_some_and(|(new, old)| is_better(new, old)) {
+        if score.zip(best_score).is_some_and(|(new, old)| trials.is_better(new, old)) {
             best = candidate;
             best_score = score;
         }
@@ -149,7 +142,7 @@ fn choose_size(
     let mut trade_off = Vec::new();
     for architecture in candidates.into_iter().flatten() {
         let Some(score) = trials.score(Recipe { architecture, ..balanced })? else { continue };
-        if best_score.is_none_or(|old| is_better(score, old)) {
+        if best_score.is_none_or(|old| trials.is_better(score, old)) {
             best = architecture;
             best_score = Some(score);
         }
@@ -166,11 +159,6 @@ fn choose_size(
     trade_off.dedup_by_key(|alternative| alternative.architecture);
     trade_off.iter_mut().for_each(|it| it.is_chosen = it.architecture == best);
     Ok((Recipe { architecture: best, ..balanced }, trade_off))
-}
-
-fn is_better(new: TrialScore, old: TrialScore) -> bool {
-    let share = if old.tested > FEW_TESTED { MIN_RELATIVE_GAIN } else { MIN_RELATIVE_GAIN_ON_FEW };
-    new.loss < old.loss * (1.0 - share) - MIN_ABSOLUTE_GAIN
 }
 
 /// Another value for one setting.

@@ -6,7 +6,7 @@ use super::model::head_job;
 use crate::base::error::Error;
 use crate::base::subsample::spread;
 use crate::data::augmentation::Augmentation;
-use crate::data::folds::{Folds, USUAL_FOLDS};
+use crate::data::folds::Folds;
 use crate::data::training_set::TrainingSet;
 use crate::describe::describer::FittedDescriber;
 use crate::describe::observer::Observer;
@@ -22,12 +22,21 @@ const MAX_SAMPLES: usize = 1_500_000;
 const MIN_SAMPLES_PER_FRAME: usize = 1024;
 /// A trial's time grows with the square of its classes, and this many tell settings apart as well.
 const MAX_CLASSES: usize = 24;
-const MIN_FRAMES_PER_CLASS: usize = 20;
+/// A sample of the frames has at least this many of each class.
+pub const MIN_FRAMES_PER_CLASS: usize = 20;
 const MAX_AUGMENTED_IMAGES: usize = 2000;
 const MAX_AUGMENTED_PER_FRAME: usize = 10;
 const MAX_CELLS: usize = 12_000;
 /// The largest dimension of a [scaled-down](Trials::score_scaled_down) trial.
 pub const SCALED_DOWN_DIM: usize = 32;
+/// Trials have another number of folds than the final fit, so that their runs end elsewhere.
+const FOLDS: usize = 4;
+/// A change must lower the loss by this share and this much, or its gain is likely to be chance.
+const MIN_RELATIVE_GAIN: f32 = 0.01;
+const MIN_ABSOLUTE_GAIN: f32 = 0.001;
+/// On this few groups of frames chance does more, and the share is larger.
+const FEW_GROUPS: usize = 100;
+const MIN_RELATIVE_GAIN_ON_FEW: f32 = 0.06;
 
 pub struct Trials<'p> {
     sample: TrainingSet,
@@ -46,7 +55,6 @@ struct Observed {
 }
 
 impl<'p> Trials<'p> {
-    /// Takes an even spread of each class, so that every capture has its share.
     pub fn new(set: &TrainingSet, start: &Architecture, progress: &'p dyn Progress) -> Self {
         let classes = spread(set.labels.len(), set.labels.len().min(MAX_CLASSES));
         let set = set.of_classes(&Vec::from_iter(classes));
@@ -54,16 +62,15 @@ impl<'p> Trials<'p> {
             if start.method().samples_every_pixel { start.view.samples.area() } else { 0 };
         let frames = MAX_SAMPLES / samples.max(MIN_SAMPLES_PER_FRAME);
         let quota = (frames / set.labels.len()).max(MIN_FRAMES_PER_CLASS);
-
-        let class_sizes = set.class_sizes();
-        let mut seen = vec![0; set.labels.len()];
-        let is_due = |&index: &usize| {
-            let class = set.examples[index].class;
-            seen[class] += 1;
-            seen[class] * quota % class_sizes[class] < quota
-        };
-        let sample = set.select((0..set.count()).filter(is_due));
+        let sample = set.sample(quota);
         Self { sample, observed: None, scores: Vec::new(), progress: Muted(progress) }
+    }
+
+    /// Whether a new score beats an old one by more than chance is likely to.
+    pub fn is_better(&self, new: TrialScore, old: TrialScore) -> bool {
+        let is_few = self.sample.group_count() <= FEW_GROUPS;
+        let share = if is_few { MIN_RELATIVE_GAIN_ON_FEW } else { MIN_RELATIVE_GAIN };
+        new.loss < old.loss * (1.0 - share) - MIN_ABSOLUTE_GAIN
     }
 
     /// Like [`score`](Self::score), with a modest dimension standing in for a large one.
@@ -102,7 +109,7 @@ impl Observed {
         let view = recipe.architecture.view;
         let observer = Observer::caching(recipe.augment(sample, max_images, seed), view);
         let folds =
-            Folds::new(&observer.set, USUAL_FOLDS, seed).of_cells(observer.cells_taken(MAX_CELLS));
+            Folds::new(&observer.set, FOLDS, seed).of_cells(observer.cells_taken(MAX_CELLS));
         Self { view, augmentation: recipe.augmentation, observer, folds }
     }
 }

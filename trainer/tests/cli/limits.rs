@@ -117,7 +117,9 @@ fn an_interrupted_training_leaves_the_old_model() {
     let old = desk.read("model");
     let Output { status, stderr, .. } =
         desk.shell("timeout --signal INT 0.2 covarium train set -o model --dim 256");
-    assert!(status.code() == Some(124) && stderr.is_empty(), "{}", stderr.escape_ascii());
+    let stderr = String::from_utf8(stderr).unwrap();
+    let has_only_notes = stderr.lines().all(|line| line.starts_with("note: "));
+    assert!(status.code() == Some(124) && has_only_notes, "{stderr}");
     assert!(desk.read("model") == old && fs::read_dir(&desk.0).unwrap().count() == 2);
 
     // This signal comes in the middle of the writing.

@@ -1,5 +1,6 @@
 //! The `covarium` command, as a user runs it, and the library, as a program drives it.
 
+mod captures;
 mod clustering;
 mod desk;
 mod dumps;
@@ -73,7 +74,6 @@ fn bad_input_is_named_and_nothing_is_lost() {
         ("inspect set/a/0.png", "not a Covarium model"),
         ("inspect short", "cut short"),
         ("inspect model --camera grey8:64x64", "needs 96x96"),
-        ("eval model SAMPLE", "none of the classes"),
     ] {
         desk.assert_fails(typed, cause);
     }

@@ -24,7 +24,7 @@ fn furnished() -> Desk {
             let dump =
                 Vec::from_iter(tiled.pixels().flat_map(|pixel| pack_565(pixel.0).to_be_bytes()));
             let folders: &[_] = if class == "cork" {
-                &[".", "captures"]
+                &[".", "captures", "others", "others-later"]
             } else {
                 &["pictures", "later", "captures"]
             };

@@ -12,6 +12,7 @@ mod paper;
 mod peer;
 mod plot;
 mod presets;
+mod tomorrow;
 
 use std::path::PathBuf;
 
@@ -34,10 +35,14 @@ pub enum Section {
     Few,
     /// The accurate preset on Virus, over ten folds
     TenFold,
+    /// What firmware gets on the later frames of real microcontroller cameras
+    Tomorrow,
     /// Accuracy under a real camera's faults
     Cameras,
     /// How often a class that was left out of training is unknown, and recalled once enrolled
     Untaught,
+    /// How often such a class is unknown, given ten pictures of it as unknown
+    Unknown,
     /// Calibration, and frames that show nothing
     Confidence,
     /// Models of one class, trained on the host or learnt on the device
@@ -78,8 +83,10 @@ pub fn run(sections: &[Section]) -> Result<()> {
         Section::Lighting,
         Section::Few,
         Section::TenFold,
+        Section::Tomorrow,
         Section::Cameras,
         Section::Untaught,
+        Section::Unknown,
         Section::Confidence,
         Section::OneClass,
         Section::Grid,
@@ -98,8 +105,10 @@ pub fn run(sections: &[Section]) -> Result<()> {
             Section::Lighting => presets::any_lighting(&data),
             Section::Few => presets::few(&data),
             Section::TenFold => presets::virus_ten_fold(&data),
+            Section::Tomorrow => tomorrow::run(&data),
             Section::Cameras => cameras::run(&data),
             Section::Untaught => novelty::untaught(&data),
+            Section::Unknown => novelty::given_unknown(&data),
             Section::Confidence => novelty::confidence(&data),
             Section::OneClass => novelty::one_class(&data),
             Section::Grid => grid::run(&data),

@@ -16,6 +16,7 @@ use super::{Data, SEEDS, auroc, heading, percent};
 const ENROLLED_FRAMES: usize = 5;
 /// Different choices of those frames that are averaged over.
 const DRAWS: usize = 4;
+const UNKNOWN_PICTURES: usize = 10;
 const CONFIDENCE_BINS: usize = 10;
 
 /// Each frame's answer and its class.
@@ -63,7 +64,8 @@ fn both_parts(data: &Data, set: &str) -> Result<(TrainingSet, TrainingSet)> {
 pub fn untaught(data: &Data) -> Result<()> {
     heading(&["Set", "AUROC", "Unknown", "Recalled when enrolled", "Old classes lose"]);
     for name in CAMERA_SETS {
-        let ((train, test), mut rows) = (both_parts(data, name)?, Vec::new());
+        let (train, test) = both_parts(data, name)?;
+        let mut rows = Vec::new();
         let classes: Vec<_> = train.frames().map(|(_, class)| class).collect();
         for left_out in 0..train.labels.len() {
             let seed = SEEDS[left_out % SEEDS.len()];
@@ -73,17 +75,16 @@ pub fn untaught(data: &Data) -> Result<()> {
                 &Quiet,
             )?;
             let model = Model::load(&trained.bytes)?;
-            let (examples, before) = (
-                answers(&model, &train.filter(|index| classes[index] == left_out))?,
-                answers(&model, &test)?,
-            );
+            let examples = answers(&model, &train.filter(|index| classes[index] == left_out))?;
+            let before = answers(&model, &test)?;
             let [auroc, unknown, _] = separation(&before, |class| class == left_out);
             let (new, old): (Vec<_>, Vec<_>) =
                 before.iter().partition(|(_, class)| *class == left_out);
             let is_right =
                 |answer: &Prediction, class: usize| answer.best_guess().label == test.labels[class];
 
-            let (mut rng, mut buffer) = (ChaCha8Rng::seed_from_u64(seed), [0; 512]);
+            let mut rng = ChaCha8Rng::seed_from_u64(seed);
+            let mut buffer = [0; 512];
             let learnable: Vec<_> =
                 examples.iter().filter(|(example, _)| example.has_signature()).collect();
             for _ in 0..DRAWS {
@@ -108,6 +109,31 @@ pub fn untaught(data: &Data) -> Result<()> {
     Ok(())
 }
 
+/// Leaves each class out of training in turn, but for a few of its pictures that are given as unknown.
+pub fn given_unknown(data: &Data) -> Result<()> {
+    heading(&["Set", "The class's other frames unknown", "Ordinary frames unknown"]);
+    for name in CAMERA_SETS {
+        let (train, test) = both_parts(data, name)?;
+        let mut rows = Vec::new();
+        for left_out in 0..train.labels.len() {
+            let seed = SEEDS[left_out % SEEDS.len()];
+            let others = Vec::from_iter((0..train.labels.len()).filter(|&class| class != left_out));
+            let own = train.of_classes(&[left_out]);
+            let mut rng = ChaCha8Rng::seed_from_u64(seed);
+            let given =
+                rand::seq::index::sample(&mut rng, own.count(), UNKNOWN_PICTURES).into_vec();
+            let set =
+                train.of_classes(&others).with_unknown(own.filter(|it| given.contains(&it)))?;
+            let trained = covarium::train(&set, &Options { seed, ..Options::default() }, &Quiet)?;
+            let answers = answers(&Model::load(&trained.bytes)?, &test)?;
+            rows.push(separation(&answers, |class| class == left_out));
+        }
+        let [_, of_class, of_ordinary] = means(&rows);
+        println!("| {name} | {of_class:.0} | {of_ordinary:.1} |");
+    }
+    Ok(())
+}
+
 /// The gap between confidence and accuracy, over bins of confidence.
 fn calibration_error(answers: &[(Prediction, usize)]) -> f64 {
     let mut gaps = [0.0; CONFIDENCE_BINS];
@@ -127,11 +153,10 @@ pub fn confidence(data: &Data) -> Result<()> {
         "Noise unknown",
     ]);
     for name in CAMERA_SETS {
-        let ((_, test), mut rows) = (both_parts(data, name)?, Vec::new());
-        let (len, mut rng) = (
-            test.frames().next().map_or(0, |(frame, _)| frame.len()),
-            ChaCha8Rng::seed_from_u64(0),
-        );
+        let (_, test) = both_parts(data, name)?;
+        let mut rows = Vec::new();
+        let len = test.frames().next().map_or(0, |(frame, _)| frame.len());
+        let mut rng = ChaCha8Rng::seed_from_u64(0);
         for trained in data.train_seeds(name, "train", &Options::default())? {
             let model = Model::load(&trained.bytes)?;
             let mut unknown = |levels: std::ops::RangeInclusive<u8>| -> Result<f64> {
@@ -160,10 +185,13 @@ pub fn one_class(data: &Data) -> Result<()> {
     heading(&["Learnt", "AUROC", "Other classes unknown", "Own class unknown"]);
     let (train, test) = both_parts(data, "neu")?;
     let camera = Camera::new(PixelFormat::Grey8, train.size.width, train.size.height);
-    let (mut on_host, mut on_device, mut workspace) = (Vec::new(), Vec::new(), vec![0; 16 * 1024]);
+    let mut on_host = Vec::new();
+    let mut on_device = Vec::new();
+    let mut workspace = vec![0; 16 * 1024];
     for (normal, seed) in (0..train.labels.len()).flat_map(|class| SEEDS.map(|seed| (class, seed)))
     {
-        let (own, mut rng) = (train.of_classes(&[normal]), ChaCha8Rng::seed_from_u64(seed));
+        let own = train.of_classes(&[normal]);
+        let mut rng = ChaCha8Rng::seed_from_u64(seed);
         let trained = covarium::train(&own, &Options { seed, ..Options::default() }, &Quiet)?;
         on_host.push(separation(&answers(&Model::load(&trained.bytes)?, &test)?, |class| {
             class != normal

@@ -54,7 +54,7 @@ pub fn virus(data: &Data) -> Result<()> {
     for (name, classifier, map, published) in METHODS {
         let start = Instant::now();
         let options = options(FeatureSet::Gabor5, classifier, map, VIRUS_DIM);
-        let result = cross_validate(&set, &options, ROUNDS, &Quiet)?;
+        let result = cross_validate(&set, &options, ROUNDS, covarium::Split::Shuffled, &Quiet)?;
         println!(
             "| {name} | {} | {published} | {:.0} s |",
             mean_and_deviation(&result),

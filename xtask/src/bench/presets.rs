@@ -35,8 +35,7 @@ fn row(
     let mut models = data.train_seeds(set, part, options)?;
     let seconds = start.elapsed().as_secs_f64() / SEEDS.len() as f64;
     let (accuracy, unknown) = data.test_all(set, &models)?;
-    let estimate =
-        percent(models.iter().map(|trained| trained.estimate.accuracy().unwrap_or(f64::NAN)));
+    let estimate = percent(models.iter().map(|trained| trained.accuracy().unwrap_or(f64::NAN)));
     let lighting = if options.fixed_lighting { "fixed" } else { "any" };
     println!(
         "| {name} | {set} | {lighting} | {accuracy:.1} | {estimate:.1} | {unknown:.1} | {seconds:.1} s |"
@@ -104,8 +103,13 @@ pub fn few(data: &Data) -> Result<()> {
 
 pub fn virus_ten_fold(data: &Data) -> Result<()> {
     let options = options(Preset::Accurate, true);
-    let result =
-        cross_validate(&data.load("virus", &["train", "test"], &options)?, &options, 10, &Quiet)?;
+    let result = cross_validate(
+        &data.load("virus", &["train", "test"], &options)?,
+        &options,
+        10,
+        covarium::Split::Shuffled,
+        &Quiet,
+    )?;
     heading(&["Preset", "Virus, ten folds"]);
     println!(
         "| accurate | {:.1} ± {:.1} |",

@@ -84,6 +84,13 @@ pub enum Error {
     NoClasses { path: PathBuf },
     #[error("{path}: found no pictures. To cluster a table, name its file")]
     NoPictures { path: PathBuf },
+    #[error("{path}: this should be a folder that holds the unknown pictures, but none was found")]
+    NoUnknownPictures { path: PathBuf },
+    #[error(
+        "{path}: the folder of unknown pictures holds every class too. Name one that holds only \
+         what the model should reject"
+    )]
+    EverythingUnknown { path: PathBuf },
     #[error("{path}: a class's name must be UTF-8, of at most {MAX_LABEL_BYTES} bytes")]
     ClassName { path: PathBuf },
     #[error("there are {0} classes and a model holds at most {MAX_CLASSES}")]
@@ -96,10 +103,8 @@ pub enum Error {
     FrameLength { index: usize, expected: usize, actual: usize },
     #[error("there are no frames to train on")]
     NoFrames,
-    #[error(
-        "none of the classes in the folder, {found:?}, is one of the model's, {known:?}; name each folder as its class"
-    )]
-    NoCommonClass { found: Vec<String>, known: Vec<String> },
+    #[error("the unknown frames differ from the others in size or colour")]
+    UnknownFramesDiffer,
     #[error("there is only one class, so there is no accuracy to measure")]
     OneClass,
     #[error("no class has two different pictures, so none can be held out")]

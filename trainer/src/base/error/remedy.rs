@@ -11,6 +11,8 @@ pub enum Remedy {
     SettleFrameCount,
     /// Say how many bits the 16-bit files use.
     GiveBits,
+    /// Give a class's pictures as ones that should be unknown.
+    GiveAsUnknown,
     /// Train with a smaller frame.
     SmallerSize,
     /// Train with a larger frame.

@@ -11,7 +11,7 @@ pub fn message(error: &Error) -> String {
         Error::Option(error) => error.message(flag_of),
         Error::Table { cause, .. } => format!("{error}{}", for_table(cause)),
         Error::ModelIsFolder { .. } => format!("{error}. The model's file comes first"),
-        Error::Setup(SetupError::ColourNeeded) => format!("{error}. To do so, give --grey"),
+        Error::Setup(SetupError::ColourNeeded) => format!("{error}, with --grey"),
         _ => error.to_string(),
     };
     with_remedy(text, error.remedy())
@@ -29,6 +29,7 @@ pub fn with_remedy(text: String, remedy: Option<Remedy>) -> String {
         Remedy::GiveBits => {
             "Give --bits 10 or --bits 12, as the camera has, or --bits 16 if the picture is that dark"
         }
+        Remedy::GiveAsUnknown => "To have such frames rejected, give their folder to --unknown",
         Remedy::SmallerSize => "Give `train` a smaller --size",
         Remedy::LargerSize => "Give a larger --size",
         Remedy::FewerFolds(folds) => &format!("You can use --folds {folds} or fewer"),

@@ -8,6 +8,7 @@ mod failure;
 mod flags;
 mod inspect;
 mod measure;
+mod outcomes;
 mod peek;
 mod predict;
 mod printing;

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use covarium::figures::percent;
 use covarium::parse::parse_camera;
-use covarium::{Evaluation, ModelFile, Report, TrainingSet};
+use covarium::{Evaluation, ModelFile, Report, Split, TrainingSet};
 use covarium_core::Camera;
 use serde::Serialize;
 
@@ -13,6 +13,7 @@ use crate::flags::Threshold;
 use crate::flags::files::FileFlags;
 use crate::flags::report::{CONTROLS, ReportFlag};
 use crate::flags::training::TrainingFlags;
+use crate::outcomes::Outcomes;
 use crate::printing::{Printed, print, printable};
 use crate::terminal::TERMINAL;
 
@@ -27,6 +28,10 @@ pub struct Cv {
     /// Number of folds
     #[arg(long, value_name = "K", default_value_t = 5)]
     folds: usize,
+    /// Deal the pictures into folds at random, as papers do, and not in runs. This flatters unless
+    /// they are independent of each other
+    #[arg(long)]
+    shuffle: bool,
     #[command(flatten)]
     files: FileFlags,
     #[command(flatten)]
@@ -37,10 +42,13 @@ impl Cv {
     pub fn run(self, json: bool) -> Result<(), Failure> {
         let options = self.training.options(self.files.decoding()?.raw);
         options.check()?;
-        let set = TrainingSet::load(&self.files.open(&self.dirs, "train")?, &options, &TERMINAL)?;
-        let validation = covarium::cross_validate(&set, &options, self.folds, &TERMINAL)?;
+        let set =
+            TrainingSet::load(&self.files.open(&self.dirs, None, "train")?, &options, &TERMINAL)?;
+        let split = if self.shuffle { Split::Shuffled } else { Split::Runs };
+        let validation = covarium::cross_validate(&set, &options, self.folds, split, &TERMINAL)?;
         let pooled = validation.pooled();
         let result = Validated {
+            outcomes: Outcomes::new(&pooled),
             accuracy: pooled.accuracy().unwrap_or(0.0),
             deviation: validation.deviation(),
             images: pooled.pictures(),
@@ -59,6 +67,9 @@ pub struct Eval {
     model: PathBuf,
     /// The folder of classes
     dir: PathBuf,
+    /// A folder of pictures that the model should call unknown
+    #[arg(long, value_name = "DIR")]
+    unknown: Option<PathBuf>,
     #[command(flatten)]
     report: ReportFlag,
     /// The device's camera, for the report's costs [default: one of the model's size]
@@ -75,7 +86,7 @@ impl Eval {
         self.report.check(&self.model)?;
         let file = ModelFile::read(&self.model)?;
         let model = file.model()?;
-        let folder = self.files.open(&[self.dir], "test")?;
+        let folder = self.files.open(&[self.dir], self.unknown.as_deref(), "test")?;
         let max_novelty = self.threshold.max_novelty();
         let evaluation = covarium::evaluate(&model, &folder, max_novelty, &TERMINAL)?;
         let camera = self.camera.or(folder.decoding.raw);
@@ -97,6 +108,8 @@ impl Eval {
 /// What `cv` prints.
 #[derive(Serialize)]
 struct Validated {
+    #[serde(flatten)]
+    outcomes: Outcomes,
     accuracy: f64,
     deviation: f64,
     images: usize,
@@ -106,6 +119,8 @@ struct Validated {
 /// What `eval` prints.
 #[derive(Serialize)]
 struct Evaluated<'a> {
+    #[serde(flatten)]
+    outcomes: Outcomes,
     accuracy: f64,
     unknown_rate: f64,
     images: usize,
@@ -132,6 +147,7 @@ impl<'a> Evaluated<'a> {
             }
         };
         Self {
+            outcomes: Outcomes::new(evaluation),
             accuracy: evaluation.accuracy().unwrap_or(0.0),
             unknown_rate: evaluation.unknown_rate().unwrap_or(0.0),
             images: evaluation.pictures(),
@@ -143,7 +159,8 @@ impl<'a> Evaluated<'a> {
 impl Printed for Validated {
     fn text(&self) -> String {
         format!(
-            "Accuracy   {} ± {:.1} over {} folds of {} pictures",
+            "{}Accuracy   {} ± {:.1} over {} folds of {} pictures",
+            self.outcomes.lines(),
             percent(self.accuracy),
             100.0 * self.deviation,
             self.folds.len(),
@@ -154,9 +171,10 @@ impl Printed for Validated {
 
 impl Printed for Evaluated<'_> {
     fn text(&self) -> String {
-        let [accuracy, unknown] = [self.accuracy, self.unknown_rate].map(percent);
         let mut text = format!(
-            "Accuracy   {accuracy} of {} pictures\nUnknown    {unknown}\n\npictures   right  unknown  class",
+            "{}Accuracy   {} of {} pictures\n\npictures   right  unknown  class",
+            self.outcomes.lines(),
+            percent(self.accuracy),
             self.images
         );
         for &ClassCounts { label, images, right, unknown } in &self.classes {

@@ -12,6 +12,7 @@ use crate::flags::files::FileFlags;
 use crate::flags::report::{CONTROLS, ReportFlag};
 use crate::flags::training::TrainingFlags;
 use crate::inspect::Summary;
+use crate::outcomes::Outcomes;
 use crate::printing::{Printed, print};
 use crate::terminal::TERMINAL;
 
@@ -26,6 +27,9 @@ pub struct Train {
     /// Where to write the model
     #[arg(short, long, value_name = "MODEL")]
     output: PathBuf,
+    /// A folder of pictures that the camera will also see, and the model should call unknown
+    #[arg(long, value_name = "DIR")]
+    unknown: Option<PathBuf>,
     #[command(flatten)]
     report: ReportFlag,
     /// Keep this model's descriptor, so that classes enrolled under it stay valid
@@ -47,7 +51,7 @@ impl Train {
         let old = old_file.as_ref().map(ModelFile::model).transpose()?;
         output.check_enrolled_frames_are_in(old.as_ref().as_slice())?;
 
-        let folder = self.files.open(&[self.dir], "train")?;
+        let folder = self.files.open(&[self.dir], self.unknown.as_deref(), "train")?;
         let set;
         let trained = if let Some(old) = old {
             set = TrainingSet::load(&folder, &old.header().view, &TERMINAL)?;
@@ -62,7 +66,7 @@ impl Train {
         // The model is written last, so that a failure leaves the old one.
         output.write(&trained.bytes)?;
         let summary = Summary::new(&Model::load(&trained.bytes)?, camera, None)?;
-        print(&Training::new(&trained, set.count(), summary), json)
+        print(&Training::new(&trained, &set, summary), json)
     }
 }
 
@@ -84,7 +88,7 @@ fn trade_off_table(tried: &[Tried]) -> String {
         return String::new();
     }
     let mut text = String::from(
-        "Sizes tried, in quick trials that are good only for comparing them:\n   \
+        "\n\nSizes tried, in quick trials that are good only for comparing them:\n   \
          D  samples    cycles     RAM    flash  accuracy\n",
     );
     for Tried { chosen, dim, samples, accuracy, cycles, ram_bytes, flash_bytes } in tried {
@@ -95,13 +99,16 @@ fn trade_off_table(tried: &[Tried]) -> String {
             "{dim:4} {samples:8} {cycles:>9} {ram_bytes:7} {flash_bytes:8} {accuracy:>9}{mark}\n"
         );
     }
-    text + "\n"
+    text.trim_end().to_owned()
 }
 
 /// What `train` prints. The fields' names are the JSON keys.
 #[derive(Serialize)]
 struct Training<'m> {
+    #[serde(flatten)]
+    outcomes: Outcomes,
     accuracy: Option<f64>,
+    accuracy_range: Option<[f64; 2]>,
     #[serde(skip_serializing_if = "Option::is_none")]
     uncondensed_accuracy: Option<f64>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -112,13 +119,15 @@ struct Training<'m> {
     regulariser: f32,
     penalty: Option<f64>,
     mirrors: bool,
+    #[serde(skip)]
+    is_one_class: bool,
     trade_off: Vec<Tried>,
     #[serde(flatten)]
     summary: Summary<'m>,
 }
 
 impl<'m> Training<'m> {
-    fn new(trained: &Trained, images: usize, summary: Summary<'m>) -> Self {
+    fn new(trained: &Trained, set: &TrainingSet, summary: Summary<'m>) -> Self {
         let Details { cell_accuracy, uncondensed_accuracy, penalty } = trained.details;
         let descriptor = trained.recipe.architecture.descriptor;
         let tried = |other: &Alternative| Tried {
@@ -131,11 +140,14 @@ impl<'m> Training<'m> {
             flash_bytes: other.cost.flash_bytes,
         };
         Self {
-            accuracy: trained.estimate.accuracy(),
+            outcomes: Outcomes::new(&trained.estimate),
+            accuracy: trained.accuracy(),
+            accuracy_range: trained.accuracy_range(),
             uncondensed_accuracy,
             cell_accuracy,
-            images,
-            tested: trained.estimate.pictures(),
+            images: set.count(),
+            is_one_class: set.has_one_class(),
+            tested: trained.estimate.taught().pictures(),
             bandwidth: descriptor.bandwidth,
             regulariser: descriptor.regulariser,
             penalty,
@@ -148,11 +160,15 @@ impl<'m> Training<'m> {
 
 impl Printed for Training<'_> {
     fn text(&self) -> String {
-        let mut accuracy = match self.accuracy {
-            Some(accuracy) => {
-                format!("{}, cross-validated on {} pictures", percent(accuracy), self.tested)
+        let mut accuracy = match self.accuracy.zip(self.accuracy_range) {
+            Some((accuracy, [low, high])) => {
+                let [accuracy, low, high] = [accuracy, low, high].map(percent);
+                format!(
+                    "{accuracy} of {} held-out pictures; on later ones, likely {low} to {high}",
+                    self.tested
+                )
             }
-            None if self.summary.labels.len() == 1 => {
+            None if self.is_one_class => {
                 "none to give: with one class, the answer is whether a frame is known".into()
             }
             None => "unknown: no class has two different pictures".into(),
@@ -167,6 +183,6 @@ impl Printed for Training<'_> {
             );
         }
         let table = trade_off_table(&self.trade_off);
-        format!("{table}Accuracy   {accuracy}\n{}", self.summary.text())
+        format!("{}Accuracy   {accuracy}\n{}{table}", self.outcomes.lines(), self.summary.text())
     }
 }

@@ -17,6 +17,7 @@ use crate::base::limits::check_picture_count;
 use crate::data::duplicates::{Tolerance, originals};
 use crate::data::folder::{Folder, LabelledSource};
 use crate::data::listing::sources_in;
+use crate::data::loading::note_flat_frames;
 use crate::data::source::{Decoding, Source};
 use crate::data::training_set::TrainingSet;
 use crate::io::progress::Progress;
@@ -53,9 +54,11 @@ impl Captures {
         let unlabelled =
             |source: &Source| LabelledSource { source: source.clone(), class: 0, capture: None };
         let pictures = sources.iter().map(unlabelled).collect();
-        let folder = Folder { labels: vec![String::new()], pictures, notes: Vec::new(), decoding };
+        let folder =
+            Folder { labels: vec![String::new()], pictures, decoding, ..Folder::default() };
         let set = TrainingSet::load_unlabelled(&folder, options.into(), progress)?;
 
+        note_flat_frames(&folder, &set, progress);
         let frames = Vec::from_iter(set.frames().map(|(frame, _)| frame));
         let mut original_of = originals(&frames, set.size, Tolerance::Noise);
         let mut distinct = Vec::from_iter((0..set.count()).filter(|&it| original_of[it] == it));

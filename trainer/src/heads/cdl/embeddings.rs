@@ -4,7 +4,10 @@ use covarium_core::classifier::{length, recentre};
 
 use crate::base::error::Error;
 use crate::data::folds::Folds;
+use crate::data::outliers::Outlier;
+use crate::describe::observer::Observer;
 use crate::heads::calibration::{KNOWN_SHARE, quantile};
+use crate::heads::independence::independent_frames;
 use crate::heads::job::Job;
 
 /// By this factor, a known frame's embedding may be longer than any training frame's.
@@ -17,6 +20,8 @@ pub struct Embeddings {
     pub centre: Vec<i16>,
     /// The least contrast among the frames.
     pub min_contrast: u16,
+    /// How many independent frames they are worth.
+    pub independent_frames: f32,
 }
 
 impl Embeddings {
@@ -25,7 +30,30 @@ impl Embeddings {
         let mut rows = described.values;
         let centre = job.kept.map_or_else(|| mean(&rows), |kept| kept.cdl.centre.iter().collect());
         rows.iter_mut().for_each(|row| recentre(row, centre.iter().copied()));
-        Ok(Self { rows, centre, min_contrast: described.min_contrast })
+        let first_cell = |example: usize| &rows[example * job.folds.cells][..];
+        let independent_frames = independent_frames(&job.observer.set, first_cell);
+        Ok(Self { rows, centre, min_contrast: described.min_contrast, independent_frames })
+    }
+
+    /// The embeddings of other examples about the same centre, as many cells of each as the job has.
+    pub fn of_examples(&self, job: &Job, observer: &Observer) -> Result<Vec<Vec<i16>>, Error> {
+        let rows = job.describer.embed_all(observer, job.folds.cells, job.progress)?.values;
+        Ok(rows.into_iter().map(|row| self.recentred(row)).collect())
+    }
+
+    /// The embeddings of `count` made-up frames about the same centre.
+    pub fn of_outliers(
+        &self,
+        job: &Job,
+        kind: Outlier,
+        count: usize,
+    ) -> Result<Vec<Vec<i16>>, Error> {
+        job.describe_outliers(kind, count, |matrix| self.recentred(job.describer.embed(matrix)))
+    }
+
+    fn recentred(&self, mut embedding: Vec<i16>) -> Vec<i16> {
+        recentre(&mut embedding, self.centre.iter().copied());
+        embedding
     }
 
     /// The length that the embeddings of known frames stay within.

@@ -1,25 +1,28 @@
 //! Covariance discriminative learning (CDL): linear scores on a matrix's embedding.
 //!
 //! A fit has four steps: the [`embeddings`], the class [`scores`], the [`signatures`] from which
-//! novelty is measured, and the [`novelty`] thresholds. A [`noise`] detector is added last.
+//! distances are measured, and the calibration of [`novelty`]. That last adds the [`rejectors`] of
+//! foreign frames and a [`noise`] detector.
 
 pub mod directions;
 mod discriminant;
 pub mod embeddings;
-pub mod noise;
+mod noise;
 pub mod novelty;
+pub mod rejectors;
 mod scores;
 pub mod signatures;
 
 use covarium_core::classifier::{Cdl, Classifier, ClassifierKind, Coordinates, Remoteness, margin};
-use covarium_core::model::{Array, Pooling};
+use covarium_core::model::Array;
 
 use self::embeddings::Embeddings;
-use self::novelty::Thresholds;
+use self::novelty::Uncalibrated;
 use self::scores::Scores;
 use self::signatures::Signatures;
 use super::calibration::{Calibrated, Scored};
-use super::job::{Details, Findings, Job, TrialScore};
+use super::independence::drift_allowance;
+use super::job::{Findings, Job, TrialScore};
 use super::sizing::{Growth, Sizing};
 use super::table::OwnedTable;
 use crate::base::error::Error;
@@ -44,12 +47,13 @@ pub const SIZING: Sizing = Sizing {
 /// The contents of a [`Cdl`] classifier.
 #[derive(Clone, Debug)]
 pub struct FittedCdl {
-    pub(super) centre: Vec<i16>,
-    pub(super) scores: OwnedTable,
-    pub(super) directions: OwnedTable,
-    pub(super) prototypes: OwnedTable,
-    pub(super) exclusions: OwnedTable,
-    pub(super) remoteness: Remoteness,
+    centre: Vec<i16>,
+    scores: OwnedTable,
+    directions: OwnedTable,
+    prototypes: OwnedTable,
+    exclusions: OwnedTable,
+    rejectors: u8,
+    remoteness: Remoteness,
 }
 
 impl FittedCdl {
@@ -62,6 +66,7 @@ impl FittedCdl {
             prototypes: self.prototypes.table(),
             exclusions: self.exclusions.table(),
             remoteness: self.remoteness,
+            rejectors: self.rejectors,
         })
     }
 }
@@ -93,41 +98,32 @@ pub fn fit(job: &Job) -> Result<(FittedCdl, Findings), Error> {
             sighting.margin = held_out.inverse_temperature * margin(&scored.scores);
         }
     }
-    let remoteness = novelty::weigh_margin(&sightings);
-    let thresholds = Thresholds::new(job, &sightings, &remoteness, signatures.half_diameter());
     task.step()?;
 
-    let mut findings = Findings {
-        max_distance: thresholds.of_cell,
-        min_contrast: embeddings.min_contrast,
-        pooling: Pooling {
-            inverse_temperature: 1.0,
-            remoteness: thresholds.of_cell / thresholds.of_frame,
-        },
-        mean_distances: 0.0,
-        estimate: Default::default(),
-        details: Details::default(),
+    let cells = scores.held_out.as_ref();
+    let pooled = cells.filter(|_| folds.cells > 1).and_then(|cells| pool_cells(cells, folds));
+    let frames = pooled.as_ref().or(cells);
+    drop(task);
+    let uncalibrated = Uncalibrated {
+        scores: scores.table,
+        sightings,
+        subspace_scale: 0.0,
+        untested_threshold: signatures.half_diameter(),
+        signatures,
+        drift_allowance: drift_allowance(embeddings.independent_frames),
+        max_length: Some(embeddings.max_known_length(folds)),
+        embeddings,
+        estimate: frames.map(|frames| frames.evaluation(folds)).unwrap_or_default(),
     };
-    if let Some(cells) = &scores.held_out {
-        let pooled = (folds.cells > 1).then(|| pool_cells(cells, folds)).flatten();
-        let frames = pooled.as_ref().unwrap_or(cells);
+    let (cdl, mut findings) = uncalibrated.calibrate(job)?;
+    if let Some((frames, cells)) = frames.zip(cells) {
         findings.pooling.inverse_temperature =
             frames.inverse_temperature / cells.inverse_temperature;
-        findings.estimate = frames.evaluation(folds);
         findings.details.penalty = Some(scores.penalty);
         if job.observer.view.has_grid() {
             findings.details.cell_accuracy = cells.evaluation(folds).accuracy();
         }
     }
-    let length_weight = thresholds.of_cell / embeddings.max_known_length(folds);
-    let cdl = FittedCdl {
-        exclusions: noise::detector(job, &embeddings)?,
-        centre: embeddings.centre,
-        scores: scores.table,
-        prototypes: signatures.prototype_table(),
-        directions: signatures.directions,
-        remoteness: Remoteness { length_weight, ..remoteness },
-    };
     Ok((cdl, findings))
 }
 

@@ -1,18 +1,13 @@
 //! Telling pure noise from the training frames.
 //!
 //! A sensor that has lost its clock or its light delivers noise, which can pass for the finest of
-//! the textures. So the trainer makes some, and fits a function to find it.
-
-use covarium_core::View;
-use covarium_core::classifier::recentre;
-use rand::{RngExt, SeedableRng};
-use rand_chacha::ChaCha8Rng;
-use rayon::prelude::*;
+//! the textures. So the trainer makes some, and fits a function to find it. Unlike a rejector, this
+//! exclusion is part of the signature, so that noise cannot pass for an enrolled class either.
 
 use super::embeddings::Embeddings;
 use crate::base::error::Error;
 use crate::base::subsample::thinned;
-use crate::describe::observations::Observations;
+use crate::data::outliers::Outlier;
 use crate::heads::job::Job;
 use crate::heads::pls::Pls;
 use crate::heads::table::OwnedTable;
@@ -31,17 +26,7 @@ const EDGE_STRETCH: f32 = 1.1;
 
 /// A function of the embedding that is 0 where noise starts, and negative on every training example.
 pub fn detector(job: &Job, embeddings: &Embeddings) -> Result<OwnedTable, Error> {
-    let view = &job.observer.view;
-    let embed = |(index, frame): (usize, Vec<u8>)| {
-        let cell = index % view.cells.area();
-        let matrix = Observations::new(view, &frame).describe(job.describer.descriptor, cell)?;
-        let mut embedding = job.describer.embed(matrix);
-        recentre(&mut embedding, embeddings.centre.iter().copied());
-        Ok(embedding)
-    };
-    let noise = frames(view, job.seed).into_par_iter().enumerate().map(embed);
-    let noise: Vec<_> = noise.collect::<Result<_, Error>>()?;
-
+    let noise = embeddings.of_outliers(job, Outlier::Noise, NOISE_FRAMES)?;
     let mut points = thinned(&embeddings.rows, ORDINARY_EXAMPLES);
     let counts = [points.len(), noise.len()];
     points.extend(noise);
@@ -57,19 +42,4 @@ pub fn detector(job: &Job, embeddings: &Embeddings) -> Result<OwnedTable, Error>
     let noisiness = with_edge_at(0.0);
     let values = embeddings.rows.iter().flat_map(|row| noisiness.table().evaluate(row).next());
     Ok(with_edge_at(MIN_EDGE.max(EDGE_STRETCH * values.fold(0.0, f32::max))))
-}
-
-/// Frames of independent pixels, from faint noise to the full range.
-fn frames(view: &View, seed: u64) -> Vec<Vec<u8>> {
-    let mut rng = ChaCha8Rng::seed_from_u64(seed);
-    let frame = |index: usize| {
-        let reach: u8 = if index.is_multiple_of(3) { 127 } else { rng.random_range(24..=127) };
-        let middle = rng.random_range(reach..=u8::MAX - reach);
-        // Half of a colour model's frames have the same noise in every channel.
-        let repeats = if index.is_multiple_of(2) { 1 } else { view.channels() };
-        let levels = (0..view.size.area() * view.channels() / repeats)
-            .map(|_| rng.random_range(middle - reach..=middle + reach));
-        levels.flat_map(|level| std::iter::repeat_n(level, repeats)).collect()
-    };
-    (0..NOISE_FRAMES).map(frame).collect()
 }

@@ -7,7 +7,6 @@ use rayon::prelude::*;
 
 use super::directions::MIN_EXAMPLES_EACH;
 use super::embeddings::Embeddings;
-use super::novelty::Sighting;
 use crate::base::error::Error;
 use crate::base::subsample::thinned;
 use crate::heads::job::Job;
@@ -16,6 +15,23 @@ use crate::heads::table::OwnedTable;
 
 /// This many examples of a class are enough to place its prototypes.
 const PROTOTYPE_EXAMPLES: usize = 400;
+
+/// What a held-out example showed.
+#[derive(Clone, Copy)]
+pub struct Sighting {
+    /// Its index in the folds.
+    pub example: usize,
+    /// The distance to the nearest prototype.
+    pub distance: f32,
+    /// By how much the best score exceeded the second best.
+    pub margin: f32,
+}
+
+impl Sighting {
+    pub fn remoteness(&self, weights: &Remoteness) -> f32 {
+        weights.of(self.distance, self.margin, 0.0)
+    }
+}
 
 /// The directions and prototypes that one fold trains.
 pub struct Signatures {
@@ -96,7 +112,7 @@ impl Signatures {
                 length(&signatures[index]),
             ),
             margin: 0.0,
-            is_augmented: job.folds.is_augmented[example],
+            example,
         };
         examples.into_iter().enumerate().map(sighting).collect()
     }

@@ -83,6 +83,14 @@ impl Entries {
         }
     }
 
+    /// The AIRM distance from a matrix to the nearest entry.
+    pub fn distance_to(&self, mut matrix: Vec<f32>) -> f32 {
+        let gallery = self.gallery(1.0, Effort::default());
+        let mut matrix = Matrix::new(&mut matrix);
+        let mut memory = vec![0; Gallery::words(matrix.order(), gallery.entries())];
+        gallery.query(&mut matrix, &mut memory).nearest().map_or(f32::MAX, |it| it.distance)
+    }
+
     /// Searches for the matrices that a fold holds out, among all but the `excluded` entries.
     pub fn search_fold(
         &self,

@@ -7,6 +7,8 @@ mod clusters;
 mod entries;
 mod refinement;
 
+use std::collections::HashMap;
+
 use covarium_cluster::Points;
 use covarium_core::classifier::{Classifier, ClassifierKind, Effort};
 use covarium_core::limits::MAX_REFERENCES;
@@ -17,17 +19,22 @@ use rayon::prelude::*;
 use self::clusters::Clusters;
 use self::entries::{Entries, Search};
 use self::refinement::refine;
-use super::calibration::{Calibrated, KNOWN_SHARE, Scored, quantile};
+use super::calibration::{Calibrated, KNOWN_SHARE, Scored, boundary, quantile};
+use super::independence::{drift_allowance, independent_frames};
 use super::job::{Details, Findings, Job, TrialScore};
 use super::neighbours::{distances, half_diameter};
 use super::sizing::{Growth, Sizing};
 use crate::base::error::Error;
+use crate::data::outliers::Outlier;
 use crate::describe::observer::Described;
 use crate::describe::whitener::{Whitener, scratch};
 use crate::io::progress::Task;
 
 /// Allows for the rounding of entries where all training frames are alike.
 const MIN_THRESHOLD: f32 = 0.25;
+
+/// The made-up scenes that are searched for. So strange a frame takes a long search.
+const SCENES: usize = 48;
 
 pub const SIZING: Sizing = Sizing {
     classifier: ClassifierKind::AirmNearest,
@@ -75,23 +82,48 @@ pub fn fit(job: &Job) -> Result<(FittedGallery, Findings), Error> {
         entries = condensed(folds.count)?;
     }
 
-    let max_distance = match quantile(searches.iter().map(|it| it.distance).collect(), KNOWN_SHARE)
+    drop(task);
+
+    let independent_frames = independent_frames(&job.observer.set, |frame| &matrices[frame][..]);
+    let ordinary_end = match quantile(searches.iter().map(|it| it.distance).collect(), KNOWN_SHARE)
     {
         Some(distance) => distance,
         None => half_diameter(&whitener.points(&matrices)?),
     };
+    let distance = |matrix| entries.distance_to(matrix);
+    let unknown =
+        job.unknown.map(|it| it.describe_all(job.describer.descriptor, 1, distance, job.progress));
+    let of_unknown = unknown.transpose()?.map(|it| it.values).unwrap_or_default();
+    // A gallery has only its threshold to keep foreign frames out, so that is widened for drift no
+    // farther than halfway to them.
+    let mut max_distance = ordinary_end;
+    if job.draws_outliers && !job.observer.set.has_one_class() {
+        let of_scenes = job.describe_outliers(Outlier::Scene, SCENES, distance)?;
+        max_distance = boundary(ordinary_end, of_scenes)
+            .min(ordinary_end * drift_allowance(independent_frames));
+    }
+    if !of_unknown.is_empty() {
+        max_distance = max_distance.min(boundary(ordinary_end, of_unknown.clone()));
+    }
+    let max_distance = max_distance.max(MIN_THRESHOLD);
+
     let visits = || searches.iter().map(|search| search.visited);
     let effort = Effort {
         mean: (visits().sum::<usize>() as f32 / searches.len() as f32).max(1.0),
         most: visits().max().unwrap_or(1) as u16,
     };
     let held_out = calibrate(&searches);
+    let guesses = held_out.as_ref().map(|it| it.evaluation(folds)).unwrap_or_default();
+    let distances =
+        HashMap::<_, _>::from_iter(searches.iter().map(|it| (it.scored.example, it.distance)));
+    let of_unknown = of_unknown.into_iter().map(|distance| distance / max_distance);
     let findings = Findings {
-        max_distance: max_distance.max(MIN_THRESHOLD),
+        max_distance,
         min_contrast,
         pooling: Pooling::NONE,
         mean_distances: effort.mean,
-        estimate: held_out.as_ref().map(|it| it.evaluation(folds)).unwrap_or_default(),
+        estimate: job.with_novelties(guesses, |frame| distances[&frame] / max_distance, of_unknown),
+        independent_frames,
         details,
     };
     let inverse_temperature = held_out.map_or(1.0, |it| it.inverse_temperature);

@@ -4,7 +4,6 @@ use maud::{Markup, html};
 
 use super::Subject;
 use super::pictures::Pictures;
-use super::tally::OTHER_CLASS;
 use crate::plan::budget::limits_needed_by;
 use crate::present::figures::{millions, percent};
 
@@ -38,6 +37,7 @@ pub fn advice(subject: &Subject, pictures: &Pictures) -> Vec<Markup> {
     advice.extend(others_pass_as_known(subject));
     advice.extend(untaught(subject));
     advice.extend(confused(subject));
+    advice.extend(single_sittings(subject));
     advice.extend(few_pictures(subject));
     advice.extend(often_unknown(subject));
     advice.extend(model_size(subject));
@@ -70,14 +70,17 @@ fn mislabelled(Subject { tally, .. }: &Subject) -> Option<Markup> {
     })
 }
 
-fn untaught(Subject { tally, controls, .. }: &Subject) -> Option<Markup> {
+fn untaught(Subject { tally, folder, controls, .. }: &Subject) -> Option<Markup> {
     if tally.is_one_class {
         return None;
     }
-    names(tally.names[tally.taught_classes..].iter().copied()).map(|names| {
+    let classes = tally.class_numbers[..folder.class_labels().len()].iter();
+    let untaught = classes.filter(|&&class| class >= tally.taught_classes);
+    names(untaught.map(|&class| tally.names[class])).map(|names| {
         html! {
             b { "The model was never taught these classes: " } (names)
-            ". Their pictures count as wrong. Train with them, or add each with "
+            ". Their pictures count as right if they are unknown. To give them a label, train with "
+            "them, or add each with "
             code { (controls.enrol) } "."
         }
     })
@@ -116,15 +119,21 @@ fn conflicts(Subject { duplicates, .. }: &Subject, pictures: &Pictures) -> Optio
     })
 }
 
-fn others_pass_as_known(Subject { tally, controls, .. }: &Subject) -> Option<Markup> {
-    if !tally.is_one_class {
-        return None;
-    }
-    let caught = tally.recall(OTHER_CLASS)?;
-    (caught < GOOD_ACCURACY).then(|| {
+fn others_pass_as_known(Subject { evaluation, controls, .. }: &Subject) -> Option<Markup> {
+    let accepted = evaluation.unknown_accepted()? as f32;
+    (1.0 - accepted < GOOD_ACCURACY).then(|| {
         html! {
-            b { (percent(1.0 - caught)) " of the other pictures pass as known." } " Lower "
-            code { (controls.max_novelty) } ", or train with a class for them as well."
+            b { (percent(accepted)) " of the other pictures pass as known." } " Lower "
+            code { (controls.max_novelty) } ", or give the trainer more like them with " code { (controls.unknown) } "."
+        }
+    })
+}
+
+fn single_sittings(Subject { folder, trained, .. }: &Subject) -> Option<Markup> {
+    names(folder.single_sittings().into_iter().filter(|_| trained.is_some())).map(|names| {
+        html! {
+            b { "Add a second sitting" } " of " (names) ", taken on another day and in a sub-folder "
+            "of its own. Nothing helps more, and it shows how the model will do tomorrow."
         }
     })
 }
@@ -159,7 +168,7 @@ fn often_unknown(Subject { tally, max_novelty, .. }: &Subject) -> Option<Markup>
     (*max_novelty >= 1.0 && rate > HIGH_UNKNOWN_RATE).then(|| {
         html! {
             b { (percent(rate)) " of the pictures of taught classes are unknown" }
-            ", where about 4% is usual. They differ from the training pictures, perhaps in "
+            ", where under 4% is usual. They differ from the training pictures, perhaps in "
             "distance, light or camera. Add some like them, and train again."
         }
     })
@@ -194,8 +203,8 @@ fn stronger_model(Subject { cost, controls, .. }: &Subject, accuracy: f32) -> Op
 }
 
 fn cheaper_model(Subject { trained, cost, controls, .. }: &Subject) -> Option<Markup> {
-    let trained =
-        trained.filter(|trained| trained.estimate.pictures() >= MIN_PICTURES_TO_COMPARE_SIZES)?;
+    let trained = trained
+        .filter(|trained| trained.estimate.taught().pictures() >= MIN_PICTURES_TO_COMPARE_SIZES)?;
     let chosen = trained.trade_off.iter().find(|tried| tried.is_chosen)?;
     let cheaper = trained.trade_off.iter().find(|tried| {
         let saves_a_third = 3 * tried.cost.cycles < 2 * cost.cycles;

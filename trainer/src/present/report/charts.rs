@@ -49,31 +49,85 @@ pub struct Point {
 }
 
 pub fn accuracy_against_cycles(points: &[Point]) -> Markup {
-    let max_cycles = 1.1 * points.iter().map(|point| point.cycles).max().unwrap_or(1) as f32;
     let min_accuracy = points.iter().map(|point| point.accuracy).fold(1.0, f32::min);
-    // The accuracy axis starts at a multiple of 10%, a little below the lowest point.
-    let floor = (((min_accuracy - 0.02) * 10.0).floor() / 10.0).max(0.0);
-    let x =
-        |cycles: f32| coordinate(PLOT_MARGIN + cycles / max_cycles * (WIDTH - 2.0 * PLOT_MARGIN));
-    let y = |accuracy: f32| {
-        coordinate(12.0 + (1.0 - accuracy) / (1.0 - floor) * (PLOT_HEIGHT - PLOT_MARGIN - 12.0))
+    let axes = Axes {
+        max_x: 1.1 * points.iter().map(|point| point.cycles).max().unwrap_or(1) as f32,
+        // The accuracy axis starts at a multiple of 10%, a little below the lowest point.
+        min_share: (((min_accuracy - 0.02) * 10.0).floor() / 10.0).max(0.0),
+    };
+    let marks = html! {
+        @for &Point { cycles, accuracy, is_chosen } in points {
+            circle.chosen[is_chosen] cx=(axes.x(cycles as f32)) cy=(axes.y(accuracy)) r="5" {
+                title { (percent(accuracy)) " at " (millions(cycles)) " cycles" }
+            }
+        }
+    };
+    let x_title = "Estimated Cortex-M4 cycles a frame";
+    axes.plot("Accuracy against cycles", x_title, |cycles| millions(cycles as u64), marks)
+}
+
+/// A share of the pictures, at each of some thresholds.
+pub struct Curve {
+    pub name: &'static str,
+    pub colour: &'static str,
+    pub points: Vec<[f32; 2]>,
+}
+
+/// Draws curves for thresholds up to `end`, with a dashed line at the one in use.
+pub fn shares_against_threshold(curves: &[Curve], in_use: f32, end: f32) -> Markup {
+    let axes = Axes { max_x: end, min_share: 0.0 };
+    let vertex =
+        |&[threshold, share]: &[f32; 2]| format!("{},{} ", axes.x(threshold), axes.y(share));
+    let marks = html! {
+        line.in-use x1=(axes.x(in_use)) x2=(axes.x(in_use)) y1=(axes.y(0.0)) y2=(axes.y(1.0)) {}
+        @for curve in curves {
+            polyline points=(String::from_iter(curve.points.iter().map(vertex))) stroke=(curve.colour) {}
+        }
     };
     html! {
-        svg.plot viewBox={ "0 0 " (WIDTH) " " (PLOT_HEIGHT) } role="img" aria-label="Accuracy against cycles" {
-            @for share in [0.0, 0.5, 1.0] {
-                @let accuracy = floor + share * (1.0 - floor);
-                @let cycles = share * max_cycles;
-                line x1=(x(0.0)) x2=(x(max_cycles)) y1=(y(accuracy)) y2=(y(accuracy)) {}
-                text x=(PLOT_MARGIN - 6.0) y=(y(accuracy)) dy="4" text-anchor="end" {
-                    (format!("{:.0}%", 100.0 * accuracy))
+        (axes.plot("Labels against the threshold", "Novelty threshold", |it| format!("{it:.2}"), marks))
+        ul.legend {
+            @for curve in curves { li { i style={ "background:" (curve.colour) } {} (curve.name) } }
+        }
+    }
+}
+
+/// The axes of a plot of shares, up to 100%, against a quantity from 0 up.
+struct Axes {
+    max_x: f32,
+    min_share: f32,
+}
+
+impl Axes {
+    fn x(&self, value: f32) -> String {
+        coordinate(PLOT_MARGIN + value / self.max_x * (WIDTH - 2.0 * PLOT_MARGIN))
+    }
+
+    fn y(&self, share: f32) -> String {
+        let down = (1.0 - share) / (1.0 - self.min_share);
+        coordinate(12.0 + down * (PLOT_HEIGHT - PLOT_MARGIN - 12.0))
+    }
+
+    fn plot(
+        &self,
+        title: &str,
+        x_title: &str,
+        x_tick: impl Fn(f32) -> String,
+        marks: Markup,
+    ) -> Markup {
+        html! {
+            svg.plot viewBox={ "0 0 " (WIDTH) " " (PLOT_HEIGHT) } role="img" aria-label=(title) {
+                @for along in [0.0, 0.5, 1.0] {
+                    @let share = self.min_share + along * (1.0 - self.min_share);
+                    @let value = along * self.max_x;
+                    line x1=(self.x(0.0)) x2=(self.x(self.max_x)) y1=(self.y(share)) y2=(self.y(share)) {}
+                    text x=(PLOT_MARGIN - 6.0) y=(self.y(share)) dy="4" text-anchor="end" {
+                        (format!("{:.0}%", 100.0 * share))
+                    }
+                    text x=(self.x(value)) y=(self.y(self.min_share)) dy="18" text-anchor="middle" { (x_tick(value)) }
                 }
-                text x=(x(cycles)) y=(y(floor)) dy="18" text-anchor="middle" { (millions(cycles as u64)) }
-            }
-            text x=(WIDTH / 2.0) y=(PLOT_HEIGHT - 6.0) text-anchor="middle" { "Estimated Cortex-M4 cycles a frame" }
-            @for &Point { cycles, accuracy, is_chosen } in points {
-                circle.chosen[is_chosen] cx=(x(cycles as f32)) cy=(y(accuracy)) r="5" {
-                    title { (percent(accuracy)) " at " (millions(cycles)) " cycles" }
-                }
+                text x=(WIDTH / 2.0) y=(PLOT_HEIGHT - 6.0) text-anchor="middle" { (x_title) }
+                (marks)
             }
         }
     }

@@ -9,6 +9,7 @@ mod map;
 mod page;
 mod pictures;
 mod tally;
+mod threshold;
 
 use std::path::Path;
 
@@ -43,6 +44,8 @@ pub struct Controls {
     pub cycles: &'static str,
     /// The option that moves the novelty threshold.
     pub max_novelty: &'static str,
+    /// The option that gives pictures that should be unknown.
+    pub unknown: &'static str,
     /// The choice of the most accurate preset.
     pub accurate_preset: &'static str,
     /// The command that enrols a class.
@@ -64,6 +67,7 @@ struct Subject<'a> {
     trained: Option<&'a Trained>,
     /// The training set's duplicates, or `None` in a report of an evaluation.
     duplicates: Option<Duplicates>,
+    evaluation: Evaluation,
     max_novelty: f32,
     folder: &'a Folder,
     camera: Camera,
@@ -93,6 +97,7 @@ impl<'a> Subject<'a> {
             model,
             trained: None,
             duplicates: None,
+            evaluation: evaluation.clone(),
             max_novelty: 1.0,
             folder,
             camera,
@@ -116,11 +121,23 @@ impl Report {
         progress: &dyn Progress,
     ) -> Result<Self, Error> {
         let model = Model::load(&trained.bytes)?;
-        let frame = |picture: usize| Ok(set.examples[picture].frame.to_vec());
+        let unknown = set.unknown.iter().flat_map(|unknown| unknown.frames());
+        let frames = Vec::from_iter(set.frames().chain(unknown));
+        let frame = |picture: usize| Ok(frames[picture].0.to_vec());
         let _task = Task::start(progress, "Writing the report", None)?;
-        let subject = Subject::new(&model, folder, &trained.estimate, camera, controls, &frame)?;
+        // A held-out unknown picture has no guess to show, so it counts only in the figures.
+        let subject =
+            Subject::new(&model, folder, &trained.estimate.taught(), camera, controls, &frame)?;
         let duplicates = Some(Duplicates::new(set));
-        Self::new(&Subject { trained: Some(trained), duplicates, ..subject }, &frame)
+        Self::new(
+            &Subject {
+                evaluation: trained.estimate.clone(),
+                trained: Some(trained),
+                duplicates,
+                ..subject
+            },
+            &frame,
+        )
     }
 
     /// Reports on a model that was [evaluated](crate::evaluate) on `folder` with the threshold

@@ -7,10 +7,12 @@ use super::advice::advice;
 use super::charts::{self, Point};
 use super::pictures::Pictures;
 use super::tally::Tally;
+use super::threshold;
 use crate::base::error::Error;
 use crate::base::evaluation::Attempt;
 use crate::cost::Cost;
 use crate::present::figures::{millions, percent};
+use crate::train::model::Trained;
 
 /// The browser may fetch nothing and run no script.
 const SECURITY_POLICY: &str = "default-src 'none'; img-src data:; style-src 'unsafe-inline'";
@@ -37,7 +39,7 @@ pub fn page(subject: &Subject, pictures: &Pictures) -> Result<Markup, Error> {
             style { (PreEscaped(include_str!("style.css"))) }
         }
         body {
-            h1 { (title) small { "Pictures: " (folder.pictures.len()) ". Classes: " (folder.labels.len()) "." } }
+            h1 { (title) small { "Pictures: " (folder.pictures.len()) ". Classes: " (folder.class_labels().len()) "." } }
             (headline(subject))
             section #advice {
                 h2 { "What to do next" }
@@ -46,6 +48,7 @@ pub fn page(subject: &Subject, pictures: &Pictures) -> Result<Markup, Error> {
             .columns {
                 @if tally.all.pictures() > 0 { (matrix(tally)) (classes(subject)) }
                 @if fits_column { (suspects) }
+                (threshold::section(subject))
                 (cost(subject))
                 section #map {
                     h2 { "Map of the pictures" }
@@ -81,23 +84,34 @@ fn accuracy(tally: &Tally) -> Option<f32> {
     tally.all.accuracy().map(|share| share as f32)
 }
 
-fn headline(Subject { tally, trained, cost, camera, .. }: &Subject) -> Markup {
-    let tested = tally.all.pictures();
-    let unknown_rate = tally.all.unknown_rate().map(|share| share as f32);
+fn headline(Subject { evaluation, trained, cost, camera, .. }: &Subject) -> Markup {
+    let taught = evaluation.taught();
+    let tested = taught.pictures();
+    let outcomes = [
+        (taught.right_and_known(), "right and known"),
+        (taught.wrong_and_known(), "wrong and known"),
+        (taught.unknown_rate(), "unknown"),
+        (evaluation.unknown_accepted(), "of untaught pictures known"),
+    ];
     html! {
         dl #headline {
+            @for (share, name) in outcomes {
+                @if let Some(share) = share { div { dd { (percent(share)) } dt { (name) } } }
+            }
             div {
-                dd { (percent_or_dash(accuracy(tally))) }
+                dd { (percent_or_dash(taught.accuracy().map(|share| share as f32))) }
                 dt {
                     @if tested == 0 { "accuracy: no picture could be tested" }
                     @else if trained.is_some() { "right, on " (tested) " pictures held out in turn" }
                     @else { "right, on " (tested) " pictures" }
+                    @if let Some([low, high]) = trained.and_then(Trained::accuracy_range) {
+                        "; likely " (percent(low)) " to " (percent(high))
+                    }
                 }
             }
             @if let Some(cells) = trained.and_then(|trained| trained.details.cell_accuracy) {
                 div { dd { (percent(cells)) } dt { "of their cells" } }
             }
-            @if trained.is_none() { div { dd { (percent_or_dash(unknown_rate)) } dt { "unknown" } } }
             div { dd { (millions(cost.cycles)) } dt { "estimated cycles a frame of " (camera.format().name()) ":" (camera.size()) } }
             div { dd { (kilobytes(cost.ram_bytes)) } dt { "RAM" } }
             div { dd { (kilobytes(cost.flash_bytes)) } dt { "flash" } }

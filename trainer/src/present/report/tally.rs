@@ -10,7 +10,7 @@ use crate::base::names::is_same_name;
 use crate::data::folder::Folder;
 
 /// For a model of one class, all other classes are joined into one with this number and name.
-pub const OTHER_CLASS: usize = 1;
+const OTHER_CLASS: usize = 1;
 const OTHER_CLASS_NAME: &str = "anything else";
 /// A wrong guess casts doubt on the label if its confidence reaches this quantile of the right
 /// guesses of the same class. The threshold is kept within the two bounds below.
@@ -56,12 +56,13 @@ impl<'a> Tally<'a> {
 
         let renumbered = |attempt: &Attempt| {
             let class = class_numbers[attempt.class];
-            let guess = match (is_one_class, attempt.is_right) {
-                (false, _) => attempt.guess,
-                (true, true) => class,
-                (true, false) => OTHER_CLASS - class,
+            // An untaught picture that is rightly unknown goes on the diagonal.
+            let guess = match attempt.is_right {
+                true => class,
+                false if is_one_class => OTHER_CLASS - class,
+                false => attempt.guess,
             };
-            Attempt { class, guess, is_right: guess == class, ..*attempt }
+            Attempt { class, guess, ..*attempt }
         };
         let all = Evaluation::from_iter(evaluation.attempts.iter().map(renumbered));
         let taught = all.filter(|attempt| attempt.class < taught_classes);

@@ -1,6 +1,6 @@
 //! The flags that say how to read files that do not describe themselves.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use covarium::parse::parse_camera;
 use covarium::{Decoding, Error, Folder, Progress};
@@ -31,9 +31,16 @@ impl FileFlags {
         Ok(Decoding { raw, is_multi_frame: self.multi_frame, bits: self.bits })
     }
 
-    /// Lists one part of a data set, and prints the notes about it.
-    pub fn open(&self, dirs: &[PathBuf], part: &str) -> Result<Folder, Failure> {
-        let folder = Folder::open_as(dirs, part, self.decoding()?)?;
+    /// Lists one part of a data set and any pictures that should be unknown, and prints the notes
+    /// about them.
+    pub fn open(
+        &self,
+        dirs: &[PathBuf],
+        unknown: Option<&Path>,
+        part: &str,
+    ) -> Result<Folder, Failure> {
+        let mut folder = Folder::open_as(dirs, part, self.decoding()?)?;
+        unknown.into_iter().try_for_each(|unknown| folder.add_unknown(unknown, part))?;
         folder.notes.iter().for_each(|note| TERMINAL.note(note.clone()));
         Ok(folder)
     }

@@ -12,6 +12,7 @@ pub const CONTROLS: Controls = Controls {
     size: "--size",
     cycles: "--cycles",
     max_novelty: "--max-novelty",
+    unknown: "--unknown DIR",
     accurate_preset: "--preset accurate",
     enrol: "covarium enrol",
     evaluate: "covarium eval",

@@ -63,6 +63,9 @@ struct ArchitectureFlags {
     /// Ignore colour, so that the model also runs on a grey camera
     #[arg(long)]
     grey: bool,
+    /// Keep colour, even if the pictures seem to have none
+    #[arg(long, alias = "color", conflicts_with = "grey")]
+    colour: bool,
     /// Answer for each cell of a grid, such as 4x4, as well as for the frame
     #[arg(long, value_name = "WxH", value_parser = parse_size)]
     grid: Option<Size>,
@@ -133,6 +136,7 @@ impl TrainingFlags {
             seed: self.seed,
             size: architecture.size,
             grey: architecture.grey,
+            colour: architecture.colour,
             grid: architecture.grid,
             preset: architecture.preset,
             cycles: architecture.cycles,
