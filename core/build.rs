@@ -24,6 +24,7 @@ fn main() {
 
     for (name, enabled) in [
         ("small", small),
+        ("armv6m", target.starts_with("thumbv6m") || target.starts_with("thumbv8m.base")),
         ("arm_dsp", dsp),
         ("arm_fpu", hard_float),
         ("helium", helium),

@@ -63,7 +63,9 @@ pub use data::loading::FrameOptions;
 pub use data::picture::Picture;
 pub use data::source::{Decoding, Source};
 pub use data::training_set::{LabelledFrame, TrainingSet};
-pub use describe::settings::{DescriptorSettings, Embedding, Landmarks, NystromKernel, Scale};
+pub use describe::settings::{
+    DescriptorSettings, Embedding, Frequencies, Landmarks, NystromKernel, Scale,
+};
 pub use heads::job::Details;
 pub use heads::{HeadKind, HeadSettings};
 pub use io::model_file::{ModelFile, ModelOutput};

@@ -1,5 +1,7 @@
 //! The processors that run under QEMU.
 
+use covarium_core::{Camera, Model, workspace_size};
+
 /// A processor, and the board on which QEMU has it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 #[allow(missing_docs, reason = "the names are the processors'")]
@@ -27,9 +29,21 @@ pub struct Board {
     pub instructions_per_tick: f64,
 }
 
+impl From<covarium::cost::Core> for Core {
+    fn from(core: covarium::cost::Core) -> Self {
+        Self::ALL[core as usize]
+    }
+}
+
 impl Core {
     /// Every core.
     pub const ALL: [Self; 6] = [Self::M0, Self::M4, Self::M7, Self::M33, Self::M55, Self::Rv32];
+
+    /// Whether the measuring firmware can run a model on this core's board. Only the M0's is small.
+    pub fn has_room_for(self, model: &Model, camera: &Camera) -> bool {
+        let fits = workspace_size(model.header(), camera).is_ok_and(|bytes| bytes <= 11 * 1024);
+        self != Self::M0 || (fits && camera.row_bytes() <= 320)
+    }
 
     /// The board on which QEMU emulates this core.
     pub const fn board(self) -> Board {

@@ -32,8 +32,9 @@ struct Block {
     end: u32,
     /// The index of the function that holds the block.
     function: usize,
-    /// Whether the last instruction is a load or a store. A load that follows one is pipelined.
-    ends_with_transfer: bool,
+    /// The register that the last instruction loaded, if that was a single load. A load that follows
+    /// one is pipelined, unless its address needs that register.
+    loaded: Option<String>,
 }
 
 impl Block {
@@ -45,6 +46,11 @@ impl Block {
         let is_one_of = |names: &[&str]| names.iter().any(|start| name.starts_with(start));
         let words = |register: &str| if register.trim_start().starts_with('d') { 2 } else { 1 };
 
+        let (target, address_parts) = operands.trim().split_once(',').unwrap_or_default();
+        let is_pipelined = self.loaded.as_ref().is_some_and(|loaded| {
+            address_parts.split(|it: char| !it.is_alphanumeric()).all(|part| part != loaded)
+        });
+
         self.cycles += if is_one_of(&["vdiv", "vsqrt"]) {
             14
         } else if is_one_of(&["sdiv", "udiv"]) {
@@ -55,12 +61,13 @@ impl Block {
             3
         } else if is_one_of(&["ldm", "stm", "push", "pop", "vldm", "vstm", "vpush", "vpop"]) {
             1 + operands.split_once('{')?.1.split(',').map(words).sum::<u64>()
-        } else if is_one_of(&["ldr", "vldr"]) && !self.ends_with_transfer {
+        } else if is_one_of(&["ldr", "vldr"]) && !is_pipelined {
             2
         } else {
             1
         };
-        self.ends_with_transfer = is_one_of(&["ldr", "str", "vldr", "vstr"]);
+        let is_single_load = is_one_of(&["ldr", "vldr"]) && !is_one_of(&["ldrd"]);
+        self.loaded = is_single_load.then(|| target.to_owned());
         self.end =
             u32::from_str_radix(address, 16).ok()? + if encoding.contains(' ') { 4 } else { 2 };
         Some(())
@@ -139,6 +146,23 @@ fn executed(line: &str) -> Option<(u64, u32, &str)> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_load_is_pipelined_only_after_a_single_load_that_its_address_does_not_need() {
+        for (before, cycles) in [
+            ("ldr      r3, [r0]", 1),
+            ("ldr      r1, [r0]", 2),
+            ("ldr      r10, [r0]", 1),
+            ("str      r3, [r0]", 2),
+            ("ldrd     r3, r4, [r0]", 2),
+        ] {
+            let mut block = Block::default();
+            block.add(&format!("0x00000200:  6802       {before}")).unwrap();
+            let earlier = block.cycles;
+            block.add("0x00000202:  6802       ldr      r2, [r1, #4]").unwrap();
+            assert_eq!(block.cycles - earlier, cycles, "{before}");
+        }
+    }
 
     #[test]
     fn a_loop_costs_what_the_manual_says() {

@@ -22,6 +22,8 @@ pub struct Buffer<T> {
 
 impl<T: Pod> Buffer<T> {
     pub const fn new(len: usize) -> Self {
+        // Words are cast to values of any other size only in whole groups, which loses the last few.
+        const { assert!(WORD.is_multiple_of(size_of::<T>()) || size_of::<T>().is_multiple_of(WORD)) }
         Self { len, element: PhantomData }
     }
 

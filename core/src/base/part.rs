@@ -47,7 +47,7 @@ parts! {
     Fourier = "fourier",
     /// The Nyström map.
     Nystrom = "nystrom",
-    /// A Fourier map of over 14 inputs, or of over 2,048 samples.
+    /// A Fourier map of over 16 inputs, or of over 2,048 samples.
     Wide = "wide",
     /// CDL on log-Cholesky coordinates.
     LogCholesky = "log-cholesky",

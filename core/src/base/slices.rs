@@ -7,6 +7,8 @@
 use core::ops::Range;
 use core::slice::{ChunksExact, ChunksExactMut, SliceIndex};
 
+use bytemuck::Pod;
+
 /// `unwrap` without the panic, for a value that is known to be there.
 #[inline(always)]
 #[track_caller]
@@ -113,6 +115,19 @@ impl<T> Slice<T> for [T] {
     {
         certain(self.get_mut(..source.len()).map(|target| target.copy_from_slice(source)))
     }
+}
+
+/// Zeroes values that start on a word and fill whole words. The compiler has a routine for each
+/// alignment, and this keeps a firmware from linking in more than one.
+#[inline(always)]
+pub fn clear<T: Pod>(values: &mut [T]) {
+    #[inline(never)]
+    fn clear_words(words: &mut [u32]) {
+        words.fill(0);
+    }
+    let (before, words, after) = bytemuck::pod_align_to_mut(values);
+    debug_assert!(before.is_empty() && after.is_empty(), "not whole words");
+    clear_words(words);
 }
 
 /// Returns a number that is known not to be zero, in a form that lets the compiler drop its check

@@ -9,7 +9,7 @@ use crate::base::limits::{MAX_DIRECTIONS, MAX_EXCLUSIONS, MAX_MAGNITUDE};
 use crate::base::memory::{Buffer, assert_room};
 use crate::base::part::Part;
 use crate::base::slices::Slice;
-use crate::kernels::float::sqrt;
+use crate::kernels::float::{exp, sqrt};
 use crate::spd::{self, Matrix, Tolerance, triangle_len};
 use crate::stored::{Array, ModelError, Piece, require, require_floats};
 
@@ -141,7 +141,7 @@ impl Remoteness {
     /// A frame's remoteness, from its distance to the nearest prototype, the margin of its scores
     /// and the length of its embedding.
     pub fn of(&self, distance: f32, margin: f32, length: f32) -> f32 {
-        let discount = libm::expf(-self.margin_weight * margin.min(self.max_margin));
+        let discount = exp(-self.margin_weight * margin.min(self.max_margin));
         (discount * distance).max(self.length_weight * length)
     }
 }

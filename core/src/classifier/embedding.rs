@@ -156,6 +156,8 @@ pub fn length(embedding: &[i16]) -> f32 {
 
 #[inline(never)]
 fn squared_length(embedding: &[i16]) -> f32 {
-    let steps: i64 = embedding.iter().map(|&entry| i64::from(i32::from(entry).pow(2))).sum();
-    steps as f32 / (EMBEDDING_UNIT * EMBEDDING_UNIT)
+    let steps: u64 = embedding.iter().map(|&entry| i32::from(entry).pow(2) as u64).sum();
+    // Converting 64 bits at once would link in a routine of its own.
+    let steps = (steps >> 32) as u32 as f32 * (1u64 << 32) as f32 + steps as u32 as f32;
+    steps / (EMBEDDING_UNIT * EMBEDDING_UNIT)
 }

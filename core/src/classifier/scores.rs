@@ -3,7 +3,7 @@
 //! A score is a log-probability, up to a constant that all classes share.
 
 use crate::base::slices::Slice;
-use crate::kernels::float::scale;
+use crate::kernels::float::{exp, scale};
 
 /// Far enough below 1 to stay below it after a division.
 const BELOW_ONE: f32 = 1.0 - 4.0 * f32::EPSILON;
@@ -38,7 +38,7 @@ impl<'s> Softmax<'s> {
     /// A class's probability, divided by that of the class with the best score.
     #[inline(always)]
     fn odds(&self, class: usize) -> f32 {
-        libm::expf(self.scores.at(class) - self.scores.at(self.top))
+        exp(self.scores.at(class) - self.scores.at(self.top))
     }
 
     /// Writes each class's probability.

@@ -6,7 +6,7 @@
 
 use crate::base::memory::Buffer;
 use crate::base::part::Part;
-use crate::base::slices::{Slice, divisor};
+use crate::base::slices::{Slice, clear, divisor};
 use crate::kernels::{self, BLOCK, Lane, Tile, tile_count};
 
 /// Whether this build has any map whose sums may need the totals.
@@ -51,9 +51,9 @@ impl Moments {
         let mut tiles = self.tiles.take(&mut memory);
         let totals = self.totals.take(&mut memory);
         if block == 0 {
-            bytemuck::fill_zeroes(tiles);
+            clear(tiles);
             if SPILLS {
-                totals.fill(0);
+                clear(totals);
             }
         } else if SPILLS && block.is_multiple_of(self.blocks_per_spill) {
             for (total, sum) in totals.iter_mut().zip(tiles.as_flattened_mut().as_flattened_mut()) {
@@ -63,7 +63,10 @@ impl Moments {
 
         bytemuck::must_cast_slice_mut(lanes.part_mut(self.dim..)).fill([1i16; 2]);
         if count < BLOCK {
-            lanes.iter_mut().for_each(|lane| lane.0[count..].fill(0));
+            for Lane(values) in &mut *lanes {
+                values[count] = 0;
+                clear(&mut values[count.next_multiple_of(2).min(BLOCK)..]);
+            }
         }
         for (index, pair) in lanes.as_chunks().0.part(..=self.dim / 2).iter().enumerate() {
             let row;

@@ -46,8 +46,8 @@ impl Stream {
         }
     }
 
-    /// The mapped values of one block.
-    const fn lanes(&self) -> Buffer<Lane> {
+    /// The mapped values of one block, which the scratch starts with.
+    pub const fn lanes(&self) -> Buffer<Lane> {
         Buffer::new(self.moments.lanes())
     }
 

@@ -32,7 +32,7 @@ pub(super) const fn reach(box_size: usize) -> usize {
     box_size + box_size / 2
 }
 
-static SIGNED_ROOT: Compressor = {
+pub(super) static SIGNED_ROOT: Compressor = {
     let mut table = [0; COMPRESSOR_LEN];
     let half = COMPRESSOR_LEN / 2;
     let mut index = 0;
@@ -91,7 +91,7 @@ pub(super) fn describe_oriented(history: &History, jets: &mut Jets, run: &mut Ru
 
 /// The pair of features at which the derivatives start.
 fn first_pair(run: &Run) -> usize {
-    1 + usize::from(Part::Colour.is_built() && run.colour)
+    1 + usize::from(Part::Colour.is_built() && run.colour) + usize::from(run.has_spots())
 }
 
 /// Writes the derivatives at one box size to `jets`. `largest` is the box size for which the
@@ -128,7 +128,7 @@ fn measure_light(box_size: usize, jets: &mut Jets, run: &mut Run) {
         for at in 0..pixels.len().min(lights.len()).min(tints.len()).min(BLOCK) {
             let pixel = bytewise::read(&pixels[at]);
             (gains[at], lights[at]) = light(totals[at], per_pixel, brightness(pixel));
-            let [red, green, blue] = [pixel[0].into(), pixel[1].into(), i32::from(pixel[2])];
+            let [red, green, blue] = [pixel[0], pixel[1], pixel[2]].map(i32::from);
             let tint = [red - green, blue - ((red + green) >> 1)];
             tints[at] = [relative(tint[0], gains[at]), relative(tint[1], gains[at])];
         }

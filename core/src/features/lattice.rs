@@ -3,6 +3,11 @@
 use crate::base::part::Part;
 use crate::base::slices::divisor;
 
+/// Where sample `index` of `count` lies along `len` pixels.
+pub const fn sample_position(index: usize, count: usize, len: usize) -> usize {
+    (2 * index + 1) * len / divisor(2 * count)
+}
+
 /// `count` positions spread evenly along one of the sensor's axes.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Axis {
@@ -24,7 +29,7 @@ impl Axis {
     /// The position of sample `index`; both are counted in the sensor's direction.
     pub const fn position(&self, index: usize) -> usize {
         let upright = if self.is_reversed() { self.count - 1 - index } else { index };
-        let position = (2 * upright + 1) * self.len / divisor(2 * self.count);
+        let position = sample_position(upright, self.count, self.len);
         if self.is_reversed() { self.len - 1 - position } else { position }
     }
 
@@ -51,6 +56,41 @@ impl Axis {
     /// A position as half pixels from the centre, along the upright axis.
     pub const fn offset_from_centre(&self, position: usize) -> i32 {
         self.sign() * (2 * position as i32 + 1 - self.len as i32)
+    }
+}
+
+/// The next row of samples that some step has to deal with.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Cursor {
+    index: u16,
+    /// Kept because working it out takes a division, and it is asked for at every row.
+    position: u16,
+}
+
+impl Cursor {
+    /// A cursor that has no samples left.
+    pub const NONE: Self = Self { index: 0, position: u16::MAX };
+
+    #[inline(never)]
+    pub fn new(rows: &Axis, index: usize) -> Self {
+        let position = if index < rows.count { rows.position(index) as u16 } else { u16::MAX };
+        Self { index: index as u16, position }
+    }
+
+    /// Whether the next samples lie in a row before `end`.
+    #[inline(always)]
+    pub fn is_before(&self, end: usize) -> bool {
+        usize::from(self.position) < end
+    }
+
+    /// If the next samples lie in a row before `end`, moves past them and returns their index.
+    #[inline(always)]
+    pub fn next_before(&mut self, rows: &Axis, end: usize) -> Option<usize> {
+        let index = usize::from(self.index);
+        self.is_before(end).then(|| {
+            *self = Self::new(rows, index + 1);
+            index
+        })
     }
 }
 

@@ -1,6 +1,7 @@
 //! What a feature set works on: neighbouring samples of one row.
 
 use super::lattice::Lattice;
+use crate::base::part::Part;
 use crate::base::slices::{Slice, certain, divisor};
 use crate::kernels::{BLOCK, PairLane};
 
@@ -46,12 +47,19 @@ pub(super) struct Run<'a> {
     /// The samples' own pixels: a byte each, or three in colour.
     pub pixels: &'a [u8],
     pub colour: bool,
+    /// For a set with spots, the summed tints around each sample. Otherwise it is empty.
+    pub surrounds: &'a [[i16; 2]],
     pub block: &'a mut [PairLane],
     /// The index in the block of the first sample.
     pub start: usize,
 }
 
 impl Run<'_> {
+    #[inline(always)]
+    pub fn has_spots(&self) -> bool {
+        Part::Colour.is_built() && !self.surrounds.is_empty()
+    }
+
     /// Sets one feature of the `sample`th sample.
     #[inline(always)]
     pub fn set(&mut self, sample: usize, feature: usize, value: i32) {

@@ -2,6 +2,7 @@
 
 use super::FeatureSet;
 use crate::base::limits::{MAX_GRID_SIDE, MAX_SIDE, MIN_SIDE};
+use crate::base::part::Part;
 use crate::base::size::Size;
 use crate::base::slices::divisor;
 use crate::pixels::FrameShape;
@@ -40,7 +41,12 @@ impl View {
 
     /// The frame that the pixel stage must deliver for this view.
     pub(crate) const fn frame(&self) -> FrameShape {
-        FrameShape { size: self.size, colour: self.colour }
+        FrameShape { size: self.size, colour: self.colour, may_bin: self.has_spots() }
+    }
+
+    /// Whether the features include those of coloured spots.
+    pub const fn has_spots(&self) -> bool {
+        Part::Colour.is_built() && self.colour && self.features.has_spots()
     }
 
     /// Bytes for each pixel: one for grey, three for red, green and blue.

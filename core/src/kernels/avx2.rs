@@ -6,7 +6,7 @@ use pulp::cast;
 use pulp::x86::V3;
 
 pub use super::portable::*;
-use super::{Couple, Curve, Lane, PairLane, Tile, portable};
+use super::{BLOCK, Compressor, Couple, Curve, Jets, Lane, PairLane, Tile, portable};
 use crate::base::slices::Slice;
 
 /// Runs `work`, compiled for the best vector instructions that the processor has.
@@ -79,6 +79,32 @@ pub fn add_products(pair: &[Lane; 2], groups: &[[Lane; 4]], tiles: &mut [Tile]) 
             }
         },
     );
+}
+
+/// Works out every place in the table first, as only that part can be vectorised.
+pub fn invariants(
+    jets: &mut Jets,
+    table: &Compressor,
+    first: &mut [[i16; 2]],
+    second: &mut [[i16; 2]],
+    half: usize,
+) {
+    let mut places = [[0u16; BLOCK]; 3];
+    vectorised(
+        #[inline(always)]
+        || {
+            for (sample, &gain) in jets.gain.0.iter().enumerate() {
+                for (places, value) in places.iter_mut().zip(invariants_of(jets, sample)) {
+                    places[sample] = compressor_place(value, gain) as u16;
+                }
+            }
+        },
+    );
+    for (sample, (first, second)) in (0..BLOCK).zip(first.iter_mut().zip(second)) {
+        let entry = |which: usize| table[usize::from(places[which][sample]) % table.len()].into();
+        *first = [entry(0), entry(1)];
+        second[half % 2] = entry(2);
+    }
 }
 
 pub fn brightness_rgb(pixels: &[[u8; 3]], levels: &mut [u8]) {

@@ -73,6 +73,12 @@ pub fn shear(p: &mut [f32], q: &mut [f32], to_p: f32, to_q: f32) {
     }
 }
 
+/// The exponential. `micromath`'s is within two units in the last place, and smaller than `libm`'s.
+#[inline(never)]
+pub fn exp(x: f32) -> f32 {
+    micromath::F32(x).exp().0
+}
+
 /// The square root. It is correctly rounded, so the instruction and `libm`'s software agree.
 #[cfg(not(arm_fpu))]
 #[inline(always)]

@@ -5,19 +5,24 @@
 //! halves of one `SMLAD` or `PMADDWD`.
 //!
 //! No compute kernel makes an unaligned access, as that faults in Device memory. They rely on
-//! this much: buffers in the workspace start on a word, RGB565 pixels on a half-word and YUV pairs
-//! on a word. Anything else may lie at any address, and is moved [`bytewise`].
+//! this much: buffers in the workspace start on a word, RGB565 pixels on a half-word, and YUV
+//! pairs and rows to be binned on a word. Anything else may lie at any address, and is moved [`bytewise`].
 
 #[cfg(arm_dsp)]
 #[cfg_attr(helium, allow(dead_code, unused_imports, reason = "Helium replaces some"))]
 mod arm_dsp;
+#[cfg(armv6m)]
+mod armv6m;
 #[cfg(avx2)]
 mod avx2;
 pub mod bytewise;
 pub mod float;
 #[cfg(helium)]
 mod helium;
-#[cfg_attr(any(arm_dsp, avx2), allow(dead_code, unused_imports, reason = "some are replaced"))]
+#[cfg_attr(
+    any(arm_dsp, armv6m, avx2),
+    allow(dead_code, unused_imports, reason = "some are replaced")
+)]
 mod portable;
 
 use bytemuck::{Pod, Zeroable};
@@ -25,17 +30,19 @@ use bytemuck::{Pod, Zeroable};
 // Each architecture defines the compute kernels that it improves on, and passes on the rest.
 #[cfg(all(arm_dsp, not(helium)))]
 pub use arm_dsp::*;
+#[cfg(armv6m)]
+pub use armv6m::*;
 #[cfg(avx2)]
 pub use avx2::*;
 #[cfg(helium)]
 pub use helium::*;
-#[cfg(not(any(arm_dsp, avx2)))]
+#[cfg(not(any(arm_dsp, armv6m, avx2)))]
 pub use portable::*;
 
 /// Samples in a block.
 pub const BLOCK: usize = 32;
 /// Most inputs of a Fourier map without `Part::Wide`: enough for the sets of boxes.
-pub const NARROW_INPUTS: usize = 14;
+pub const NARROW_INPUTS: usize = 16;
 /// Most pairs of inputs that [`project`] takes: an observation and its squared length.
 #[cfg(any(arm_dsp, test))]
 pub const MAX_PAIRS: usize = crate::base::limits::MAX_INPUTS / 2 + 1;

@@ -29,7 +29,7 @@ use crate::classifier::{
 };
 use crate::descriptor::Descriptor;
 use crate::features::{FeatureSet, View};
-use crate::kernels::float::{dot, sqrt};
+use crate::kernels::float::{dot, exp, sqrt};
 use crate::map::{Map, Projection, fourier};
 use crate::model::{Body, Model};
 use crate::pipeline::Pipeline;
@@ -178,7 +178,7 @@ impl NormalLearner {
             return Err(LearnError::TooFewFrames { seen: self.frames });
         }
         let deviation = sqrt(self.scatter.max(0.0) / (self.frames - DIRECTIONS - 2) as f32);
-        Ok(self.with_threshold(libm::expf(self.mean + DEVIATIONS * deviation))?)
+        Ok(self.with_threshold(exp(self.mean + DEVIATIONS * deviation))?)
     }
 
     /// Adds to the basis the part of `embedding` that lies outside the subspace: a step of the

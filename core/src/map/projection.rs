@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::base::slices::Slice;
+use crate::base::slices::{Slice, clear};
 use crate::kernels::Couple;
 use crate::stored::{Array, ModelError, Piece, require};
 
@@ -31,7 +31,7 @@ impl Projection<'_> {
     /// innermost loop.
     pub(super) fn arrange(&self, couples: &mut [Couple]) {
         let inputs = self.inputs();
-        bytemuck::fill_zeroes(couples);
+        clear(couples);
         let halves: &mut [i16] = bytemuck::must_cast_slice_mut(couples);
         let mut weights = self.weights.iter();
         for (output, bias) in self.biases.iter().enumerate() {

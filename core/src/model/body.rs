@@ -41,17 +41,13 @@ impl<'a> Body<'a> {
         Labels(self.labels)
     }
 
-    /// The oldest format that can hold the body, which is the one that it is written in.
-    pub fn format_version(&self) -> u16 {
-        if self.rejectors() == 0 { 1 } else { 2 }
+    /// The body as a version of the format stores it: the fields of format 1, and then what format 2
+    /// adds.
+    pub(super) fn stored(&self, version: u16) -> impl Serialize {
+        Stored(self, version)
     }
 
-    /// The body as it is stored: the fields of format 1, and then what format 2 adds.
-    pub(super) fn stored(&self) -> impl Serialize {
-        Stored(self)
-    }
-
-    fn rejectors(&self) -> u8 {
+    pub(super) fn rejectors(&self) -> u8 {
         match &self.classifier {
             Classifier::Cdl(cdl) => cdl.rejectors,
             Classifier::AirmNearest(_) => 0,
@@ -120,11 +116,11 @@ impl BodyOptions {
     }
 }
 
-struct Stored<'b, 'a>(&'b Body<'a>);
+struct Stored<'b, 'a>(&'b Body<'a>, u16);
 
 impl Serialize for Stored<'_, '_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        match self.0.format_version() {
+        match self.1 {
             1 => self.0.serialize(serializer),
             _ => (self.0, self.0.rejectors()).serialize(serializer),
         }
@@ -154,12 +150,8 @@ pub(super) fn parse(body: &[u8], version: u16) -> Option<Body<'_>> {
     let mut deserializer = postcard::Deserializer::from_bytes(body);
     let mut parsed = Body::deserialize(&mut deserializer).ok();
     match (version, deserializer.finalize(), &mut parsed) {
-        (1, Ok([]), _) => {}
-        (
-            2,
-            Ok(&[rejectors @ 1..=u8::MAX]),
-            Some(Body { classifier: Classifier::Cdl(cdl), .. }),
-        ) => {
+        (1, Ok([]), _) | (2, Ok([0]), _) => {}
+        (2, Ok(&[rejectors]), Some(Body { classifier: Classifier::Cdl(cdl), .. })) => {
             cdl.rejectors = rejectors;
         }
         _ => return None,

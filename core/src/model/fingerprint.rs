@@ -2,12 +2,13 @@
 
 use postcard::ser_flavors::Flavor;
 
+use super::header::CrcTable;
 use super::{CRC, Model};
 use crate::base::size::Size;
 use crate::features::View;
 
 /// Takes serialised bytes, and keeps only their checksum.
-struct Checksum(crc::Digest<'static, u32>);
+struct Checksum(crc::Digest<'static, u32, CrcTable>);
 
 impl Flavor for Checksum {
     type Output = u32;
@@ -50,8 +51,10 @@ impl Model<'_> {
     pub(super) fn compute_checksum(&self) -> u32 {
         let mut digest = CRC.digest();
         digest.update(&(self.stored_len() as u32).to_le_bytes());
-        digest.update(bytemuck::must_cast_slice(&self.header.fields(self.body.format_version())));
+        let version = self.format_version();
+        digest.update(bytemuck::must_cast_slice(&self.header.fields(version)));
         // Neither a body nor a checksum has any way to fail.
-        postcard::serialize_with_flavor(&self.body.stored(), Checksum(digest)).unwrap_or_default()
+        postcard::serialize_with_flavor(&self.body.stored(version), Checksum(digest))
+            .unwrap_or_default()
     }
 }

@@ -8,12 +8,18 @@ use crate::base::slices::Slice;
 use crate::classifier::{ClassifierKind, ClassifierShape};
 use crate::descriptor::DescriptorShape;
 use crate::features::{FeatureSet, View};
-use crate::kernels::{bytewise, unrolled};
+use crate::kernels::bytewise;
 use crate::map::MapKind;
-use crate::stored::{FORMAT_VERSION, ModelError, Piece};
+use crate::stored::{FORMAT_VERSION, ModelError, Piece, require_built};
 
 const MAGIC: [u8; 4] = *b"COVA";
-pub(crate) static CRC: crc::Crc<u32> = crc::Crc::<u32>::new(&crc::CRC_32_ISO_HDLC);
+/// A table would take 1 KB of a firmware's flash, to speed up what it does once.
+#[cfg(target_os = "none")]
+pub(crate) type CrcTable = crc::NoTable;
+#[cfg(not(target_os = "none"))]
+pub(crate) type CrcTable = crc::Table<1>;
+pub(crate) static CRC: crc::Crc<u32, CrcTable> =
+    crc::Crc::<u32, CrcTable>::new(&crc::CRC_32_ISO_HDLC);
 /// The offset of the checksum, which covers all that follows it: the length, the 16-bit fields and
 /// the body.
 const CRC_AT: usize = 4;
@@ -194,19 +200,9 @@ impl Header {
     }
 }
 
-/// The checksum of a whole model. The bytes are fed one at a time in unrolled runs, which halves
-/// the cost under `opt-level = "s"`.
+/// The checksum of a whole model.
 fn checksum(model: &[u8]) -> u32 {
-    if cfg!(small) {
-        return CRC.checksum(model.part(LENGTH_AT..));
-    }
-    let mut digest = CRC.digest();
-    let (runs, rest) = model.part(LENGTH_AT..).as_chunks::<8>();
-    for run in runs {
-        unrolled!(at < 8 => digest.update(&[run[at]]));
-    }
-    digest.update(rest);
-    digest.finalize()
+    CRC.checksum(model.part(LENGTH_AT..))
 }
 
 /// The header's bytes, if `bytes` start as a model does.
@@ -222,8 +218,8 @@ const fn recognise(bytes: &[u8]) -> Result<&[u8; HEADER_BYTES], ModelError> {
 }
 
 /// The header and all the bytes of the model at the start of `region`, if its length and checksum
-/// hold. They are checked before the version, so that a damaged version number does not pass for a
-/// newer one.
+/// hold and this build has its parts. Length and checksum are checked before the version, so that a
+/// damaged version number does not pass for a newer one.
 #[inline(never)]
 pub(super) fn find(region: &[u8]) -> Result<(Header, &[u8]), ModelError> {
     let header = recognise(region)?;
@@ -234,7 +230,9 @@ pub(super) fn find(region: &[u8]) -> Result<(Header, &[u8]), ModelError> {
     let model =
         region.get(..needed).ok_or(ModelError::Truncated { needed, given: region.len() })?;
     if needed >= HEADER_BYTES && checksum(model) == word(CRC_AT) {
-        Ok((Header::parse(model)?, model))
+        let header = Header::parse(model)?;
+        require_built(header.parts())?;
+        Ok((header, model))
     } else {
         Err(ModelError::Damaged)
     }

@@ -53,19 +53,26 @@ pub struct Model<'a> {
 impl<'a> Model<'a> {
     /// Checks the model at the start of `region`, which may have any alignment and go on past the
     /// model's end, as a flash partition does.
-    #[inline(never)]
+    // Inlined, so that the parsed body shares the caller's stack with what comes after loading.
+    #[inline(always)]
     pub fn load(region: &'a [u8]) -> Result<Self, ModelError> {
         let (header, bytes) = header::find(region)?;
-        require_built(header.parts())?;
-        // The body is borrowed, so that the stack holds it only once.
-        let Some(body) = &body::parse(bytes.part(HEADER_BYTES..), header::stored_version(bytes))
-        else {
-            return Err(ModelError::Invalid(Piece::Body));
-        };
+        let body = body::parse(bytes.part(HEADER_BYTES..), header::stored_version(bytes));
+        Self::from_stored(&header, body.as_ref(), bytes)
+    }
+
+    /// Checks a body against the header that was stored with it, in `bytes`.
+    #[inline(never)]
+    fn from_stored(
+        header: &Header,
+        body: Option<&Body<'a>>,
+        bytes: &[u8],
+    ) -> Result<Self, ModelError> {
+        let body = body.ok_or(ModelError::Invalid(Piece::Body))?;
         require(body.shapes() == (header.descriptor, header.classifier), Piece::Header)?;
-        body.check(&header)?;
-        let checksum = header::stored_checksum(bytes);
-        Ok(Self { header, body: *body, checksum })
+        require(header::stored_version(bytes) == format_version(header, body), Piece::Header)?;
+        body.check(header)?;
+        Ok(Self { header: *header, body: *body, checksum: header::stored_checksum(bytes) })
     }
 
     /// Checks a model that a trainer has put together.
@@ -89,6 +96,11 @@ impl<'a> Model<'a> {
     /// The model's dimensions.
     pub const fn header(&self) -> &Header {
         &self.header
+    }
+
+    /// The oldest format that can hold the model, which is the one that it is written in.
+    pub fn format_version(&self) -> u16 {
+        format_version(&self.header, &self.body)
     }
 
     /// The model's contents.
@@ -129,7 +141,7 @@ impl<'a> Model<'a> {
     pub fn stored_len(&self) -> usize {
         HEADER_BYTES
             + postcard::serialize_with_flavor(
-                &self.body.stored(),
+                &self.body.stored(self.format_version()),
                 postcard::ser_flavors::Size::default(),
             )
             .unwrap_or(0)
@@ -151,9 +163,13 @@ impl<'a> Model<'a> {
         require(u32::try_from(needed).is_ok(), Piece::Length)?;
         let too_short = ModelError::Truncated { needed, given };
         let bytes = region.get_mut(..needed).ok_or(too_short)?;
-        postcard::to_slice(&self.body.stored(), &mut bytes[HEADER_BYTES..])
+        postcard::to_slice(&self.body.stored(self.format_version()), &mut bytes[HEADER_BYTES..])
             .map_err(|_| too_short)?;
-        self.header.write(self.body.format_version(), bytes);
+        self.header.write(self.format_version(), bytes);
         Ok(())
     }
+}
+
+fn format_version(header: &Header, body: &Body) -> u16 {
+    if body.rejectors() > 0 || header.view.features.has_spots() { 2 } else { 1 }
 }

@@ -8,12 +8,12 @@
 //! ```
 //!
 //! Only a grid has records. Its cells are classified while later rows are still arriving, so there
-//! the classifier can reuse only the memory of the blocks.
+//! the classifier can reuse only the memory of the blocks. The extractor borrows that memory too.
 
 use super::grid::Grid;
 use crate::base::memory::{self, Buffer, larger};
 use crate::descriptor::Stream;
-use crate::features::Extractor;
+use crate::features::{Extractor, JETS};
 use crate::model::Header;
 use crate::pixels::{Camera, Framer, Framing, SetupError};
 
@@ -71,6 +71,9 @@ pub(super) struct Layout {
     pub cell_sum_words: usize,
     pub framer_words: usize,
     pub extractor_words: usize,
+    /// Words before the stream's scratch, so that the extractor's jets cover no more of that than
+    /// the lanes, which need not last from one block to the next.
+    pub spacer_words: usize,
     /// One score for each class.
     pub scores: Buffer<f32>,
     /// The descriptor.
@@ -83,16 +86,18 @@ impl Layout {
     pub const fn new(header: &Header, camera: &Camera, framing: &Framing) -> (Self, usize) {
         let Stages { framer, extractor, stream } = &Stages::new(header, camera, framing);
         let order = header.descriptor.order();
+        let jet_words = if header.view.features.has_boxes() { JETS.words() } else { 0 };
         let mut layout = Self {
             records: Buffer::new(0),
             cell_sum_words: stream.sum_words(),
             framer_words: framer.words(),
-            extractor_words: extractor.words(),
+            extractor_words: extractor.lasting_words(),
+            spacer_words: jet_words.saturating_sub(stream.lanes().words()),
             scores: Buffer::new(header.classifier.classes),
             matrix: Buffer::new(order * order),
         };
         let rows = layout.framer_words + layout.extractor_words;
-        let blocks = stream.streaming_words();
+        let blocks = layout.spacer_words + stream.streaming_words();
         let scratch = larger(stream.finishing_words(), header.classifier.words(order));
         let classifying = layout.scores.words() + layout.matrix.words() + scratch;
         let reused = if let Some(grid) = Grid::of(header) {

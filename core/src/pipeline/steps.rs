@@ -32,8 +32,8 @@ impl<'a> PixelStep<'a> {
         let (sums, rest) = workspace.cut_mut(extractor.slots() * layout.cell_sum_words);
         let (for_framer, rest) = rest.cut_mut(layout.framer_words);
         let (for_extractor, scratch) = rest.cut_mut(layout.extractor_words);
-        let moments = MomentStep { model, layout, stream, contrast, records, sums, scratch };
-        let features = FeatureStep { extractor, memory: for_extractor, next: moments };
+        let moments = MomentStep { model, layout, stream, contrast, records, sums };
+        let features = FeatureStep { extractor, memory: for_extractor, scratch, next: moments };
         Self { framer, memory: for_framer, next: features }
     }
 }
@@ -42,13 +42,15 @@ impl<'a> PixelStep<'a> {
 pub(super) struct FeatureStep<'a> {
     extractor: &'a mut Extractor,
     memory: &'a mut [u64],
+    scratch: &'a mut [u64],
     next: MomentStep<'a>,
 }
 
 impl FeatureStep<'_> {
     #[inline(always)]
     pub fn push(&mut self, row: Row) {
-        self.extractor.extract(self.memory, row, &mut |block| self.next.push(block));
+        let sink = &mut |block: &Block, scratch: &mut [u64]| self.next.push(block, scratch);
+        self.extractor.extract(self.memory, self.scratch, row, sink);
     }
 }
 
@@ -60,23 +62,23 @@ struct MomentStep<'a> {
     contrast: &'a mut u16,
     records: &'a mut [f32],
     sums: &'a mut [u64],
-    scratch: &'a mut [u64],
 }
 
 impl MomentStep<'_> {
     #[inline(always)]
-    fn push(&mut self, block: &Block) {
+    fn push(&mut self, block: &Block, scratch: &mut [u64]) {
         let map = &self.model.body().descriptor.map;
         let sums = self.sums.part_mut(block.slot * self.layout.cell_sum_words..);
         *self.contrast = block.contrast;
-        self.stream.add(map, sums, self.scratch, block.pairs, block.index, block.count);
+        let for_stream = scratch.part_mut(self.layout.spacer_words..);
+        self.stream.add(map, sums, for_stream, block.pairs, block.index, block.count);
 
         // A cell is classified as soon as it is complete, as the cell below it needs its sums.
         if let Some(grid) = Grid::of(self.model.header())
             && block.is_last
         {
             let (verdict, scores) =
-                classify(self.model, self.layout, self.stream, block.contrast, sums, self.scratch);
+                classify(self.model, self.layout, self.stream, block.contrast, sums, scratch);
             grid.set(self.records, block.cell, &verdict, scores);
         }
     }

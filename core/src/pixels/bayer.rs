@@ -10,9 +10,9 @@ use crate::base::part::Part;
 use crate::base::slices::Slice;
 use crate::kernels::{BRIGHTNESS, bytewise, weighted_level};
 
-const RED: usize = 0;
+pub(super) const RED: usize = 0;
 pub(super) const GREEN: usize = 1;
-const BLUE: usize = 2;
+pub(super) const BLUE: usize = 2;
 
 /// The colours of the frame's top-left two by two pixels, row by row. It describes the whole frame,
 /// wherever the window starts.
@@ -117,6 +117,12 @@ impl Mosaic<'_> {
         }
         padded.put(MARGIN - 1, padded.at(MARGIN + 1));
         padded.put(end, padded.at(end - 2));
+    }
+
+    /// The levels of a row that was pushed, in pairs. The row's length must be even.
+    pub fn levels(&self, row: usize) -> &[u16] {
+        let padded = self.rows.part(self.slot(row));
+        bytemuck::pod_align_to(padded.part(MARGIN..padded.len() - MARGIN)).1
     }
 
     /// Fills in the two missing colours of each pixel of the middle one of three rows. The line may

@@ -112,7 +112,7 @@ impl Camera {
 
     /// Checks the length of a whole frame, whose last row may lack its padding.
     pub fn check_frame(&self, len: usize) -> Result<(), FrameError> {
-        Rows::new(self, 0..0).check_frame(len)
+        Rows::new(self, 0..0, 1).check_frame(len)
     }
 
     /// Checks everything about the camera that does not depend on a model.

@@ -3,6 +3,7 @@
 use core::ops::Range;
 
 use super::bayer::Demosaicer;
+use super::bin::{self, BINS, Binner};
 use super::format::Line;
 use super::framing::Framing;
 use super::shrink::{Shrinker, Source};
@@ -23,6 +24,7 @@ pub(super) struct Decoder {
     developer: Developer,
     framing: Framing,
     shrinker: Shrinker,
+    binner: Option<Binner>,
     line: Buffer<u8>,
     demosaicer: Demosaicer,
 }
@@ -35,7 +37,8 @@ impl Decoder {
             _ => const { Developer::new(super::Tone::ENCODED, 8) },
         };
         let is_mosaic = Part::Raw.is_built() && format.mosaic().is_some();
-        let shrinks = Part::Shrink.is_built() && framing.shrinks();
+        let binner = Binner::new(&framing, format);
+        let shrinks = Part::Shrink.is_built() && framing.shrinks() && binner.is_none();
         let converts_late = shrinks && colour && format.as_unconverted(&[]).is_some();
         let is_row = format.as_row(&[]).is_some() && colour == format.has_colour();
         // A crop may split a pair at either end.
@@ -51,7 +54,8 @@ impl Decoder {
             } else {
                 Shrinker::NONE
             },
-            line: Buffer::new(if !DECODES || is_row || converts_late {
+            binner,
+            line: Buffer::new(if !DECODES || is_row || converts_late || binner.is_some() {
                 0
             } else if colour {
                 3 * pixels
@@ -69,7 +73,23 @@ impl Decoder {
     pub const fn words(&self) -> usize {
         let of_line = if DECODES { self.line.words() } else { 0 };
         let of_mosaic = if Part::Raw.is_built() { self.demosaicer.words() } else { 0 };
-        of_line + of_mosaic + if Part::Shrink.is_built() { self.shrinker.words() } else { 0 }
+        let of_shrinking = match self.binner() {
+            Some(binner) => binner.words(),
+            None if Part::Shrink.is_built() => self.shrinker.words(),
+            None => 0,
+        };
+        of_line + of_mosaic + of_shrinking
+    }
+
+    #[inline(always)]
+    pub const fn binner(&self) -> Option<&Binner> {
+        if BINS { self.binner.as_ref() } else { None }
+    }
+
+    /// The widest load that decoding makes, in bytes.
+    pub const fn alignment(&self) -> usize {
+        let loads_words = self.binner().is_some() && self.format.mosaic().is_none();
+        if loads_words { 4 } else { self.format.alignment() }
     }
 
     pub const fn shrinks(&self) -> bool {
@@ -107,6 +127,9 @@ impl Decoder {
         let row = sensor_row.wrapping_sub(rows.first);
         if row >= rows.len {
             return;
+        }
+        if let Some(binner) = self.binner() {
+            return self.bin(binner, memory, row, bytes, sink);
         }
         let line = self.line.take(&mut memory);
         let mosaic = Part::Raw.is_built().then(|| self.demosaicer.take(&mut memory));
@@ -147,6 +170,34 @@ impl Decoder {
             self.format.decode(bytes, &self.developer, Line { bytes: line, colour: self.colour });
             pass_on(row, self.cropped(line, columns.first % self.format.group()));
         }
+    }
+
+    #[inline(always)]
+    fn bin(
+        &self,
+        binner: &Binner,
+        mut memory: &mut [u64],
+        row: usize,
+        bytes: &[u8],
+        sink: &mut dyn FnMut(Row),
+    ) {
+        use PixelFormat::*;
+        let words = bytemuck::pod_align_to(bytes).1;
+        let mut mosaic;
+        let source = match (self.format, self.format.mosaic()) {
+            (_, Some(pattern)) if Part::Raw.is_built() => {
+                let Framing { columns, rows, .. } = self.framing;
+                let sites = pattern.sites(columns.first, rows.first + row);
+                mosaic = self.demosaicer.take(&mut memory);
+                mosaic.push(row, sites, &self.developer, bytes);
+                bin::Source::Mosaic { levels: mosaic.levels(row), sites }
+            }
+            (format @ (Yuyv(range) | Uyvy(range)), _) if Part::Yuv.is_built() => {
+                bin::Source::Yuv { words, is_y_first: matches!(format, Yuyv(_)), range }
+            }
+            (format, _) => bin::Source::Rgb565 { words, is_big_endian: format == Rgb565Be },
+        };
+        binner.push(memory, row, source, sink);
     }
 
     /// The crop's pixels, from a line that starts `early` pixels before them.

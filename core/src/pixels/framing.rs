@@ -19,6 +19,9 @@ pub struct FrameShape {
     pub size: Size,
     /// Whether the frame has colour, and not only brightness.
     pub colour: bool,
+    /// Whether a window may be shrunk by binning. That rounds differently and does not demosaic, so
+    /// it is only for models that were trained to expect it.
+    pub may_bin: bool,
 }
 
 /// The most units in a model pixel.
@@ -46,6 +49,8 @@ pub(crate) struct Framing {
     pub pixel_bits: u32,
     /// Units from one model pixel to the next.
     pub step: u32,
+    /// See [`FrameShape::may_bin`].
+    pub may_bin: bool,
     pub columns: Extent,
     pub rows: Extent,
 }
@@ -88,7 +93,8 @@ impl Framing {
         }
 
         let unplaced = Extent { first: 0, len: 0, skip: 0, model_len: 0, reversed: false };
-        let mut framing = Self { pixel_bits, step, columns: unplaced, rows: unplaced };
+        let mut framing =
+            Self { pixel_bits, step, may_bin: frame.may_bin, columns: unplaced, rows: unplaced };
         framing.columns =
             framing.centre(window.left, window.width, needed.width, turn.reverses_columns());
         framing.rows =

@@ -1,9 +1,10 @@
-//! Stage 1: decodes the camera's format, crops to the model's aspect ratio and shrinks by area.
+//! Stage 1: decodes the camera's format, crops to the model's aspect ratio and shrinks.
 //!
 //! The rows that come out have the model's size and are grey unless the model has colour.
 //! They keep the sensor's order; the next stage accounts for the [`Orientation`].
 
 mod bayer;
+mod bin;
 mod camera;
 mod decode;
 mod error;
@@ -52,7 +53,7 @@ impl Framer {
     #[inline(never)]
     pub(crate) const fn with_framing(framing: &Framing, colour: bool, camera: &Camera) -> Self {
         let decoder = Decoder::new(camera, *framing, colour);
-        Self { rows: Rows::new(camera, decoder.wanted_bytes()), decoder }
+        Self { rows: Rows::new(camera, decoder.wanted_bytes(), decoder.alignment()), decoder }
     }
 
     /// The memory that this stage needs.
@@ -68,6 +69,11 @@ impl Framer {
     /// Whether the [used](Self::used) pixels outnumber the model's.
     pub const fn shrinks(&self) -> bool {
         self.decoder.shrinks()
+    }
+
+    /// Whether the pixels are shrunk by binning, and not by area.
+    pub const fn bins(&self) -> bool {
+        self.decoder.binner().is_some()
     }
 
     /// Takes one sensor row, and gives `sink` any model rows that it completes.

@@ -23,6 +23,10 @@ pub enum Row<'a> {
 }
 
 impl<'a> Row<'a> {
+    /// Whether this build has a step that gives [`Rgb`](Self::Rgb) rows.
+    pub(crate) const MAY_BE_RGB: bool = Part::Rgb888.is_built()
+        || (Part::Colour.is_built() && Part::any_is_built(&[Part::Yuv, Part::Raw, Part::Shrink]));
+
     /// A row of one byte a pixel, or three in colour.
     pub fn new(bytes: &'a [u8], colour: bool) -> Self {
         if colour { Self::Rgb(bytes.as_chunks().0) } else { Self::Grey(bytes) }
@@ -48,6 +52,7 @@ impl<'a> Row<'a> {
                 picked.iter_mut().zip(columns).for_each(|(picked, at)| *picked = levels.at(at))
             }
             _ if !Part::Colour.is_built() => {}
+            Self::Rgb(_) if !Self::MAY_BE_RGB => {}
             Self::Rgb(pixels) => {
                 for (picked, at) in picked.as_chunks_mut().0.iter_mut().zip(columns) {
                     certain(
@@ -69,7 +74,7 @@ impl<'a> Row<'a> {
     pub(crate) fn brightness(self, levels: &mut [u8]) {
         match self {
             Self::Grey(own) => levels.copy_in(own),
-            Self::Rgb(_) if !(Part::Colour.is_built() || Part::Rgb888.is_built()) => {}
+            Self::Rgb(_) if !Self::MAY_BE_RGB => {}
             Self::Rgb(pixels) => kernels::brightness_rgb(pixels, levels),
             Self::Rgb565 { .. } if !Part::Rgb565.is_built() => {}
             Self::Rgb565 { words, is_big_endian } => {

@@ -31,13 +31,14 @@ pub(super) struct Rows {
 }
 
 impl Rows {
-    pub const fn new(camera: &Camera, wanted: Range<usize>) -> Self {
+    /// The wanted bytes are passed on at an address that is a multiple of `alignment`.
+    pub const fn new(camera: &Camera, wanted: Range<usize>, alignment: usize) -> Self {
         Self {
             row_bytes: camera.row_bytes(),
             stride: camera.stride,
             height: camera.size.height as usize,
             gathered: Buffer::new(wanted.end - wanted.start),
-            alignment_mask: if NEEDS_ALIGNMENT { camera.format.alignment() - 1 } else { 0 },
+            alignment_mask: if NEEDS_ALIGNMENT { alignment - 1 } else { 0 },
             wanted,
             row: 0,
             received: 0,

@@ -12,7 +12,7 @@ use crate::base::slices::Slice;
 use crate::kernels::{self, Taps, bytewise};
 
 /// The factor, in 1/256, that takes a channel's full scale to 255.
-const fn gain(white: u32) -> u32 {
+pub(super) const fn gain(white: u32) -> u32 {
     (255 * 256 + white / 2) / white
 }
 

@@ -12,17 +12,19 @@ use crate::kernels::vectorised;
 /// of a nearby matrix.
 pub fn cholesky(matrix: &mut Matrix) -> Result<(), NotPositiveDefinite> {
     let fallback = (matrix.trace() * f32::EPSILON * f32::EPSILON).max(f32::MIN_POSITIVE);
+    let order = matrix.order();
     let mut result = Ok(());
     vectorised(
         #[inline(always)]
         || {
-            for index in 0..matrix.order() {
-                for earlier in 0..index {
-                    let (source, row) = matrix.two_rows(earlier, index);
-                    let source = source.part(index..);
-                    add_scaled(row.part_mut(index..), -source.at(0), source);
+            for index in 0..order {
+                let (above, rest) = matrix.values_mut().cut_mut(index * order);
+                let (before, row) = rest.part_mut(..order).cut_mut(index);
+                let mut sources = above.get(index..).unwrap_or_default();
+                while let [first, ..] = sources {
+                    add_scaled(row, -first, sources);
+                    sources = sources.get(order..).unwrap_or_default();
                 }
-                let (before, row) = matrix.row_mut(index).cut_mut(index);
                 before.fill(0.0);
                 if !(f32::MIN_POSITIVE..=f32::MAX).contains(&row.at(0)) {
                     result = Err(NotPositiveDefinite);

@@ -58,7 +58,7 @@ pub fn exp(
     let shift = 1.125 * float::sqrt(dot(matrix.values(), matrix.values())) + f32::EPSILON;
     matrix.add_to_diagonal(shift);
     cholesky(matrix)?;
-    apply_to_factor(matrix, |value| libm::expf(value - shift), result, scratch)
+    apply_to_factor(matrix, |value| float::exp(value - shift), result, scratch)
 }
 
 /// Replaces the Cholesky factor of `A` by that of `B` whitened by `A`.

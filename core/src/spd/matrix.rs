@@ -152,10 +152,12 @@ impl<'a> Matrix<'a> {
                         .rev()
                         .zip(&mut stored)
                         .for_each(|(entry, value)| *entry = value);
-                    for row in self.rows_mut().take(column + 1) {
-                        let row = row.part_mut(column..);
-                        let factor = row.first_mut().map_or(0.0, core::mem::take);
+                    let mut rows = self.values.part_mut(..(column + 1) * self.order);
+                    while let Some((row, later)) = rows.split_at_mut_checked(self.order) {
+                        let Some(row @ [_, ..]) = row.get_mut(column..) else { break };
+                        let factor = core::mem::take(&mut row[0]);
                         add_scaled(row, factor, source);
+                        rows = later;
                     }
                 }
             },

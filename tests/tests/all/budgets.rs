@@ -2,8 +2,9 @@
 
 use std::sync::LazyLock;
 
-use covarium::cost::{Cost, Pace, Timing, usual_camera};
+use covarium::cost::{self, Cost, Pace, Timing, usual_camera};
 use covarium::{Error, Preset, Resources};
+use covarium_core::pixels::{BayerPattern, YuvRange};
 use covarium_core::{Camera, Model, PixelFormat};
 use covarium_tests::sample;
 use covarium_tests::scene::Scene;
@@ -22,8 +23,8 @@ static PRESETS: LazyLock<[(Preset, Vec<u8>, u64); 3]> = LazyLock::new(|| {
     let model =
         |name| train(folder.path(), &format!("--fixed-lighting --preset {name}")).unwrap().bytes;
     [
-        (Preset::Fast, model("fast"), 660_000),
-        (Preset::Default, model("default"), 1_660_000),
+        (Preset::Fast, model("fast"), 420_000),
+        (Preset::Default, model("default"), 850_000),
         (Preset::Accurate, model("accurate"), 8_600_000),
     ]
 });
@@ -54,15 +55,42 @@ fn each_preset_keeps_to_its_budget_on_a_cortex_m4() {
 }
 
 #[test]
-fn other_cores_keep_to_their_instruction_budgets() {
-    let [(_, fast, _), (_, default, _), _] = &*PRESETS;
-    for (core, model, max_instructions) in
-        [(Core::M55, default, 640_000), (Core::M0, fast, 8_000_000), (Core::Rv32, fast, 8_000_000)]
+fn other_cores_keep_to_their_instruction_budgets_and_to_what_is_printed() {
+    let [_, (_, default, _), _] = &*PRESETS;
+    let frames = frames(default, None);
+    for (core, max_instructions) in
+        [(cost::Core::M55, 335_000), (cost::Core::M0, 3_500_000), (cost::Core::Rv32, 2_800_000)]
     {
-        let cost = measure(&core.into(), model, &frames(model, None), 0, false).unwrap();
+        let measured = measure(&Core::from(core).into(), default, &frames, 0, false).unwrap();
+        let cycles = Cost::on(core, &Model::load(default).unwrap(), &frames.camera).unwrap().cycles;
+        let printed = cycles as f64 / core.cycles_per_instruction().unwrap();
         assert!(
-            cost.instructions <= max_instructions && cost.mismatches == 0,
-            "{core:?}: {cost:?}"
+            measured.instructions <= max_instructions
+                && measured.mismatches == 0
+                && (0.9..=1.1).contains(&(printed / measured.instructions as f64)),
+            "{core:?}: {measured:?}, printed {printed}"
+        );
+    }
+}
+
+#[test]
+fn a_model_for_a_real_sensor_keeps_to_its_cycles() {
+    let scenes_of = |class| (0..2).map(|seed| Scene::stripes(class, 320, 240, seed)).collect();
+    let folder = folder_of((0..10).map(scenes_of));
+    let typed =
+        "--features fine-spots --bandwidth 1.2 --scale standard --regulariser 0.003 --copies 0";
+    let model = train(folder.path(), &format!("{typed} --camera rgb565be:320x240")).unwrap().bytes;
+    for (format, max_cycles) in [
+        (PixelFormat::Rgb565Be, 1_500_000),
+        (PixelFormat::Yuyv(YuvRange::Full), 1_700_000),
+        (PixelFormat::Bayer8(BayerPattern::Rggb), 2_500_000),
+    ] {
+        let camera = Camera::new(format, 320, 240);
+        let cycles = measure_cycles(&Core::M4.into(), &model, Some(camera));
+        let printed = Cost::new(&Model::load(&model).unwrap(), &camera).unwrap().cycles;
+        assert!(
+            cycles <= max_cycles && printed.abs_diff(cycles) <= cycles / 10,
+            "{format:?}: {cycles}, printed {printed}"
         );
     }
 }
@@ -79,7 +107,7 @@ fn optimising_for_size_adds_at_most_a_quarter_to_the_cycles() {
 }
 
 #[test]
-fn printed_cycles_are_within_a_tenth_for_any_camera() {
+fn printed_cycles_are_close_for_any_camera() {
     let [(_, bytes, _), ..] = &*PRESETS;
     let build = whole_library(Core::M4);
     let colour_formats = kinds_of_format().filter(|format| format.has_colour());
@@ -89,7 +117,8 @@ fn printed_cycles_are_within_a_tenth_for_any_camera() {
     for camera in colour_formats.flat_map(small_cameras).chain(large_cameras) {
         let printed = Cost::new(&Model::load(bytes).unwrap(), &camera).unwrap().cycles;
         let ratio = printed as f64 / measure_cycles(&build, bytes, Some(camera)) as f64;
-        assert!((0.9..=1.1).contains(&ratio), "{camera:?}: {ratio}");
+        // The estimate is for a build of only the needed parts, which is a little faster.
+        assert!((0.85..=1.05).contains(&ratio), "{camera:?}: {ratio}");
     }
 }
 

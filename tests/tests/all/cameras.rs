@@ -2,7 +2,7 @@
 
 use covarium::research::frame;
 use covarium_core::features::FeatureSet;
-use covarium_core::pixels::{BayerPattern, Tone, YuvRange};
+use covarium_core::pixels::{BayerPattern, Framer, Tone, YuvRange};
 use covarium_core::{
     Camera, FrameError, Model, Orientation, PixelFormat, SetupError, Size, View, Window,
     workspace_size,
@@ -234,6 +234,42 @@ fn framing_is_a_central_crop_shrunk_by_area() {
             frame(&view(columns as u16, rows as u16, true), &camera, scene.bytes()).unwrap();
         assert_close(&shrunk, expected.bytes(), 2, (camera, columns, rows));
     }
+}
+
+#[test]
+fn binning_takes_the_mean_of_each_squares_pixels() {
+    let mut rng = rng(0);
+    let plain = view(9, 8, true);
+    let binned = View { features: FeatureSet::FineSpots, ..plain };
+    let formats = PixelFormat::ALL.into_iter().filter(|format| format.has_colour());
+    for (format, side) in formats.flat_map(|format| [2, 4, 8].map(|side| (format, side))) {
+        // The first square is white, which fills its sums. A mosaic can show only flat squares.
+        let squares = Scene::from_fn(9, 8, |x, y| {
+            if x + y == 0 { [255; 3] } else { [(); 3].map(|()| rng.random_range(90..170)) }
+        });
+        for left in 0..3 {
+            let scene = Scene::from_fn(9 * side + left, 8 * side + left, |x, y| {
+                squares.at(x.saturating_sub(left) / side, y.saturating_sub(left) / side)
+            });
+            let whole = Camera::new(format, scene.size.width, scene.size.height);
+            let [left, width, height] = [left, 9 * side, 8 * side].map(|it| it as u16);
+            let camera = whole.with_window(Window { left, top: left, width, height });
+            let bytes = xtask::frames::encode(&scene.pixels, &whole);
+            let actual = frame(&binned, &camera, &bytes).unwrap();
+            if format.raw_bits().is_some() {
+                // The encoder's curve is only roughly that of sRGB.
+                assert_close(&actual, squares.bytes(), 3, camera);
+            } else {
+                assert_close(&actual, &frame(&plain, &camera, &bytes).unwrap(), 1, camera);
+            }
+        }
+    }
+
+    let noise = Vec::from_iter((0..2 * 72 * 64).map(|_| rng.random()));
+    let camera = Camera::new(PixelFormat::Rgb565Be, 72, 64);
+    assert!(Framer::new(&binned, &camera).unwrap().bins());
+    assert!(!Framer::new(&plain, &camera).unwrap().bins());
+    assert_eq!(frame(&binned, &camera, &noise).unwrap(), frame(&plain, &camera, &noise).unwrap());
 }
 
 #[test]

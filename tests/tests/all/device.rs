@@ -66,8 +66,8 @@ fn every_core_gives_the_hosts_bits_for_every_variant() {
 #[test]
 fn every_kind_of_compute_kernel_gives_the_hosts_bits_for_every_camera() {
     // These sizes shrink by two, three and more pairs of columns, and their rows end part of the
-    // way through a compute kernel's step.
-    let sizes = [(47, 36), (101, 77), (147, 121), (319, 241)];
+    // way through a compute kernel's step. The last is binned.
+    let sizes = [(47, 36), (101, 77), (147, 121), (319, 241), (176, 144)];
     for core in [Core::M4, Core::M55, Core::Rv32] {
         for (format, (width, height)) in
             kinds_of_format().flat_map(|format| sizes.map(|size| (format, size)))

@@ -25,6 +25,8 @@ fn for_each_sample(
     for (scene, samples) in [
         (Scene::stripes(1, 37, 21, 0), Size::new(37, 21)),
         (Scene::stripes(2, 90, 40, 0), Size::new(13, 11)),
+        // Most rows lie between the filters, and are skipped.
+        (Scene::stripes(0, 30, 90, 0), Size::new(9, 2)),
         (checkerboard, Size::new(70, 2)),
     ] {
         let view = View { size: scene.size, colour: false, features, samples, cells: Size::ONE };
@@ -193,6 +195,42 @@ fn colour_features_belong_to_the_sampled_pixel() {
                     }
                 }
                 _ => assert_eq!(sample[..3], [8 * red, 8 * green, 8 * blue]),
+            }
+        }
+    }
+}
+
+#[test]
+fn spots_set_a_pixels_tint_against_four_corners_and_change_no_other_feature() {
+    let scene = Scene::stripes(0, 20, 30, 0);
+    let sets = [FeatureSet::InvariantSpots, FeatureSet::FineSpots, FeatureSet::OrientedSpots];
+    for (features, samples) in sets.into_iter().zip([scene.size, Size::new(7, 2), Size::new(5, 9)])
+    {
+        let view = View { features, samples, ..View::whole(scene.size, true) };
+        let plain = View { features: features.without_spots(), ..view };
+        let of_plain = observations(&plain, scene.bytes());
+        let of_spots = observations(&view, scene.bytes());
+        let pairs =
+            of_spots.chunks(view.feature_count()).zip(of_plain.chunks(plain.feature_count()));
+        let [columns, rows] = [samples.width, samples.height].map(i32::from);
+        for (index, (sample, plain)) in (0..).zip(pairs) {
+            assert_eq!([&sample[..4], &sample[6..]].concat(), plain);
+            let x = (2 * (index % columns) + 1) * 20 / (2 * columns);
+            let y = (2 * (index / columns) + 1) * 30 / (2 * rows);
+            let tints = |(dx, dy): (i32, i32)| {
+                let pixel =
+                    scene.at((x + dx).clamp(0, 19) as usize, (y + dy).clamp(0, 29) as usize);
+                let [red, green, blue] = pixel.map(f64::from);
+                [red - green, blue - (red + green) / 2.0]
+            };
+            let corners = [(-3, -3), (3, -3), (-3, 3), (3, 3)].map(tints);
+            let mean = 256.0 * (f64::from(sample[0]) / 127.0).powi(2);
+            for (at, &feature) in sample[4..6].iter().enumerate() {
+                let surround = corners.iter().map(|tints| tints[at]).sum::<f64>() / 4.0;
+                let exact = 1024.0 * (tints((0, 0))[at] - surround) / (mean + 8.0);
+                let expanded = 512.0 * f64::from(feature * feature.abs()) / (127.0 * 127.0);
+                let error = expanded - exact.clamp(-512.0, 512.0);
+                assert!(error.abs() <= 4.0 + 0.05 * exact.abs(), "{expanded} for {exact}");
             }
         }
     }

@@ -9,7 +9,7 @@ use covarium_fuzz::{c_interface, model, rows, store};
 use covarium_tests::rng;
 use rand::RngExt;
 
-use crate::models::default_model;
+use crate::models::{stripes, train};
 
 /// How many rounds of random input got far enough to test something.
 fn useful_rounds(run: fn(&[u8]) -> bool, rounds: usize) -> usize {
@@ -108,8 +108,10 @@ fn any_clustering_that_loads_assigns_without_panic() {
 
 #[test]
 fn the_number_of_rejectors_must_suit_the_version_and_the_table() {
+    // Of all that format 2 has, this model needs only the rejectors.
+    let trained = train(stripes(3).path(), "--features fine --copies 0").unwrap();
     let loads = |version: u8, ending: &[u8]| {
-        let (_, body) = default_model().split_last().unwrap();
+        let (_, body) = trained.bytes.split_last().unwrap();
         let mut bytes = [body, ending].concat();
         bytes[12] = version;
         model::run(&bytes)

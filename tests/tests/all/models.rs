@@ -96,7 +96,7 @@ pub const GRID: usize = 9;
 /// Training options that together cover every feature set, map, kernel, classifier and embedding,
 /// the paper's six methods, descriptor sizes of each remainder by four, and a grid.
 const VARIANTS: [&str; 10] = [
-    "--features invariant",
+    "--features invariant-spots",
     "--grey --features oriented --dim 10 --embedding log --fixed-lighting",
     "--features fine --classifier airm-nn --dim 9",
     "--features gradient",

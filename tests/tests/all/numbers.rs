@@ -81,9 +81,12 @@ fn degenerate_data_sets_train_models_that_know_their_own_pictures() {
 #[test]
 fn the_same_picture_under_two_labels_gets_half_the_confidence() {
     let folder = folder_of([vec![new_scene(0)], vec![new_scene(0)]]);
-    let bytes = train(folder.path(), "--fixed-lighting").unwrap().bytes;
-    let confidence = classify(&bytes, &RGB_CAMERA, new_scene(0).bytes()).best_guess().confidence;
-    assert!((confidence - 0.5).abs() < 0.01);
+    // Augmented images are drawn at random, so with them the two classes differ a little.
+    for (typed, tolerance) in [("--copies 0", 0.001), ("--fixed-lighting", 0.1)] {
+        let bytes = train(folder.path(), typed).unwrap().bytes;
+        let best = classify(&bytes, &RGB_CAMERA, new_scene(0).bytes()).best_guess().confidence;
+        assert!((best - 0.5).abs() < tolerance, "{typed}: {best}");
+    }
 }
 
 #[test]

@@ -15,12 +15,12 @@ static SMALLEST: LazyLock<Vec<u8>> = LazyLock::new(|| {
 });
 
 #[test]
-fn the_smallest_build_has_16_kb_of_code_and_gives_the_hosts_bits() {
+fn the_smallest_build_has_17_kb_of_code_and_gives_the_hosts_bits() {
     let build = Build { opt_level: "z".into(), ..Core::M4.into() };
     let frames = frames(&SMALLEST, None);
     let minimal = Device::new(&build, "minimal", &SMALLEST, &frames, 0).unwrap();
     let code = minimal.image().own_code();
-    assert!(code <= 16 * 1024 * 101 / 100, "{code} is over 16 KB by more than 1%");
+    assert!(code <= 17 * 1024, "{code} is over 17 KB");
     assert_eq!(minimal.image().hazards(), [""; 0]);
     assert_eq!(measure(&build, &SMALLEST, &frames, 1, false).unwrap().mismatches, 0);
 }

@@ -53,16 +53,16 @@ impl Case {
 
 /// Every kind of format, with windows that start at each byte of a word.
 fn every_camera(has_colour: bool) -> Vec<Case> {
-    // The model's size, and then sizes that shrink by two, three and more pairs of columns.
-    let windows = [[WIDTH as u16, HEIGHT as u16], [57, 47], [135, 111], [222, 182]];
+    // The model's size, sizes that shrink by two, three and more pairs of columns, and one to bin.
+    let windows = [[WIDTH as u16, HEIGHT as u16], [57, 47], [135, 111], [222, 182], [88, 72]];
     let mut cases = Vec::new();
     for format in kinds_of_format().filter(|format| format.has_colour() || !has_colour) {
         for (window, left) in windows.into_iter().flat_map(|it| (0..4).map(move |left| (it, left)))
         {
             // In a chunk of several rows, odd padding starts them at every byte of a word.
-            // Changing every fifth case, the delivery meets every format, window and start.
+            // Changing every third case, the delivery meets every format, window and start.
             let (chunk_len, padding, offset) =
-                [(0, 0, 0), (4093, 1, 0), (250, 2, 0), (0, 0, 1 + left % 3)][cases.len() / 5 % 4];
+                [(0, 0, 0), (4093, 1, 0), (250, 2, 0), (0, 0, 1 + left % 3)][cases.len() / 3 % 4];
             let camera = Case::camera(format, window, left, padding);
             cases.push(Case { camera, chunk_len, offset });
         }

@@ -119,11 +119,11 @@ fn a_stored_clustering_assigns_as_it_did() {
 }
 
 #[test]
-fn there_is_a_stored_model_of_every_variant() {
+fn there_is_a_stored_model_of_every_variant_of_format_1() {
     let headers =
         Vec::from_iter(STORED_MODELS.iter().map(|bytes| *Model::load(bytes).unwrap().header()));
     let has = |matches: &dyn Fn(&covarium_core::Header) -> bool| headers.iter().any(matches);
-    for features in FeatureSet::ALL {
+    for features in FeatureSet::ALL.into_iter().filter(|features| !features.has_spots()) {
         assert!(has(&|header| header.view.features == features), "{features:?}");
     }
     for (map, kind) in

@@ -56,6 +56,45 @@ fn the_bytes_depend_on_the_seed_and_not_on_the_threads() {
     }
 }
 
+/// Options under which only the frequencies are left to find, for a small map.
+const SMALL_MAP: &str = "--features fine --grey --dim 3 --samples 8x8 --bandwidth 1.2 --scale standard --regulariser 0.003 --copies 0";
+
+#[test]
+fn fitted_frequencies_beat_random_ones_on_any_number_of_threads() {
+    let noisy = |class: usize, seed: u64| {
+        let mut rng = rng(seed + 1000 * class as u64);
+        // Only the finest detail tells the classes apart, while brightness and shading vary.
+        let (level, slope) = (rng.random_range(70.0..180.0), rng.random_range(-2.0..2.0));
+        let reach = level * [0.06, 0.08][class];
+        Scene::from_fn(24, 24, |x, _| {
+            [(level + slope * x as f32 + rng.random_range(-reach..reach)) as u8; 3]
+        })
+    };
+    let folder = folder_of((0..2).map(|class| (0..60).map(|seed| noisy(class, seed)).collect()));
+    let train_with = |frequencies: &str, threads: usize| {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+        let typed = format!("{SMALL_MAP} --frequencies {frequencies}");
+        pool.install(|| train(folder.path(), &typed).unwrap())
+    };
+    let fitted = train_with("fitted", 1);
+    let accuracies = [&train_with("random", 2), &fitted].map(|it| it.accuracy().unwrap());
+    assert!(accuracies[1] > accuracies[0] + 0.05, "{accuracies:?}");
+    assert!(fitted.bytes == train_with("fitted", 3).bytes);
+}
+
+#[test]
+fn fitted_frequencies_do_not_flatter_the_estimate() {
+    // The classes are alike, so any accuracy above a half would come from remembering frames.
+    let noise = |seed: u64| {
+        let mut rng = rng(seed);
+        Scene::from_fn(8, 8, |_, _| [rng.random(); 3])
+    };
+    let folder = folder_of((0..2).map(|class| (0..40).map(|it| noise(40 * class + it)).collect()));
+    let typed = format!("{} --frequencies fitted", SMALL_MAP.replace("--dim 3", "--dim 11"));
+    let accuracy = train(folder.path(), &typed).unwrap().accuracy().unwrap();
+    assert!(accuracy < 0.65, "{accuracy}");
+}
+
 #[test]
 fn size_and_colour_come_from_the_pictures() {
     let size_and_colour = |width, height, is_grey: bool| {
@@ -169,7 +208,7 @@ fn the_trainer_reaches_each_limit_and_refuses_to_pass_it() {
     for (option, limit) in [
         ("--dim ", MAX_DIM),
         ("--landmark-choice random --landmarks ", MAX_LANDMARKS),
-        ("--samples 512x512 --size 512x", MAX_SIDE.into()),
+        ("--samples 64x512 --size 64x", MAX_SIDE.into()),
     ] {
         let trained = train(folder.path(), &format!("{pinned} {option}{limit}")).unwrap();
         let model = Model::load(&trained.bytes).unwrap();

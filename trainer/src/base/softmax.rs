@@ -1,7 +1,6 @@
 //! From scores to probabilities.
 
-/// Smaller exponents would give subnormal floats, which are slow.
-const MIN_EXPONENT: f32 = -60.0;
+use covarium_cluster::exp_minus;
 
 /// Replaces scores by probabilities in proportion to `exp(inverse_temperature * score)`. With a
 /// negative inverse temperature the scores are distances, and the nearest is the likeliest.
@@ -9,7 +8,7 @@ pub fn softmax(scores: &mut [f32], inverse_temperature: f32) {
     let likelier = if inverse_temperature < 0.0 { f32::min } else { f32::max };
     let best = scores.iter().copied().reduce(likelier).unwrap_or(0.0);
     for score in &mut *scores {
-        *score = ((*score - best) * inverse_temperature).max(MIN_EXPONENT).exp();
+        *score = exp_minus((best - *score) * inverse_temperature);
     }
     let total: f32 = scores.iter().sum();
     scores.iter_mut().for_each(|odds| *odds /= total);

@@ -2,10 +2,10 @@
 
 use std::f64::consts::SQRT_2;
 
-use covarium_core::Size;
 use covarium_core::descriptor::DescriptorShape;
-use covarium_core::features::{BLOCK, FeatureSet};
+use covarium_core::features::{BLOCK, FeatureSet, tile_count};
 use covarium_core::map::{MapKind, Nystrom};
+use covarium_core::{Size, View};
 
 use super::constants::Constant::*;
 use super::constants::Constants;
@@ -26,26 +26,20 @@ pub(super) fn history_cycles(features: FeatureSet, frame: Size, constants: &Cons
 }
 
 /// The cycles for the features of one row of `samples` samples, in a cell `width` pixels wide.
-pub(super) fn feature_cycles(
-    features: FeatureSet,
-    colour: bool,
-    width: u16,
-    samples: u16,
-    constants: &Constants,
-) -> f64 {
+pub(super) fn feature_cycles(view: &View, width: u16, samples: u16, constants: &Constants) -> f64 {
+    let features = view.features;
     // A row is described in one run for each block that it touches. This is the mean over the rows.
     let common_divisor = f64::from(1 << samples.trailing_zeros().min(BLOCK.ilog2()));
     let samples = f64::from(samples);
     let runs = 1.0 + (samples - common_divisor) / BLOCK as f64;
-    let (per_sample, per_run) = match features {
+    let (per_sample, per_run) = match features.without_spots() {
         FeatureSet::Invariant => (InvariantSample, BoxFilterRun),
         FeatureSet::Fine => (FineSample, BoxFilterRun),
         FeatureSet::Oriented => (OrientedSample, BoxFilterRun),
-        FeatureSet::Gradient | FeatureSet::Gabor3 | FeatureSet::Gabor5 => {
-            (GradientSample, GradientRun)
-        }
+        _ => (GradientSample, GradientRun),
     };
-    let for_colour = if colour { constants[ColourSample] } else { 0.0 };
+    let for_colour = f64::from(view.colour) * constants[ColourSample]
+        + f64::from(view.has_spots()) * constants[SpotSample];
 
     let width = f64::from(width);
     let passes = (width / GABOR_PASS_COLUMNS).ceil() + runs - 1.0;
@@ -77,13 +71,6 @@ pub(super) fn block_cycles(shape: &DescriptorShape, constants: &Constants) -> f6
     };
     // One more lane holds the constant that gives the mean.
     constants[Block] + mapping + constants[MomentTile] * tile_count(lanes + 1) as f64
-}
-
-/// The tiles of two lanes by four that cover a triangle of moments. This must agree with the
-/// function of the same name in the core's compute kernels, which is private.
-fn tile_count(lanes: usize) -> usize {
-    let pairs = lanes.div_ceil(2);
-    pairs.div_ceil(2) * (pairs / 2 + 1)
 }
 
 /// The cycles to make the matrix from the moments.

@@ -5,6 +5,7 @@ use covarium_core::{Camera, Model, Part, Parts, PixelFormat, View, workspace_siz
 
 use super::constants::{Constant, Constants};
 use super::dimensions::Dimensions;
+use super::processor::Core;
 use super::table::Quantity;
 use super::work::Work;
 use super::{classifier, descriptor, memory};
@@ -37,22 +38,28 @@ pub struct Cost {
 }
 
 impl Cost {
-    /// The cost of a finished model. Fails if the camera does not suit it.
+    /// The cost of a finished model on a Cortex-M4F. Fails if the camera does not suit it.
     pub fn new(model: &Model, camera: &Camera) -> Result<Self, Error> {
-        Self::with_model_bytes(&Dimensions::of(model), camera, model.stored_len())
+        Self::on(Core::M4, model, camera)
+    }
+
+    /// The same with another core's cycles. Stack and flash are still the Cortex-M4F's.
+    pub fn on(core: Core, model: &Model, camera: &Camera) -> Result<Self, Error> {
+        Self::with_model_bytes(core, &Dimensions::of(model), camera, model.stored_len())
     }
 
     /// The cost of a model that is not fitted yet. Its file may come out a little smaller.
     pub fn planned(dimensions: &Dimensions, camera: &Camera) -> Result<Self, Error> {
-        Self::with_model_bytes(dimensions, camera, dimensions.model_bytes())
+        Self::with_model_bytes(Core::M4, dimensions, camera, dimensions.model_bytes())
     }
 
     fn with_model_bytes(
+        core: Core,
         dimensions: &Dimensions,
         camera: &Camera,
         model_bytes: usize,
     ) -> Result<Self, Error> {
-        let constants = &Constants::MEASURED;
+        let constants = &Constants::of(core);
         let workspace_bytes = workspace_size(&dimensions.header, camera)?;
         let work = Work::new(dimensions, camera, constants)?;
         let parts = parts_of_build(dimensions, camera, &work);
@@ -162,15 +169,16 @@ mod tests {
     fn every_estimate_is_a_sum_of_counted_constants_and_every_constant_is_used() {
         let mut unused = Constant::ALL.to_vec();
         let same_size = PixelFormat::ALL.map(|format| Camera::new(format, 48, 48));
+        let binned = PixelFormat::ALL.map(|format| Camera::new(format, 96, 96));
         let larger = PixelFormat::ALL
             .map(|format| Camera::new(format, 160, 120).with_orientation(Orientation::Mirror));
         for dimensions in models() {
-            for camera in same_size.iter().chain(&larger) {
+            for camera in same_size.iter().chain(&binned).chain(&larger) {
                 let Ok(cost) = Cost::planned(&dimensions, camera) else { continue };
                 let count = |constant: Constant| constant.count(&dimensions, camera).unwrap();
                 let sum_of = |quantity| -> f64 {
                     let terms = Constant::ALL.iter().filter(|it| it.quantity() == quantity);
-                    terms.map(|&constant| count(constant) * constant.value()).sum()
+                    terms.map(|&constant| count(constant) * constant.values()[0]).sum()
                 };
                 assert!((sum_of(Quantity::Cycles) - cost.cycles as f64).abs() < 1.01);
                 let stack_bytes = cost.ram_bytes - cost.workspace_bytes;

@@ -9,6 +9,10 @@ use super::constants::Constants;
 pub(super) fn stack_bytes(parts: Parts, constants: &Constants) -> f64 {
     let of_part = |part| match part {
         Part::Gabor => constants[GaborStack],
+        Part::Airm => constants[AirmStack],
+        Part::Nystrom => constants[NystromStack],
+        Part::Raw => constants[RawStack],
+        Part::Shrink => constants[ShrinkStack],
         Part::Grid => constants[GridStack],
         Part::Enrolment => constants[EnrolmentStack],
         _ => 0.0,

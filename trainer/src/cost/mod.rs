@@ -1,4 +1,4 @@
-//! What a model costs on a Cortex-M4F, with the library built at `opt-level = "s"`.
+//! What a model costs on a device, with the library built at `opt-level = "s"`.
 //!
 //! The formulas count the work that a model does. The table in `constants.rs` gives the measured
 //! price of each kind of work: `cargo xtask refit` fits it, and tests under QEMU hold the firmware
@@ -12,6 +12,7 @@ mod estimate;
 mod memory;
 mod pace;
 mod pixels;
+mod processor;
 mod table;
 mod work;
 
@@ -19,4 +20,5 @@ pub use constants::Constant;
 pub use dimensions::Dimensions;
 pub use estimate::{Cost, usual_camera};
 pub use pace::{Pace, Timing};
+pub use processor::Core;
 pub use table::Quantity;

@@ -8,6 +8,7 @@ use covarium_core::{Camera, Model, Size};
 
 use super::constants::Constants;
 use super::dimensions::Dimensions;
+use super::processor::Core;
 use super::work::Work;
 use crate::base::error::Error;
 
@@ -45,10 +46,16 @@ pub struct Pace {
 }
 
 impl Pace {
-    /// For a gallery, every frame is taken to be as slow as the [worst](super::Cost::worst_cycles).
+    /// The pace of a Cortex-M4F. For a gallery, every frame is taken to be as slow as the
+    /// [worst](super::Cost::worst_cycles).
     pub fn new(model: &Model, camera: &Camera, timing: Timing) -> Result<Self, Error> {
+        Self::on(Core::M4, model, camera, timing)
+    }
+
+    /// The same for another core.
+    pub fn on(core: Core, model: &Model, camera: &Camera, timing: Timing) -> Result<Self, Error> {
         let dimensions = Dimensions::of(model);
-        let work = Work::new(&dimensions, camera, &Constants::MEASURED)?;
+        let work = Work::new(&dimensions, camera, &Constants::of(core))?;
         let row_cycles = cycles_by_row(&work, dimensions.effort.most.into());
         let height = row_cycles.len();
         let frame_cycles = SAFETY_FACTOR * row_cycles.iter().sum::<f64>();
@@ -96,6 +103,9 @@ fn cycles_by_row(work: &Work, distances: f64) -> Vec<f64> {
     for model_row in 0..frame_height {
         cycles[sensor_row_completing(model_row)] += work.per_model_row;
     }
+    for model_row in work.reached_rows().flatten() {
+        cycles[sensor_row_completing(model_row)] += work.per_reached_row;
+    }
 
     let sample_rows = usize::from(work.samples.height);
     let cells_across = usize::from(work.cells.width);
@@ -106,7 +116,7 @@ fn cycles_by_row(work: &Work, distances: f64) -> Vec<f64> {
         if rows == sample_rows_in_cell { samples.div_ceil(BLOCK) } else { samples / BLOCK }
     };
     for sample_row in 0..sample_rows {
-        let last_needed = sample_position(sample_row, sample_rows, frame_height) + work.reach;
+        let last_needed = work.position_of(sample_row) + work.reach;
         let due = sensor_row_completing(last_needed.min(frame_height - 1));
         let row_in_cell = sample_row % sample_rows_in_cell;
         let blocks = cells_across * (blocks_after(row_in_cell + 1) - blocks_after(row_in_cell));
@@ -118,10 +128,4 @@ fn cycles_by_row(work: &Work, distances: f64) -> Vec<f64> {
         }
     }
     cycles
-}
-
-/// Where sample `index` of `count` lies along `len` pixels. This must agree with the core's
-/// `Axis::position`, which is private.
-fn sample_position(index: usize, count: usize, len: usize) -> usize {
-    (2 * index + 1) * len / (2 * count)
 }

@@ -14,6 +14,8 @@ pub(super) struct Framing {
     /// Whether the model uses colour.
     pub colour: bool,
     pub shrinks: bool,
+    /// Whether it shrinks by binning, and not by area.
+    pub bins: bool,
     /// The size of the window that is used.
     pub window: Size,
     /// The size of the model's frame, as the sensor sees it.
@@ -27,23 +29,49 @@ pub(super) struct RowCycles {
 }
 
 impl Framing {
+    /// The cycles to take the brightness of one of the model's rows.
+    pub fn brightness(&self, constants: &Constants) -> f64 {
+        use PixelFormat::*;
+        let per_pixel = match self.format {
+            _ if !self.colour => GreyBrightness,
+            Rgb565Le | Rgb565Be if !self.shrinks => Rgb565Brightness,
+            _ => RgbBrightness,
+        };
+        constants[per_pixel] * f64::from(self.frame.width)
+    }
+
     pub fn cycles(&self, constants: &Constants) -> RowCycles {
+        if self.bins {
+            self.binning(constants)
+        } else if self.shrinks {
+            self.shrinking_by_area(constants)
+        } else {
+            let per_window_row = self.decoding(constants) * f64::from(self.window.width);
+            RowCycles { per_window_row, per_model_row: 0.0 }
+        }
+    }
+
+    fn binning(&self, constants: &Constants) -> RowCycles {
+        use PixelFormat::*;
+        let (per_pixel, conversion) = match self.format {
+            Rgb565Le | Rgb565Be => (constants[BinWord] / 2.0, 0.0),
+            Yuyv(_) | Uyvy(_) => (constants[BinWord] / 2.0, constants[YuvToColour]),
+            _ => (self.developing(constants) + constants[BinMosaicPair] / 2.0, 0.0),
+        };
+        let bins = f64::from(self.frame.width);
+        RowCycles {
+            per_window_row: constants[BinRow]
+                + per_pixel * f64::from(self.window.width)
+                + constants[BinAddition] * bins,
+            per_model_row: (constants[BinAverage] + conversion) * bins,
+        }
+    }
+
+    fn shrinking_by_area(&self, constants: &Constants) -> RowCycles {
         use PixelFormat::*;
         let window_width = f64::from(self.window.width);
         let frame_width = f64::from(self.frame.width);
         let decoding = self.decoding(constants);
-        let brightness = constants[match self.format {
-            _ if !self.colour => GreyBrightness,
-            Rgb565Le | Rgb565Be if !self.shrinks => Rgb565Brightness,
-            _ => RgbBrightness,
-        }];
-        if !self.shrinks {
-            return RowCycles {
-                per_window_row: decoding * window_width,
-                per_model_row: brightness * frame_width,
-            };
-        }
-
         let summing = constants[match self.format {
             _ if !self.colour => SumGrey,
             Rgb565Le | Rgb565Be => SumRgb565,
@@ -63,7 +91,7 @@ impl Framing {
         let late_decoding = if decodes_late { decoding } else { 0.0 };
         RowCycles {
             per_window_row: early_decoding * window_width + summing_row,
-            per_model_row: (averaging + brightness + late_decoding) * frame_width
+            per_model_row: (averaging + late_decoding) * frame_width
                 + self.straddling_share() * summing_row,
         }
     }
@@ -80,12 +108,18 @@ impl Framing {
             (Bgr888, true) if self.shrinks => constants[ShrunkBgr888ToColour],
             (Bgr888, true) => constants[Bgr888ToColour],
             (Bgr888, false) => constants[Bgr888ToGrey],
-            (Grey16Le { .. } | Grey16Be { .. }, _) => constants[Develop16Bit],
-            (Bayer8(_), _) => {
-                let share_of_table = constants[Develop8BitTable] / self.window.area() as f64;
-                constants[Develop8Bit] + share_of_table + demosaicing
+            (Grey16Le { .. } | Grey16Be { .. }, _) => self.developing(constants),
+            _ => self.developing(constants) + demosaicing,
+        }
+    }
+
+    /// The cycles to make a level of one raw value.
+    fn developing(&self, constants: &Constants) -> f64 {
+        match self.format {
+            PixelFormat::Bayer8(_) => {
+                constants[Develop8Bit] + constants[Develop8BitTable] / self.window.area() as f64
             }
-            _ => constants[Develop16Bit] + demosaicing,
+            _ => constants[Develop16Bit],
         }
     }
 

@@ -2,7 +2,7 @@
 
 /// Defines `Constant`, with a variant for each row, and `Constants`, which holds a value for each.
 macro_rules! table {
-    ($($(#[$doc:meta])* $name:ident: $quantity:ident per $unit:literal = $value:literal;)*) => {
+    ($($(#[$doc:meta])* $name:ident: $quantity:ident per $unit:literal = $($value:literal),+;)*) => {
         /// The name of a measured constant of the cost model.
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
         pub enum Constant {
@@ -27,9 +27,12 @@ macro_rules! table {
                 }
             }
 
-            /// The constant's value in the table.
-            pub const fn value(self) -> f64 {
-                Constants::MEASURED.0[self as usize]
+            /// The constant's values in the table: one for each measured core, or for bytes only
+            /// the Cortex-M4's.
+            pub const fn values(self) -> &'static [f64] {
+                match self {
+                    $(Self::$name => &[$($value),+],)*
+                }
             }
         }
 
@@ -37,8 +40,14 @@ macro_rules! table {
         pub(super) struct Constants([f64; Constant::ALL.len()]);
 
         impl Constants {
-            /// The values in the table.
-            pub const MEASURED: Self = Self([$($value),*]);
+            /// The values in the table for a core, with its instructions converted to cycles.
+            pub fn of(core: super::Core) -> Self {
+                let factor = core.cycles_per_instruction().unwrap_or(1.0);
+                Self(std::array::from_fn(|index| match Constant::ALL[index].values() {
+                    &[bytes] => bytes,
+                    of_cores => factor * of_cores[core.column()],
+                }))
+            }
 
             /// One for `constant`, and zero for all others.
             pub fn only(constant: Constant) -> Self {
@@ -60,7 +69,7 @@ pub(super) use table;
 /// What a constant of the cost model measures.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Quantity {
-    /// Estimated Cortex-M4 cycles.
+    /// Estimated cycles, or for some cores instructions.
     Cycles,
     /// Bytes of stack, with the static variables.
     StackBytes,

@@ -1,6 +1,8 @@
 //! A whole frame's cycles, put together from those of its stages.
 
-use covarium_core::features::BLOCK;
+use std::ops::Range;
+
+use covarium_core::features::{BLOCK, sample_position};
 use covarium_core::pixels::Framer;
 use covarium_core::{Camera, Size, Window};
 
@@ -27,6 +29,8 @@ pub(super) struct Work {
     pub per_sensor_row: f64,
     pub per_window_row: f64,
     pub per_model_row: f64,
+    /// For each of the model's rows that a filter reaches.
+    pub per_reached_row: f64,
     pub per_sample_row: f64,
     pub per_block: f64,
     /// Without a grid, the frame is the only cell.
@@ -49,17 +53,13 @@ impl Work {
             format: camera.format(),
             colour: view.colour,
             shrinks: framer.shrinks(),
+            bins: framer.bins(),
             window: Size::new(window.width, window.height),
             frame,
         };
         let rows = framing.cycles(constants);
-        let per_sample_row_of_cell = feature_cycles(
-            view.features,
-            view.colour,
-            frame.width / cells.width,
-            samples.width / cells.width,
-            constants,
-        );
+        let per_sample_row_of_cell =
+            feature_cycles(view, frame.width / cells.width, samples.width / cells.width, constants);
         let answer = classifier::cycles(dimensions, constants);
         Ok(Self {
             sensor_rows: camera.size().height.into(),
@@ -71,11 +71,28 @@ impl Work {
             shrinks: framing.shrinks,
             per_sensor_row: constants[Constant::SensorRow],
             per_window_row: rows.per_window_row,
-            per_model_row: rows.per_model_row + history_cycles(view.features, frame, constants),
+            per_model_row: rows.per_model_row,
+            per_reached_row: framing.brightness(constants)
+                + history_cycles(view.features, frame, constants),
             per_sample_row: f64::from(cells.width) * per_sample_row_of_cell,
             per_block: block_cycles(&dimensions.header.descriptor, constants),
             per_cell: answer.per_cell,
             per_distance: answer.per_distance,
+        })
+    }
+
+    /// The frame's row on which a row of samples lies.
+    pub fn position_of(&self, sample_row: usize) -> usize {
+        sample_position(sample_row, self.samples.height.into(), self.frame.height.into())
+    }
+
+    /// For each row of samples, the frame's rows that its filters are the first to reach.
+    pub fn reached_rows(&self) -> impl Iterator<Item = Range<usize>> {
+        (0..self.samples.height.into()).scan(0, |end, sample_row| {
+            let position = self.position_of(sample_row);
+            let start = position.saturating_sub(self.reach).max(*end);
+            *end = (position + self.reach + 1).min(self.frame.height.into());
+            Some(start..*end)
         })
     }
 
@@ -85,6 +102,8 @@ impl Work {
         self.sensor_rows as f64 * self.per_sensor_row
             + f64::from(self.window.height) * self.per_window_row
             + f64::from(self.frame.height) * self.per_model_row
+            + self.reached_rows().map(|rows| rows.len()).sum::<usize>() as f64
+                * self.per_reached_row
             + f64::from(self.samples.height) * self.per_sample_row
             + self.cells.area() as f64 * (blocks_in_cell as f64 * self.per_block + self.per_cell)
             + distances * self.per_distance

@@ -7,18 +7,21 @@ use rand_chacha::ChaCha8Rng;
 use super::distortion::Distortion;
 
 /// An image is shifted by up to this many pixels, so that other pixels are sampled.
-const MAX_SHIFT: i32 = 1;
+const MAX_SHIFT: i32 = 2;
+/// The share of images that stay undistorted. With few samples, one image of a frame as it was
+/// taken says too little about it.
+pub const UNDISTORTED_SHARE: f64 = 0.4;
 /// No distortion brightens a frame past this mean level, or a white frame would look known.
 const MAX_MEAN_LEVEL: f32 = 240.0;
 
-/// How augmented images differ from their frames. Each is at least shifted by up to a pixel.
+/// How augmented images differ from their frames. Each is at least shifted by up to two pixels.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Augmentation {
-    /// Whether they get a camera's faults, such as blur, noise and a change of exposure.
+    /// Whether most of them get a camera's faults, such as blur, noise and a change of exposure.
     pub distorts: bool,
     /// Whether half of them are mirrored.
     pub mirrors: bool,
-    /// Without distortion, the share of them that is rounded to RGB565.
+    /// The share of the undistorted ones that is rounded to RGB565.
     pub rgb565_share: f64,
     /// The most images of each frame, where the user has set that.
     pub max_per_frame: Option<usize>,
@@ -40,7 +43,7 @@ impl Variation {
         let is_mirrored = rng.random_bool(0.5) && mirrors;
         let moved = shifted(frame, size, shift, is_mirrored);
 
-        if distorts {
+        if distorts && !rng.random_bool(UNDISTORTED_SHARE) {
             let mut distortion = Distortion::random(&mut rng);
             let sum: u32 = frame.iter().map(|&level| u32::from(level)).sum();
             let max_gain = (MAX_MEAN_LEVEL / (sum as f32 / frame.len() as f32)).max(1.0);

@@ -114,8 +114,9 @@ impl Distortion {
 
     /// Gain and gamma for each quarter level.
     fn curve(&self, gain: f32) -> Vec<f32> {
+        let curved = |light: f32| if self.gamma == 1.0 { light } else { light.powf(self.gamma) };
         (0..=1020)
-            .map(|quarters| 255.0 * (gain * quarters as f32 / 1020.0).min(1.0).powf(self.gamma))
+            .map(|quarters| 255.0 * curved((gain * quarters as f32 / 1020.0).min(1.0)))
             .collect()
     }
 

@@ -140,34 +140,44 @@ impl<'a> Summary<'a> {
         if !explains_gaps(max_noise) {
             return false;
         }
-        let noise = self.difference(other, [0, 0], [0, 0], 1);
+        let noise = self.difference(other, [0, 0], [0, 0], 1, max_noise);
         noise <= max_noise && explains_gaps(noise)
     }
 
     fn is_shaken(&self, other: &Self) -> bool {
         // Every third row is enough.
         const ROW_STEP: usize = 3;
-        let out_of_line = self.difference(self, [0, 0], [2 * MAX_SHAKE + 1; 2], ROW_STEP);
+        let out_of_line = self.difference(self, [0, 0], [2 * MAX_SHAKE + 1; 2], ROW_STEP, f32::MAX);
+        let limit = MAX_SHAKE_SHARE * out_of_line;
         let mut shifts = (0..=2 * MAX_SHAKE).flat_map(|x| (0..=2 * MAX_SHAKE).map(move |y| [x, y]));
-        shifts.any(|shift| {
-            self.difference(other, [MAX_SHAKE; 2], shift, ROW_STEP) < MAX_SHAKE_SHARE * out_of_line
-        })
+        shifts.any(|shift| self.difference(other, [MAX_SHAKE; 2], shift, ROW_STEP, limit) < limit)
     }
 
-    /// The mean squared difference of two frames, each from a corner `[x, y]` of its own.
-    fn difference(&self, other: &Self, own: [usize; 2], others: [usize; 2], step: usize) -> f32 {
+    /// The mean squared difference of two frames, each from a corner `[x, y]` of its own. Once that
+    /// is sure to exceed `limit`, any value above the limit is returned.
+    fn difference(
+        &self,
+        other: &Self,
+        own: [usize; 2],
+        others: [usize; 2],
+        step: usize,
+        limit: f32,
+    ) -> f32 {
         let channels = self.frame.len() / self.size.area();
         let row_len = usize::from(self.size.width) * channels;
         let rows = |frame: &'a [u8], [x, y]: [usize; 2]| {
             frame.chunks_exact(row_len).skip(y).step_by(step).map(move |row| &row[x * channels..])
         };
+        let pairs = rows(self.frame, own).zip(rows(other.frame, others));
+        let count = (pairs.len() * (row_len - channels * own[0].max(others[0]))) as f32;
         let mut sum = 0.0;
-        let mut count = 0;
-        for (a, b) in rows(self.frame, own).zip(rows(other.frame, others)) {
+        for (a, b) in pairs {
             sum += squared_difference(a, b) as f32;
-            count += a.len().min(b.len());
+            if sum / count > limit {
+                break;
+            }
         }
-        sum / count as f32
+        sum / count
     }
 }
 

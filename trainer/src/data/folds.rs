@@ -25,8 +25,10 @@ pub struct Folds {
     pub cells: usize,
     pub classes: Vec<usize>,
     pub is_augmented: Vec<bool>,
-    /// `None` for the only group of a class, which is always trained on.
+    /// `None` for a spare example, or for the only group of a class. Those are always trained on.
     pub of_example: Vec<Option<usize>>,
+    /// Whether each example is set aside to fit a map to, and so says nothing about later frames.
+    pub is_spare: Vec<bool>,
 }
 
 impl Folds {
@@ -71,7 +73,15 @@ impl Folds {
         }
         let classes = set.examples.iter().map(|example| example.class).collect();
         let is_augmented = set.examples.iter().map(|example| example.is_augmented()).collect();
-        Self { count, cells: 1, class_count: set.labels.len(), classes, is_augmented, of_example }
+        Self {
+            count,
+            cells: 1,
+            class_count: set.labels.len(),
+            classes,
+            is_augmented,
+            of_example,
+            is_spare: vec![false; set.count()],
+        }
     }
 
     /// The folds of `examples` independent examples of one class.
@@ -83,6 +93,7 @@ impl Folds {
             classes: vec![0; examples],
             is_augmented: vec![false; examples],
             of_example: (0..examples).map(|example| Some(example % count)).collect(),
+            is_spare: vec![false; examples],
         }
     }
 
@@ -93,14 +104,19 @@ impl Folds {
             classes: examples.iter().map(|&it| self.classes[it]).collect(),
             is_augmented: examples.iter().map(|&it| self.is_augmented[it]).collect(),
             of_example: examples.iter().map(|&it| self.of_example[it]).collect(),
+            is_spare: examples.iter().map(|&it| self.is_spare[it]).collect(),
             ..*self
         }
     }
 
-    /// Of a value for each example, those of the examples that are not augmented images.
+    /// Whether an example can stand for a later frame: it is neither augmented nor spare.
+    pub fn is_frame(&self, example: usize) -> bool {
+        !self.is_augmented[example] && !self.is_spare[example]
+    }
+
+    /// Of a value for each example, those of the examples that stand for later frames.
     pub fn of_frames(&self, values: &[f32]) -> Vec<f32> {
-        let pairs = values.iter().zip(&self.is_augmented);
-        pairs.filter(|(_, is_augmented)| !**is_augmented).map(|(value, _)| *value).collect()
+        (0..values.len()).filter(|&it| self.is_frame(it)).map(|it| values[it]).collect()
     }
 
     /// The same folds, with this many examples in place of each frame.
@@ -113,8 +129,17 @@ impl Folds {
             classes: repeated(self.classes, cells),
             is_augmented: repeated(self.is_augmented, cells),
             of_example: repeated(self.of_example, cells),
+            is_spare: repeated(self.is_spare, cells),
             ..self
         }
+    }
+
+    /// The same folds but the last, whose examples become spare.
+    pub fn sparing_last(mut self) -> Self {
+        self.count -= 1;
+        self.is_spare = self.of_example.iter().map(|&fold| fold == Some(self.count)).collect();
+        self.of_example.iter_mut().for_each(|fold| *fold = fold.filter(|&fold| fold < self.count));
+        self
     }
 
     /// The folds that hold something out.
@@ -163,6 +188,48 @@ impl Folds {
             }
         }
         weights
+    }
+}
+
+/// A value for each fold and last for the final fit, or one value that serves them all.
+#[derive(Clone, Debug)]
+pub struct ByFold<T>(Vec<T>);
+
+impl<T> ByFold<T> {
+    pub fn shared(value: T) -> Self {
+        Self(vec![value])
+    }
+
+    pub fn is_shared(&self) -> bool {
+        self.0.len() == 1
+    }
+
+    pub fn of(&self, fold: usize) -> &T {
+        self.0.get(fold).unwrap_or(self.of_final_fit())
+    }
+
+    pub fn of_final_fit(&self) -> &T {
+        &self.0[self.0.len() - 1]
+    }
+
+    /// The distinct values.
+    pub fn iter(&self) -> std::slice::Iter<'_, T> {
+        self.0.iter()
+    }
+
+    pub fn iter_mut(&mut self) -> std::slice::IterMut<'_, T> {
+        self.0.iter_mut()
+    }
+
+    pub fn map<'s, U>(&'s self, convert: impl FnMut(&'s T) -> U) -> ByFold<U> {
+        ByFold(self.0.iter().map(convert).collect())
+    }
+}
+
+/// The values must be one for each fold and one more, or else only one.
+impl<T> From<Vec<T>> for ByFold<T> {
+    fn from(values: Vec<T>) -> Self {
+        Self(values)
     }
 }
 

@@ -2,6 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
+use covarium_core::features::FeatureSet;
 use covarium_core::limits::{MAX_SIDE, MIN_SIDE};
 use covarium_core::pixels::Framer;
 use covarium_core::{Camera, Size, View};
@@ -36,11 +37,26 @@ pub struct FrameOptions {
     pub colour: Option<bool>,
     /// The device's camera, which must be able to deliver the frames.
     pub camera: Option<Camera>,
+    /// The model's features, which decide whether a camera is binned. By default it is, in colour.
+    pub features: Option<FeatureSet>,
+}
+
+impl FrameOptions {
+    /// A view that frames a camera's bytes as the device will.
+    fn view(&self, size: Size, colour: bool) -> View {
+        let features = self.features.unwrap_or(FeatureSet::FineSpots);
+        View { features, ..View::whole(size, colour) }
+    }
+
+    fn may_bin(&self) -> bool {
+        self.view(Size::ONE, self.colour != Some(false)).has_spots()
+    }
 }
 
 impl From<&View> for FrameOptions {
     fn from(view: &View) -> Self {
-        Self { size: Some(view.size), colour: Some(view.colour), camera: None }
+        let View { size, colour, features, .. } = *view;
+        Self { size: Some(size), colour: Some(colour), camera: None, features: Some(features) }
     }
 }
 
@@ -62,7 +78,8 @@ impl TrainingSet {
         };
         let taught = part(labels, taught);
 
-        let mut set = Self::load_unlabelled(&taught, options.into(), progress)?;
+        let options = options.into();
+        let mut set = Self::load_unlabelled(&taught, options, progress)?;
         note_flat_frames(&taught, &set, progress);
         note_conflicting_labels(&taught, &set, progress);
         note_single_sittings(&taught, progress);
@@ -72,8 +89,7 @@ impl TrainingSet {
         }
         note_small_classes(&set, progress);
         if !unknown.is_empty() {
-            let as_set =
-                FrameOptions { size: Some(set.size), colour: Some(set.colour), camera: None };
+            let as_set = FrameOptions { size: Some(set.size), colour: Some(set.colour), ..options };
             let unknown = Self::load_unlabelled(&part(Vec::new(), unknown), as_set, progress)?;
             note_unknown_duplicates(&set, &unknown, progress);
             set = set.with_unknown(unknown)?;
@@ -91,10 +107,12 @@ impl TrainingSet {
         let mut cameras = options.camera.iter().chain(&folder.decoding.raw);
         let cameras_have_colour = cameras.all(|camera| camera.format().has_colour());
         let (frames, colour) = match options.colour {
-            None if cameras_have_colour => read_in_colour_if_any(folder, size, progress)?,
+            None if cameras_have_colour => {
+                read_in_colour_if_any(folder, options.view(size, true), progress)?
+            }
             colour => {
                 let colour = colour.unwrap_or(false);
-                (read_frames(folder, size, colour, progress)?, colour)
+                (read_frames(folder, options.view(size, colour), progress)?, colour)
             }
         };
 
@@ -124,7 +142,8 @@ fn settle_size(
     }
     let sizes =
         map_parallel(progress, "Measuring pictures", &folder.pictures, |it| it.source.size())?;
-    let size = options.size.unwrap_or_else(|| usual_size(&sizes, options.camera));
+    let size =
+        options.size.unwrap_or_else(|| usual_size(&sizes, options.camera, options.may_bin()));
     if let Some(camera) = &folder.decoding.raw {
         // A dump is not enlarged, as the device would not enlarge it either.
         Framer::new(&View::whole(size, false), camera)?;
@@ -142,11 +161,10 @@ fn settle_size(
 
 fn read_frames(
     folder: &Folder,
-    size: Size,
-    colour: bool,
+    view: View,
     progress: &dyn Progress,
 ) -> Result<Vec<Vec<u8>>, Error> {
-    let view = View::whole(size, colour);
+    let size = view.size;
     let pictures = folder.pictures.len();
     if pictures as u64 * (view.channels() * size.area()) as u64 > MAX_FRAMES_BYTES {
         return Err(Error::FramesTooLarge { pictures, size });
@@ -157,10 +175,10 @@ fn read_frames(
 /// The frames, and whether they are in colour.
 fn read_in_colour_if_any(
     folder: &Folder,
-    size: Size,
+    view: View,
     progress: &dyn Progress,
 ) -> Result<(Vec<Vec<u8>>, bool), Error> {
-    let frames = read_frames(folder, size, true, progress)?;
+    let frames = read_frames(folder, view, progress)?;
     let pixel_tint =
         |&[red, green, blue]: &[u8; 3]| usize::from(red.abs_diff(green).max(blue.abs_diff(green)));
     let frame_tint = |frame: &Vec<u8>| frame.as_chunks().0.iter().map(pixel_tint).sum::<usize>();
@@ -172,9 +190,9 @@ fn read_in_colour_if_any(
     Ok(match frames.iter().map(frame_tint).max().unwrap_or(0) {
         0 => (frames.into_iter().map(first_channel).collect(), false),
         // The device takes brightness before it shrinks, which rounds differently from the reverse.
-        tint if tint < MIN_TINT * size.area() && !frames.iter().any(has_coloured_part) => {
+        tint if tint < MIN_TINT * view.size.area() && !frames.iter().any(has_coloured_part) => {
             drop(frames);
-            (read_frames(folder, size, false, progress)?, false)
+            (read_frames(folder, View { colour: false, ..view }, progress)?, false)
         }
         _ => (frames, true),
     })

@@ -195,16 +195,19 @@ impl Canvas {
                 [self.width, self.height].map(|len| (len as f32 / spacing) as usize + 2);
             let knots =
                 Vec::from_iter((0..columns * rows).map(|_| rng.random_range(-reach..=reach)));
-            let between =
-                |values: [f32; 2], at: f32| values[0] + at.fract() * (values[1] - values[0]);
-            for (y, row) in noise.chunks_exact_mut(self.width).enumerate() {
-                let down = y as f32 / spacing;
-                let above = &knots[down as usize * columns..];
-                let line = (0..columns).map(|x| between([above[x], above[columns + x]], down));
+            // Each pixel's knot, and how far the pixel is from there to the next.
+            let places = |len: usize| {
+                let place = |at: f32| (at as usize, at.fract());
+                Vec::from_iter((0..len).map(|pixel| place(pixel as f32 / spacing)))
+            };
+            let across = places(self.width);
+            let between = |from: f32, to: f32, share: f32| from + share * (to - from);
+            for (row, (knot, down)) in noise.chunks_exact_mut(self.width).zip(places(self.height)) {
+                let above = &knots[knot * columns..];
+                let line = (0..columns).map(|x| between(above[x], above[columns + x], down));
                 let line = Vec::from_iter(line);
-                for (x, value) in row.iter_mut().enumerate() {
-                    let right = x as f32 / spacing;
-                    *value += between([line[right as usize], line[right as usize + 1]], right);
+                for (value, &(knot, right)) in row.iter_mut().zip(&across) {
+                    *value += between(line[knot], line[knot + 1], right);
                 }
             }
         }

@@ -16,7 +16,7 @@ use super::dump::SNIFFED_BYTES;
 use super::formats::{
     StrictJpeg, apply_depth, decode_jpeg_strictly, is_heif, on_white, tiff_pixels,
 };
-use super::framing::{image_of, turn_of, upright_frame};
+use super::framing::{turn_of, upright_frame};
 use super::text::is_text;
 use crate::base::error::{DumpError, Error};
 use crate::base::limits::MAX_FILE_BYTES;
@@ -82,11 +82,9 @@ impl Picture {
         // A grey picture is framed in grey, and made RGB afterwards if the view has colour.
         let readable_view = View { colour: view.colour && has_colour, ..*view };
         let frame = upright_frame(&readable_view, &camera, image.as_bytes())?;
-        Ok(if readable_view == *view {
-            frame
-        } else {
-            image_of(frame, view.size).into_rgb8().into_raw()
-        })
+        let in_rgb =
+            |frame: Vec<u8>| Vec::from_iter(frame.iter().map(|&it| [it; 3])).into_flattened();
+        Ok(if readable_view == *view { frame } else { in_rgb(frame) })
     }
 
     /// Decodes to opaque 8-bit grey or RGB pixels. The orientation is returned, not applied.

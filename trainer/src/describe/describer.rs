@@ -7,11 +7,12 @@ use covarium_core::spd::{self, Matrix};
 use rayon::prelude::*;
 
 use super::map::FittedDescriptor;
-use super::observer::{Described, Observer};
-use super::settings::{DescriptorSettings, Embedding};
+use super::observer::Observer;
+use super::settings::{DescriptorSettings, Embedding, Frequencies};
 use super::whitener::{MEAN_MATRICES, Whitener};
 use crate::base::error::Error;
 use crate::base::subsample::thin;
+use crate::data::folds::{ByFold, Folds};
 use crate::io::progress::Progress;
 
 /// Turns observations into matrices, and matrices into embeddings. It borrows from a
@@ -23,16 +24,6 @@ pub struct Describer<'a> {
 }
 
 impl Describer<'_> {
-    /// The embeddings of `cells` cells of each of the observer's examples.
-    pub fn embed_all(
-        &self,
-        observer: &Observer,
-        cells: usize,
-        progress: &dyn Progress,
-    ) -> Result<Described<Vec<i16>>, Error> {
-        observer.describe_all(self.descriptor, cells, |matrix| self.embed(matrix), progress)
-    }
-
     pub fn embed(&self, matrix: Vec<f32>) -> Vec<i16> {
         embed(self.coordinates, matrix)
     }
@@ -52,7 +43,32 @@ impl FittedDescriber {
         settings: &DescriptorSettings,
         seed: u64,
     ) -> Result<Self, Error> {
-        let descriptor = FittedDescriptor::fit_to(observer, settings, seed)?;
+        Self::with_whitener(FittedDescriptor::fit_to(observer, settings, seed)?, observer, settings)
+    }
+
+    /// Like [`fit`](Self::fit), but the frequencies are also fitted to the labels, if the settings
+    /// say so. Each fold then has its own, which have not seen the examples that it holds out.
+    pub fn fit_to_folds(
+        observer: &Observer,
+        folds: &Folds,
+        settings: &DescriptorSettings,
+        seed: u64,
+        progress: &dyn Progress,
+    ) -> Result<ByFold<Self>, Error> {
+        let random = FittedDescriptor::fit_to(observer, settings, seed)?;
+        let descriptors = match settings.frequencies {
+            Frequencies::Random => ByFold::shared(random),
+            Frequencies::Fitted => random.fit_frequencies(observer, folds, seed, progress)?,
+        };
+        let describer = |it: &FittedDescriptor| Self::with_whitener(it.clone(), observer, settings);
+        descriptors.iter().map(describer).collect::<Result<Vec<_>, _>>().map(ByFold::from)
+    }
+
+    fn with_whitener(
+        descriptor: FittedDescriptor,
+        observer: &Observer,
+        settings: &DescriptorSettings,
+    ) -> Result<Self, Error> {
         if settings.embedding == Embedding::Log {
             return Ok(Self { descriptor, whitener: None });
         }

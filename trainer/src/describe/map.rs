@@ -6,13 +6,17 @@ use covarium_core::map::{IDENTITY_UNIT, Map, MapKind, Projection, fourier};
 use covarium_core::model::Array;
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
+use rayon::prelude::*;
 
+use super::frequencies::{self, Examples, Waves};
 use super::nystrom::FittedNystrom;
 use super::observer::Observer;
 use super::pool::{FittedScaling, Pool};
 use super::settings::DescriptorSettings;
 use crate::base::error::Error;
+use crate::data::folds::{ByFold, Folds};
 use crate::data::training_set::TrainingSet;
+use crate::io::progress::{Progress, Task};
 
 /// The contents of a [`Descriptor`].
 #[derive(Clone, Debug)]
@@ -25,7 +29,7 @@ pub struct FittedDescriptor {
 #[derive(Clone, Debug)]
 enum FittedMap {
     Identity(FittedScaling),
-    Fourier { frequencies: Vec<i16>, phases: Vec<i32> },
+    Fourier(Waves),
     Nystrom(FittedNystrom),
 }
 
@@ -56,7 +60,7 @@ impl FittedDescriptor {
                 let mut phases = vec![0; settings.dim];
                 let mut rng = ChaCha8Rng::seed_from_u64(seed);
                 fourier::draw(&mut rng, &bandwidths, &mut frequencies, &mut phases);
-                FittedMap::Fourier { frequencies, phases }
+                FittedMap::Fourier(Waves { frequencies, phases })
             }
             MapKind::Nystrom => {
                 FittedMap::Nystrom(FittedNystrom::fit(&pool, &bandwidths, settings, seed)?)
@@ -69,11 +73,33 @@ impl FittedDescriptor {
         Ok(Self { map, keeps_mean: settings.keeps_mean, regulariser })
     }
 
+    /// For each fold, this descriptor with its frequencies fitted to the labels that the fold
+    /// trains on. Only a Fourier map has any.
+    pub(super) fn fit_frequencies(
+        self,
+        observer: &Observer,
+        folds: &Folds,
+        seed: u64,
+        progress: &dyn Progress,
+    ) -> Result<ByFold<Self>, Error> {
+        let FittedMap::Fourier(start) = &self.map else { return Ok(ByFold::shared(self)) };
+        let examples = Examples::new(observer, folds, start.phases.len(), seed, progress)?;
+        let regulariser = self.regulariser * start.phases.len() as f32 / 2.0;
+        let fits = if examples.has_held_out() { folds.count + 1 } else { 1 };
+        let steps = fits * frequencies::steps(&examples);
+        let task = Task::start(progress, "Fitting frequencies", Some(steps))?;
+        let fit = |fold: usize| {
+            let waves = frequencies::fit(start, &examples, fold, regulariser, seed, &task)?;
+            Ok(Self { map: FittedMap::Fourier(waves), ..self })
+        };
+        (0..fits).into_par_iter().map(fit).collect::<Result<Vec<_>, _>>().map(ByFold::from)
+    }
+
     /// The descriptor, borrowing these contents.
     pub fn descriptor(&self) -> Descriptor<'_> {
         let map = match &self.map {
             FittedMap::Identity(scaling) => Map::Identity(scaling.scaling()),
-            FittedMap::Fourier { frequencies, phases } => Map::Fourier(Projection {
+            FittedMap::Fourier(Waves { frequencies, phases }) => Map::Fourier(Projection {
                 weights: Array::new(frequencies),
                 biases: Array::new(phases),
             }),

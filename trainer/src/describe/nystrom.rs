@@ -112,7 +112,13 @@ fn pick_landmarks(
         Landmarks::Random => scaled.subrows(0, count).to_owned(),
         Landmarks::Kmeans => {
             let clusters = kmeans(&scaled.as_ref(), count, &Options::one_start(seed))?;
-            clusters.centres.matrix().to_owned()
+            // Centres are means, in which the features' small independent variations have averaged
+            // out. A map of them is blind to those, so a landmark is a real vector of each group.
+            let member = |group: usize| {
+                clusters.labels.iter().position(|&label| label as usize == group).unwrap_or(group)
+            };
+            let members = Vec::from_iter((0..count).map(member));
+            Mat::from_fn(count, scaled.ncols(), |row, feature| scaled[(members[row], feature)])
         }
     };
     Ok(landmarks.map(|value| value.round()))

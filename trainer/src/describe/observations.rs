@@ -42,11 +42,18 @@ impl Observations {
 
     /// One sample's vector. Samples are counted row after row, and cell after cell.
     pub fn sample(&self, index: usize) -> Vec<i16> {
-        let blocks = &self.blocks_of_cell[index / self.samples_per_cell];
-        let in_cell = index % self.samples_per_cell;
-        let block = &blocks[in_cell / BLOCK * self.lanes_per_block()..];
-        let value = |feature: usize| block[feature / 2].0[in_cell % BLOCK][feature % 2];
-        (0..self.feature_count).map(value).collect()
+        self.by_feature(index / self.samples_per_cell, &[index % self.samples_per_cell])
+    }
+
+    /// The first feature of some of a cell's samples, then their second, and so on.
+    pub(super) fn by_feature(&self, cell: usize, samples: &[usize]) -> Vec<i16> {
+        let mut values = Vec::with_capacity(self.feature_count * samples.len());
+        for feature in 0..self.feature_count {
+            let lanes = &self.blocks_of_cell[cell][feature / 2..];
+            let lane = |sample: usize| &lanes[sample / BLOCK * self.lanes_per_block()];
+            values.extend(samples.iter().map(|&it| lane(it).0[it % BLOCK][feature % 2]));
+        }
+        values
     }
 
     /// One cell's SPD matrix, row after row. Without a grid, the frame is cell 0.

@@ -57,7 +57,6 @@ impl Observer {
     }
 
     /// Describes `cells` cells of each example, and keeps what `convert` makes of each matrix.
-    /// Where that is not all of a grid, each example goes on from the cell where the last stopped.
     pub fn describe_all<T: Send>(
         &self,
         descriptor: Descriptor,
@@ -65,10 +64,21 @@ impl Observer {
         convert: impl Fn(Vec<f32>) -> T + Sync,
         progress: &dyn Progress,
     ) -> Result<Described<T>, Error> {
+        self.map_cells(cells, |it, cell| it.describe(descriptor, cell).map(&convert), progress)
+    }
+
+    /// What `convert` makes of `cells` cells of each example. Where that is not all of a grid, each
+    /// example goes on from the cell where the last stopped.
+    pub fn map_cells<T: Send>(
+        &self,
+        cells: usize,
+        convert: impl Fn(&Observations, usize) -> Result<T, Error> + Sync,
+        progress: &dyn Progress,
+    ) -> Result<Described<T>, Error> {
         let describe = |index: usize| {
             let observations = self.observe(index);
             let taken = (index * cells..(index + 1) * cells).map(|it| it % self.view.cells.area());
-            let values = taken.map(|cell| observations.describe(descriptor, cell).map(&convert));
+            let values = taken.map(|cell| convert(&observations, cell));
             let is_augmented = self.set.examples[index].is_augmented();
             Ok(Described {
                 values: values.collect::<Result<_, _>>()?,

@@ -73,7 +73,7 @@ impl Pool {
         }
     }
 
-    fn means(&self) -> Vec<f32> {
+    pub fn means(&self) -> Vec<f32> {
         self.vectors.col_iter().map(|values| values.sum() / VECTORS as f32).collect()
     }
 }

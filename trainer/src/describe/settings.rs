@@ -11,6 +11,8 @@ pub struct DescriptorSettings {
     pub map: MapKind,
     /// The dimension D of the map.
     pub dim: usize,
+    /// Where a Fourier map's frequencies come from.
+    pub frequencies: Frequencies,
     /// Whether the matrix keeps the mean of the mapped vectors, as well as their covariance.
     pub keeps_mean: bool,
     /// How features are weighted against each other.
@@ -41,6 +43,15 @@ impl DescriptorSettings {
         let lanes = if self.map == MapKind::Nystrom { self.landmark_count() } else { dim };
         DescriptorShape { map: self.map, inputs, lanes, dim, keeps_mean: self.keeps_mean }
     }
+}
+
+/// Where a Fourier map's frequencies come from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Frequencies {
+    /// They are drawn at random, and approximate a Gaussian kernel.
+    Random,
+    /// They start at random, and are then fitted to the labels.
+    Fitted,
 }
 
 /// The coordinates in which a matrix is classified.
@@ -75,6 +86,6 @@ pub enum NystromKernel {
 pub enum Landmarks {
     /// At random.
     Random,
-    /// As the centres of k-means.
+    /// One from each group that k-means finds.
     Kmeans,
 }

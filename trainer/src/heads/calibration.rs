@@ -135,3 +135,8 @@ pub fn boundary(ordinary_end: f32, outliers: Vec<f32>) -> f32 {
     let outliers_start = nearest_rank(outliers, STRAY_OUTLIER_SHARE).unwrap_or(ordinary_end);
     ordinary_end.midpoint(outliers_start).max(ordinary_end)
 }
+
+/// The greatest of some novelties, such as those of a frame's cells.
+pub fn worst(values: &[f32]) -> f32 {
+    values.iter().copied().fold(0.0, f32::max)
+}

@@ -5,6 +5,7 @@
 
 use std::collections::HashSet;
 
+use crate::base::evaluation::wilson_interval;
 use crate::data::training_set::TrainingSet;
 
 /// With this many independent frames, later ones may lie twice as far out as the held-out ones.
@@ -31,6 +32,12 @@ pub fn independent_frames<'a, T: Copy + Into<f32> + 'a>(
         worth.max(1.0).min(groups.len() as f32)
     };
     frames_of_class.iter().map(worth).sum()
+}
+
+/// The range in which the accuracy on another capture of the same size is likely to fall.
+pub fn accuracy_range(accuracy: f64, independent_frames: f32) -> [f64; 2] {
+    // Both captures are samples, so their difference has twice the variance of one.
+    wilson_interval(accuracy, f64::from(independent_frames) / 2.0)
 }
 
 /// The factor by which a novelty threshold is widened, for what the capture did not show.

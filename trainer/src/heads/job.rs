@@ -6,7 +6,7 @@ use covarium_core::model::Pooling;
 use super::HeadSettings;
 use crate::base::error::Error;
 use crate::base::evaluation::{Attempt, Evaluation};
-use crate::data::folds::Folds;
+use crate::data::folds::{ByFold, Folds};
 use crate::data::outliers::Outlier;
 use crate::describe::describer::Describer;
 use crate::describe::observations::Observations;
@@ -17,7 +17,8 @@ use crate::io::progress::{Progress, map_parallel};
 pub struct Job<'a> {
     pub settings: HeadSettings,
     pub observer: &'a Observer,
-    pub describer: Describer<'a>,
+    /// Each fold's has not seen the labels that the fold holds out.
+    pub describers: ByFold<Describer<'a>>,
     /// The folds of the observer's examples, or of their cells.
     pub folds: &'a Folds,
     /// Whether the method trains on augmented images, even if this job happens to have none.
@@ -39,19 +40,17 @@ impl Job<'_> {
         self.observer.set.examples.partition_point(|example| !example.is_augmented())
     }
 
-    /// What `convert` makes of the matrices of `count` made-up frames, or of a cell of each.
-    pub fn describe_outliers<T: Send>(
+    /// What `convert` makes of `count` made-up frames, or of a cell of each.
+    pub fn map_outliers<T: Send>(
         &self,
         kind: Outlier,
         count: usize,
-        convert: impl Fn(Vec<f32>) -> T + Sync,
+        convert: impl Fn(&Observations, usize) -> Result<T, Error> + Sync,
     ) -> Result<Vec<T>, Error> {
         let Observer { set, view, .. } = self.observer;
         map_parallel(self.progress, "Drawing outliers", 0..count, |index| {
             let observations = Observations::new(view, &kind.draw(view, set, self.seed, index));
-            observations
-                .describe(self.describer.descriptor, index % view.cells.area())
-                .map(&convert)
+            convert(&observations, index % view.cells.area())
         })
     }
 

@@ -7,7 +7,7 @@
 mod calibration;
 mod cdl;
 mod gallery;
-mod independence;
+pub mod independence;
 pub mod job;
 mod neighbours;
 mod one_class;

@@ -27,18 +27,20 @@ const SUBSPACE_EXAMPLES: usize = 400;
 pub fn fit(job: &Job) -> Result<(FittedCdl, Findings), Error> {
     let embeddings = Embeddings::new(job)?;
     let directions_of_fold = |fold: usize| {
-        subspace(&embeddings.rows, &job.folds.training(fold)[0], job.settings.directions)
+        subspace(embeddings.rows.of(fold), &job.folds.training(fold)[0], job.settings.directions)
     };
     let (signatures, sightings) =
         Signatures::cross_validate(job, &embeddings, directions_of_fold, SUBSPACE_SCALE)?;
+    let width = embeddings.centres.of_final_fit().len();
     let uncalibrated = Uncalibrated {
-        scores: OwnedTable::linear(Mat::zeros(1, embeddings.centre.len()).as_ref(), &Col::zeros(1)),
+        scores: OwnedTable::linear(Mat::zeros(1, width).as_ref(), &Col::zeros(1)),
         signatures,
         sightings,
         subspace_scale: SUBSPACE_SCALE,
         untested_threshold: embeddings.max_known_length(job.folds),
         // Noticing a change is all that this model does, so it makes no allowance for one.
         drift_allowance: 1.0,
+        independent_frames: embeddings.independent_frames(job),
         // The distance already takes in every direction.
         max_length: None,
         embeddings,

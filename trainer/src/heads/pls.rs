@@ -8,6 +8,8 @@ use covarium_cluster::{product, symmetric_eigen};
 use faer::{Col, Mat, MatRef};
 use rayon::prelude::*;
 
+use crate::data::folds::ByFold;
+
 /// Values in a slice of the data: few enough to stay in the cache between its two products.
 const SLICE_VALUES: usize = 1 << 17;
 /// Each slice leaves a partial sum, so a large set gets larger slices.
@@ -50,8 +52,8 @@ impl Pls {
             .par_iter()
             .map(|weights| Fitting::new(points, classes, class_count, weights, components))
             .collect();
+        let mut rotations: Vec<_> = fits.par_iter().map(Fitting::next_rotation).collect();
         for _ in 0..components {
-            let rotations: Vec<_> = fits.par_iter().map(Fitting::next_rotation).collect();
             if rotations.iter().all(Option::is_none) {
                 break;
             }
@@ -65,18 +67,30 @@ impl Pls {
             let mean_scores = Vec::from_iter(fits.iter().zip(&rotations).map(mean_score));
             let (scores, weighted_sums) =
                 project(points, rotation_matrix.as_ref(), &mean_scores, weights);
-            let steps = fits.par_iter_mut().zip(rotations).enumerate();
-            steps.for_each(|(index, (fit, rotation))| match rotation {
-                Some(rotation) => fit.add_component(
-                    rotation,
-                    scores.col(index),
-                    weighted_sums.col(index),
-                    &weights[index],
-                ),
-                None => fit.is_exhausted = true,
-            });
+            let step = |(index, (fit, rotation)): (usize, (&mut Fitting, Option<Col<f64>>))| {
+                let sums = weighted_sums.col(index);
+                fit.add_component(rotation?, scores.col(index), sums, &weights[index]);
+                fit.next_rotation()
+            };
+            rotations = fits.par_iter_mut().zip(rotations).enumerate().map(step).collect();
         }
         fits.into_iter().map(|fit| fit.pls).collect()
+    }
+
+    /// [`fit`](Self::fit) with a list of weights for each fold, whose points may be its own. It
+    /// takes no more components than a point has values.
+    pub(super) fn fit_folds(
+        points: &ByFold<Vec<Vec<i16>>>,
+        classes: &[usize],
+        class_count: usize,
+        weights: &[Vec<f32>],
+        components: usize,
+    ) -> Vec<Self> {
+        let components = components.min(points.of_final_fit()[0].len());
+        let together = if points.is_shared() { weights.len() } else { 1 };
+        let fit =
+            |(fold, weights)| Self::fit(points.of(fold), classes, class_count, weights, components);
+        weights.par_chunks(together).enumerate().flat_map_iter(fit).collect()
     }
 
     /// The number of components that were found.

@@ -1,16 +1,17 @@
 //! The settings that decide what a model computes on the device, and so what it costs.
 
 use covarium_core::classifier::{ClassifierKind, Effort};
-use covarium_core::features::FeatureSet;
 use covarium_core::map::MapKind;
 use covarium_core::{Header, Model, Size, View};
 
-use super::method::Method;
+use super::method::{Method, own_feature_sets};
 use super::options::Options;
 use crate::base::error::{Error, OptionError};
 use crate::cost::Dimensions;
 use crate::data::training_set::TrainingSet;
-use crate::describe::settings::{DescriptorSettings, Embedding, Landmarks, NystromKernel};
+use crate::describe::settings::{
+    DescriptorSettings, Embedding, Frequencies, Landmarks, NystromKernel,
+};
 use crate::heads::{HeadKind, HeadSettings, rejector_count};
 
 /// The dimension where no budget settles it.
@@ -19,6 +20,8 @@ const USUAL_BANDWIDTH: f32 = 1.2;
 const USUAL_REGULARISER: f32 = 3e-3;
 /// Most of a Nyström map's directions have little variance, which the logarithm would magnify.
 const NYSTROM_REGULARISER: f32 = 6e-2;
+/// On fewer groups of frames, fitted frequencies do no better than random ones on new frames.
+const MIN_GROUPS_TO_FIT: usize = 200;
 /// The fewest pixels along a side of a grid's cell.
 const MIN_CELL_SIDE: u16 = 8;
 
@@ -46,8 +49,17 @@ impl Architecture {
             if map == MapKind::Nystrom { NYSTROM_REGULARISER } else { USUAL_REGULARISER };
         let usual_embedding =
             if kind.sizing().stores_frames { Embedding::Log } else { method.embedding };
+        // A bandwidth that the user gives names a kernel, which only random frequencies approximate.
+        let is_worth_fitting = method.fits_frequencies
+            && map == MapKind::Fourier
+            && kind == HeadKind::Cdl
+            && options.bandwidth.is_none()
+            && set.group_count() >= MIN_GROUPS_TO_FIT;
+        let usual_frequencies =
+            if is_worth_fitting { Frequencies::Fitted } else { Frequencies::Random };
         let descriptor = DescriptorSettings {
             map,
+            frequencies: options.frequencies.unwrap_or(usual_frequencies),
             dim: options.dim.unwrap_or(USUAL_DIM.min(options.landmarks.unwrap_or(USUAL_DIM))),
             keeps_mean: options.keep_mean.unwrap_or(method.keeps_mean),
             scale: options.scale.unwrap_or(method.scale),
@@ -130,7 +142,7 @@ fn view(set: &TrainingSet, options: &Options) -> Result<View, OptionError> {
         frame.height / cells.height * cells.height,
     );
     let samples = options.samples.unwrap_or(every_pixel);
-    let features = options.features.unwrap_or(FeatureSet::Invariant);
+    let features = options.features.unwrap_or(own_feature_sets(set.colour)[0]);
     let view = View { size: frame, colour: set.colour, features, samples, cells };
     if view.is_valid() { Ok(view) } else { Err(OptionError::SamplesDoNotFit { samples, frame }) }
 }

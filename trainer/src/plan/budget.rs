@@ -1,10 +1,9 @@
 //! What a model may cost, and the largest architectures that cost no more.
 
-use std::ops::RangeInclusive;
-
 use covarium_core::Size;
 use covarium_core::limits::{MAX_DIRECTIONS, MAX_REFERENCES};
 use covarium_core::map::MapKind;
+use covarium_core::pixels::Framer;
 
 use super::architecture::{Architecture, USUAL_DIM};
 use super::options::Options;
@@ -18,13 +17,18 @@ use crate::heads::sizing::Growth;
 
 /// With one more row for the mean, each is a whole number of the tiles that moments are summed in.
 const DIMS: [usize; 14] = [7, 11, 15, 19, 23, 27, 31, 35, 39, 47, 55, 63, 71, 79];
-const DIRECTIONS: RangeInclusive<usize> = 12..=MAX_DIRECTIONS;
+/// The fewest directions of a signature, except that a small map has only about half of D.
+const MIN_DIRECTIONS: usize = 12;
 /// The samples where no cycle limit settles them.
 const USUAL_SAMPLES: usize = 1024;
 /// The AIRM distances that a gallery's searches are planned to take, until they are measured.
 const USUAL_MEAN_DISTANCES: f32 = 2.5;
 /// The share of a cycle limit that plans may use, as the estimate can be a little low.
-const CYCLE_SHARE: f64 = 0.96;
+const CYCLE_SHARE: f64 = 0.975;
+
+/// The share of a preset's cycles that a model gets if its camera is binned. Its frame is smaller
+/// than usual, and the rest goes towards the binning.
+const SHARE_BESIDE_BINNING: f64 = 0.9;
 
 /// The least limits that a model of this cost fits in.
 pub fn limits_needed_by(cost: &Cost) -> Resources {
@@ -51,9 +55,13 @@ impl<'a> Budget<'a> {
         let given = Resources { cycles: options.cycles, ram: options.ram, flash: options.flash };
         let mean_distances = USUAL_MEAN_DISTANCES;
         let bare = Self { set, options, given, preset: Resources::default(), mean_distances };
+        let bins = |camera| Framer::new(&cheapest.view, &camera).is_ok_and(|it| it.bins());
+        let model_share = if options.camera.is_some_and(bins) { SHARE_BESIDE_BINNING } else { 1.0 };
         let under = |preset: Preset| {
             let limits = preset.limits(cheapest.view.has_grid());
-            let preset = limits.combine(given, |preset, given| preset.filter(|_| given.is_none()));
+            let cycles = limits.cycles.map(|cycles| (model_share * cycles as f64) as usize);
+            let preset = Resources { cycles, ..limits }
+                .combine(given, |preset, given| preset.filter(|_| given.is_none()));
             Self { preset, ..bare }
         };
         let is_experiment = cheapest.method().samples_every_pixel
@@ -185,7 +193,8 @@ impl<'a> Budget<'a> {
                     self.grown(filled, counts, |it, count| it.head.references = count)
                 }
                 Growth::Directions => {
-                    self.grown(filled, DIRECTIONS, |it, count| it.head.directions = count)
+                    let counts = filled.head.directions..=MAX_DIRECTIONS;
+                    self.grown(filled, counts, |it, count| it.head.directions = count)
                 }
                 Growth::Samples => {
                     self.grown(filled, lattices, |it, &lattice| it.view.samples = lattice)
@@ -216,7 +225,7 @@ impl<'a> Budget<'a> {
 /// An architecture with the fewest samples, directions and references.
 fn stripped(mut architecture: Architecture, lattices: &[Size]) -> Architecture {
     architecture.view.samples = lattices[0];
-    architecture.head.directions = *DIRECTIONS.start();
+    architecture.head.directions = MIN_DIRECTIONS.min(architecture.descriptor.dim.div_ceil(2));
     architecture.head.references = 1;
     architecture
 }

@@ -14,6 +14,8 @@ pub struct Method {
     pub scale: Scale,
     /// Whether every pixel is sampled, whatever that costs. No preset then applies by default.
     pub samples_every_pixel: bool,
+    /// Whether a Fourier map's frequencies are fitted to the labels, given enough pictures.
+    pub fits_frequencies: bool,
     pub augments: bool,
     /// Whether made-up outliers show the model what is foreign.
     pub draws_outliers: bool,
@@ -25,6 +27,7 @@ const OWN: Method = Method {
     keeps_mean: true,
     scale: Scale::Standard,
     samples_every_pixel: false,
+    fits_frequencies: true,
     augments: true,
     draws_outliers: true,
 };
@@ -36,15 +39,24 @@ const PAPER: Method = Method {
     keeps_mean: false,
     scale: Scale::Natural,
     samples_every_pixel: true,
+    fits_frequencies: false,
     augments: false,
     draws_outliers: false,
 };
 
 impl Method {
     pub fn of(features: FeatureSet) -> &'static Self {
-        match features {
-            FeatureSet::Invariant | FeatureSet::Fine | FeatureSet::Oriented => &OWN,
-            FeatureSet::Gradient | FeatureSet::Gabor3 | FeatureSet::Gabor5 => &PAPER,
-        }
+        if features.has_boxes() { &OWN } else { &PAPER }
     }
+}
+
+/// The sets that the trainer chooses among. It keeps the first unless another does clearly better.
+pub const fn own_feature_sets(colour: bool) -> [FeatureSet; 3] {
+    use FeatureSet::*;
+    if colour { [FineSpots, InvariantSpots, OrientedSpots] } else { [Invariant, Fine, Oriented] }
+}
+
+/// The one of those that costs least.
+pub const fn cheapest_feature_set(colour: bool) -> FeatureSet {
+    if colour { FeatureSet::FineSpots } else { FeatureSet::Fine }
 }

@@ -9,7 +9,7 @@ use covarium_core::{Camera, Size};
 use super::preset::Preset;
 use crate::base::error::OptionError;
 use crate::data::loading::FrameOptions;
-use crate::describe::settings::{Embedding, Landmarks, NystromKernel, Scale};
+use crate::describe::settings::{Embedding, Frequencies, Landmarks, NystromKernel, Scale};
 
 /// Options of training. The default leaves everything to the trainer.
 #[derive(Clone, Debug, Default)]
@@ -49,6 +49,8 @@ pub struct Options {
     pub map: Option<MapKind>,
     /// The dimension D of the map.
     pub dim: Option<usize>,
+    /// Where a Fourier map's frequencies come from.
+    pub frequencies: Option<Frequencies>,
     /// The classifier.
     pub classifier: Option<ClassifierKind>,
     /// Whether the matrix keeps the mean.
@@ -98,6 +100,10 @@ impl Options {
         require(is_cdl, &for_cdl, "classifier", "cdl")?;
         let is_nystrom = self.map.is_none_or(|map| map == MapKind::Nystrom);
         require(is_nystrom, &self.nystrom_options(), "map", "nystrom")?;
+        let is_fitted = self.frequencies == Some(Frequencies::Fitted);
+        require(is_cdl, &[("frequencies", is_fitted)], "classifier", "cdl")?;
+        let is_fourier = self.implied_map() == Some(MapKind::Fourier);
+        require(is_fourier, &[("frequencies", self.frequencies.is_some())], "map", "rff")?;
         let has_map = self.map != Some(MapKind::Identity);
         require(has_map, &self.map_options(), "map", "rff or nystrom")
     }
@@ -117,8 +123,12 @@ impl Options {
         ]
     }
 
-    fn map_options(&self) -> [(&'static str, bool); 2] {
-        [("dim", self.dim.is_some()), ("bandwidth", self.bandwidth.is_some())]
+    fn map_options(&self) -> [(&'static str, bool); 3] {
+        [
+            ("dim", self.dim.is_some()),
+            ("bandwidth", self.bandwidth.is_some()),
+            ("frequencies", self.frequencies.is_some()),
+        ]
     }
 
     fn check_ranges(&self) -> Result<(), OptionError> {
@@ -138,7 +148,7 @@ impl Options {
 impl From<&Options> for FrameOptions {
     fn from(options: &Options) -> Self {
         let colour = (options.grey != options.colour).then_some(options.colour);
-        Self { size: options.size, colour, camera: options.camera }
+        Self { size: options.size, colour, camera: options.camera, features: options.features }
     }
 }
 

@@ -26,9 +26,9 @@ impl Preset {
     /// Its limits, for frames of up to 96x96 pixels' worth and up to sixteen classes.
     pub const fn limits(self, has_grid: bool) -> Resources {
         let (cycles, ram_kb, flash_kb) = match (self, has_grid) {
-            (Self::Fast, false) => (800_000, 8, 40),
+            (Self::Fast, false) => (500_000, 7, 32),
             (Self::Fast, true) => (2_000_000, 14, 48),
-            (Self::Default, false) => (2_000_000, 14, 64),
+            (Self::Default, false) => (1_000_000, 9, 40),
             (Self::Default, true) => (4_000_000, 24, 64),
             (Self::Accurate, _) => (10_000_000, 48, 128),
         };

@@ -9,9 +9,10 @@ use crate::data::augmentation::Augmentation;
 use crate::data::training_set::TrainingSet;
 
 /// The usual number of augmented images of a frame, where they are distorted.
-const DISTORTED_IMAGES: usize = 40;
-/// The usual number where they are only shifted.
-const SHIFTED_IMAGES: usize = 4;
+const DISTORTED_IMAGES: usize = 60;
+/// The usual number where they are only shifted. With many samples, half as many show as much.
+const SHIFTED_IMAGES: usize = 8;
+const MANY_SAMPLES: usize = 1000;
 /// RGB565 is the commonest colour format, and costs a model that has never seen it some points. So
 /// with no camera named, this share of the images is rounded to it.
 const USUAL_RGB565_SHARE: f64 = 0.25;
@@ -76,8 +77,9 @@ impl Recipe {
             mirrors || rgb565_share > 0.0 || view.has_grid() || view.samples != view.size;
         match distorts {
             true => DISTORTED_IMAGES,
-            false if shows_more && self.may_augment() => SHIFTED_IMAGES,
-            false => 0,
+            false if !(shows_more && self.may_augment()) => 0,
+            false if view.samples.area() >= MANY_SAMPLES => SHIFTED_IMAGES / 2,
+            false => SHIFTED_IMAGES,
         }
     }
 }

@@ -6,15 +6,17 @@ use covarium_core::model::{Body, LABEL_END};
 use covarium_core::{Model, spd};
 
 use crate::base::error::Error;
-use crate::base::evaluation::{Evaluation, wilson_interval};
+use crate::base::evaluation::Evaluation;
 use crate::base::names::is_same_name;
 use crate::cost::Cost;
-use crate::data::folds::{Folds, USUAL_FOLDS};
+use crate::data::folds::{ByFold, Folds, USUAL_FOLDS};
 use crate::data::loading::FLAT_CONTRAST;
 use crate::data::training_set::TrainingSet;
 use crate::describe::describer::{Describer, FittedDescriber};
 use crate::describe::observer::Observer;
+use crate::describe::settings::Frequencies;
 use crate::heads;
+use crate::heads::independence::accuracy_range;
 use crate::heads::job::{Details, Job, KeptSignatures};
 use crate::io::model_file::to_bytes;
 use crate::io::progress::Progress;
@@ -29,8 +31,9 @@ const MAX_AUGMENTED_VALUES: usize = 40_000_000;
 const MAX_UNKNOWN_IMAGES: usize = 2000;
 /// With a grid, the most cells that are trained on.
 const MAX_CELLS: usize = 100_000;
-/// From this many frames on, [`FEWEST_FOLDS`] are as good, and take less memory.
-const VERY_MANY_FRAMES: usize = 20_000;
+/// From this many frames on, [`FEWEST_FOLDS`] are as good, and there are enough to spare for one
+/// map that serves them all. Both take less memory.
+const VERY_MANY_FRAMES: usize = 10_000;
 const FEWEST_FOLDS: usize = 3;
 /// The least contrast asked of a known frame is at most this, which a covered lens's noise stays
 /// under.
@@ -64,9 +67,7 @@ impl Trained {
 
     /// The range in which the accuracy on another capture of this size is likely to fall.
     pub fn accuracy_range(&self) -> Option<[f64; 2]> {
-        // Both captures are samples, so their difference has twice the variance of one.
-        let trials = f64::from(self.independent_frames) / 2.0;
-        self.accuracy().map(|accuracy| wilson_interval(accuracy, trials))
+        self.accuracy().map(|accuracy| accuracy_range(accuracy, self.independent_frames))
     }
 }
 
@@ -131,17 +132,20 @@ pub fn fit(
     let Recipe { architecture, seed, .. } = recipe;
     let augmented = recipe.augment(set, max_augmented_images(set, &architecture), seed);
     let observer = Observer::new(augmented, architecture.view);
-    let folds =
-        Folds::new(&observer.set, fold_count(set), seed).of_cells(observer.cells_taken(MAX_CELLS));
+    let fits_map = kept.is_none() && architecture.descriptor.frequencies == Frequencies::Fitted;
+    let folds = folds(&observer, set.count(), fits_map, seed);
+    let folds = folds.of_cells(observer.cells_taken(MAX_CELLS));
 
     let fitted;
-    let describer = match kept {
-        Some(kept) => kept.describer,
+    let describers = match kept {
+        Some(kept) => ByFold::shared(kept.describer),
         None => {
-            fitted = FittedDescriber::fit(&observer, &architecture.descriptor, seed)?;
-            fitted.describer()
+            let settings = &architecture.descriptor;
+            fitted = FittedDescriber::fit_to_folds(&observer, &folds, settings, seed, progress)?;
+            fitted.map(FittedDescriber::describer)
         }
     };
+    let describer = *describers.of_final_fit();
     let unknown = set.unknown.as_ref().map(|unknown| {
         let max_images = MAX_UNKNOWN_IMAGES / folds.cells;
         Observer::new(recipe.augment(unknown, max_images, seed), architecture.view)
@@ -152,7 +156,7 @@ pub fn fit(
         draws_outliers: architecture.method().draws_outliers && may_have_rejectors,
         unknown: unknown.as_ref(),
         kept: kept.map(|kept| kept.signatures),
-        ..head_job(&recipe, &observer, describer, &folds, progress)
+        ..head_job(&recipe, &observer, describers, &folds, progress)
     };
     let (head, findings) = heads::fit(&job)?;
 
@@ -184,14 +188,14 @@ pub fn fit(
 pub fn head_job<'a>(
     recipe: &Recipe,
     observer: &'a Observer,
-    describer: Describer<'a>,
+    describers: ByFold<Describer<'a>>,
     folds: &'a Folds,
     progress: &'a dyn Progress,
 ) -> Job<'a> {
     Job {
         settings: recipe.architecture.head,
         observer,
-        describer,
+        describers,
         folds,
         allows_augmentation: recipe.architecture.allows_augmentation(),
         has_distortions: recipe.augmentation.distorts,
@@ -209,8 +213,14 @@ fn max_augmented_images(set: &TrainingSet, architecture: &Architecture) -> usize
     images / architecture.view.cells.area().isqrt()
 }
 
-fn fold_count(set: &TrainingSet) -> usize {
-    if set.count() < VERY_MANY_FRAMES { USUAL_FOLDS } else { FEWEST_FOLDS }
+fn folds(observer: &Observer, frames: usize, fits_map: bool, seed: u64) -> Folds {
+    if frames < VERY_MANY_FRAMES {
+        Folds::new(&observer.set, USUAL_FOLDS, seed)
+    } else if fits_map {
+        Folds::new(&observer.set, FEWEST_FOLDS + 1, seed).sparing_last()
+    } else {
+        Folds::new(&observer.set, FEWEST_FOLDS, seed)
+    }
 }
 
 /// Half the least contrast among the training frames, as exposure varies. But a flat frame is known

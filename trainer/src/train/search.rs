@@ -14,6 +14,7 @@ use crate::describe::settings::Scale;
 use crate::io::progress::{Note, Progress, Task};
 use crate::plan::architecture::Architecture;
 use crate::plan::budget::Budget;
+use crate::plan::method::{cheapest_feature_set, own_feature_sets};
 use crate::plan::options::Options;
 use crate::plan::recipe::Recipe;
 
@@ -27,7 +28,7 @@ pub fn choose_and_fit(
 ) -> Result<Trained, Error> {
     let usual = Architecture::starting_point(set, options)?;
     let mut cheapest = usual;
-    cheapest.view.features = options.features.unwrap_or(FeatureSet::Fine);
+    cheapest.view.features = options.features.unwrap_or(cheapest_feature_set(set.colour));
     let mut budget = Budget::new(set, options, &cheapest);
     budget.check_cheapest_form(&cheapest)?;
     let start = budget.balanced(&usual).or(budget.balanced(&cheapest)).unwrap_or(cheapest);
@@ -177,7 +178,8 @@ impl Change {
         let descriptor = start.architecture.descriptor;
         let mut changes = Vec::new();
         if options.features.is_none() {
-            changes.extend([FeatureSet::Fine, FeatureSet::Oriented].map(Self::Features));
+            let [_, others @ ..] = own_feature_sets(start.architecture.view.colour);
+            changes.extend(others.map(Self::Features));
         }
         if start.may_augment() && options.features.is_none_or(sees_mirroring) {
             changes.push(Self::Mirror);
@@ -206,6 +208,11 @@ impl Change {
             Self::Features(features) => {
                 architecture.view.features = features;
                 *architecture = budget.balanced(architecture)?;
+                // Features that leave no room for a map win a trial only by chance.
+                let dims = [&*architecture, &old.architecture].map(|it| it.descriptor.dim);
+                if 4 * dims[0] < 3 * dims[1] {
+                    return None;
+                }
             }
             Self::Mirror => {
                 recipe.augmentation.mirrors = sees_mirroring(architecture.view.features)
@@ -220,5 +227,5 @@ impl Change {
 
 /// Whether a mirrored frame gives other features.
 fn sees_mirroring(features: FeatureSet) -> bool {
-    features == FeatureSet::Oriented
+    features.without_spots() == FeatureSet::Oriented
 }

@@ -6,7 +6,7 @@ use super::model::head_job;
 use crate::base::error::Error;
 use crate::base::subsample::spread;
 use crate::data::augmentation::Augmentation;
-use crate::data::folds::Folds;
+use crate::data::folds::{ByFold, Folds};
 use crate::data::training_set::TrainingSet;
 use crate::describe::describer::FittedDescriber;
 use crate::describe::observer::Observer;
@@ -94,7 +94,8 @@ impl<'p> Trials<'p> {
         let Observed { observer, folds, .. } =
             self.observed.get_or_insert_with(|| Observed::new(&self.sample, &recipe));
         let fitted = FittedDescriber::fit(observer, &recipe.architecture.descriptor, recipe.seed)?;
-        let job = head_job(&recipe, observer, fitted.describer(), folds, &self.progress);
+        let job =
+            head_job(&recipe, observer, ByFold::shared(fitted.describer()), folds, &self.progress);
         let score = heads::try_out(&job)?;
         self.scores.push((recipe, score));
         Ok(score)

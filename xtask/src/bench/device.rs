@@ -43,17 +43,11 @@ pub fn costs(data: &Data) -> Result<()> {
         default,
         None,
     )?;
-    for camera in [
-        "rgb565be:160x120",
-        "rgb565be:320x240",
-        "rgb565be:640x480",
-        "yuyv:320x240",
-        "bayer8-rggb:320x240",
-        "bayer16le-rggb:320x240",
-    ] {
+    for camera in ["rgb565be:320x240", "bayer8-rggb:320x240"] {
         row(&format!("default, {camera}"), &m4, default, parse_camera(camera).ok())?;
     }
 
+    sensors(data)?;
     smallest(data)?;
     heading(&["Core", "fast", "default", "Mismatches"]);
     for core in Core::ALL {
@@ -70,6 +64,20 @@ pub fn costs(data: &Data) -> Result<()> {
             millions(fast.instructions),
             millions(default.instructions)
         );
+    }
+    Ok(())
+}
+
+/// Default models that were trained for their cameras.
+fn sensors(data: &Data) -> Result<()> {
+    const SET: &str = "cameras/openmv-rubbish";
+    heading(&[&["Trained for"], &COST_COLUMNS[..]].concat());
+    for typed in ["rgb565be:320x240", "yuyv:320x240", "bayer8-rggb:320x240", "rgb565be:640x480"] {
+        let camera = parse_camera(typed).ok();
+        let trained = data.train(SET, "train", &Options { camera, ..Options::default() })?;
+        let frames = test_frames(data, SET, &trained, camera, Some(TRACED_FRAMES))?;
+        let cost = profile(&Core::M4.into(), &trained, frames)?;
+        println!("| {typed} ({}) | {} |", summary(&trained), cost.columns());
     }
     Ok(())
 }

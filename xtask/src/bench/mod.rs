@@ -29,7 +29,7 @@ const SEEDS: [u64; 3] = [0, 1, 2];
 pub enum Section {
     /// Each preset's accuracy and cost with fixed lighting, and the plot of them
     Presets,
-    /// Each preset's accuracy without fixed lighting
+    /// The default preset's accuracy without fixed lighting
     Lighting,
     /// Accuracy from five pictures a class
     Few,

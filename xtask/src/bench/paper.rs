@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use anyhow::Result;
 use covarium::research::hold_out;
-use covarium::{CrossValidation, Landmarks, Options, Quiet, TrainingSet, cross_validate};
+use covarium::{CrossValidation, Options, Quiet, TrainingSet, cross_validate};
 use covarium_core::classifier::ClassifierKind::{self, AirmNearest, Cdl};
 use covarium_core::features::FeatureSet;
 use covarium_core::map::MapKind::{self, Fourier, Identity, Nystrom};
@@ -35,7 +35,6 @@ fn options(features: FeatureSet, classifier: ClassifierKind, map: MapKind, dim: 
         classifier: Some(classifier),
         map: Some(map),
         dim: (map != Identity).then_some(dim),
-        landmark_choice: (map == Nystrom).then_some(Landmarks::Random),
         ..Options::default()
     }
 }

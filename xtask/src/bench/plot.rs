@@ -45,7 +45,7 @@ pub fn draw(panels: &[Panel], path: &Path) -> Result<()> {
                 .x_label_area_size(40)
                 .y_label_area_size(50)
                 .build_cartesian_2d(
-                    (0.4..90.0).log_scale().with_key_points(vec![1.0, 3.0, 10.0, 30.0]),
+                    (0.3..90.0).log_scale().with_key_points(vec![1.0, 3.0, 10.0, 30.0]),
                     lowest - padding..highest + padding,
                 )?;
             chart

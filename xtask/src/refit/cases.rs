@@ -125,13 +125,19 @@ pub fn for_parts() -> Vec<Case> {
         smallest().with_camera(PixelFormat::Grey8, 160, 120),
         smallest().with_camera(PixelFormat::Rgb565Be, 48, 48),
         smallest().with_camera(BAYER_8, 48, 48),
-        smallest().in_colour(),
+        Case::new(FineSpots, Fourier, 11).in_colour(),
         smallest().in_colour().with_camera(PixelFormat::Rgb565Be, 160, 120),
         smallest().in_colour().with_camera(PixelFormat::Rgb888, 48, 48),
         smallest().in_colour().with_camera(YUYV, 48, 48),
         smallest().in_colour().with_camera(YUYV, 160, 120),
         smallest().in_colour().with_camera(BAYER_8, 48, 48),
+        smallest().with_camera(PixelFormat::Rgb888, 48, 48),
+        smallest().with_camera(YUYV, 48, 48),
         // Parts can take more together than apart.
+        Case::new(InvariantSpots, Fourier, 11).in_colour(),
+        Case::new(OrientedSpots, Fourier, 11).in_colour(),
+        Case::new(InvariantSpots, Fourier, 11).in_colour().with_grid(2),
+        Case { enrolled_pictures: 3, ..Case::new(InvariantSpots, Fourier, 11).in_colour() },
         smallest().with_camera(YUYV, 160, 120),
         smallest().in_colour().with_camera(PixelFormat::Bgr888, 160, 120),
         smallest().in_colour().with_camera(BAYER_8, 160, 120),
@@ -153,6 +159,14 @@ pub fn for_cycles() -> Vec<Case> {
             cases.push(Case { cameras: formats.flat_map(of_format).collect(), ..case });
         }
     }
+    // Binning by 2 and by 4.
+    let binned = Case::new(FineSpots, Fourier, 7).with_side(40).with_samples(8, 8).in_colour();
+    let formats = [PixelFormat::Rgb565Be, YUYV, BAYER_8].into_iter();
+    let cameras = formats.flat_map(|it| [80, 160].map(|side| Camera::new(it, side, side)));
+    cases.push(Case { cameras: cameras.collect(), ..binned });
+    // Long rows, which tell a row's cost from its pixels'.
+    let wide = Case::new(FineSpots, Fourier, 7).with_side(160).with_samples(4, 32);
+    cases.extend([wide.clone().in_colour(), wide]);
     // Features, in short rows and in long ones.
     for features in FeatureSet::ALL {
         let case = Case::new(features, Fourier, 7);
@@ -180,6 +194,22 @@ pub fn for_cycles() -> Vec<Case> {
             Case { enrolled_pictures: 12, ..case.clone() },
             case,
         ]);
+    }
+    cases
+}
+
+/// Models like those of the presets, whose estimates matter most. Each gets a build of its own.
+pub fn like_presets() -> Vec<Case> {
+    let mut cases = Vec::new();
+    for features in [FineSpots, InvariantSpots, OrientedSpots] {
+        let of_size = |(side, dim, columns, rows)| {
+            let case =
+                Case::new(features, Fourier, dim).with_side(side).with_samples(columns, rows);
+            Case { classes: 10, ..case }
+        };
+        let grey =
+            [(96, 15, 32, 7), (96, 19, 32, 16), (48, 15, 18, 18), (64, 55, 44, 44)].map(of_size);
+        cases.extend(grey.clone().into_iter().chain(grey.map(Case::in_colour)));
     }
     cases
 }

@@ -58,9 +58,31 @@ pub fn fit(equations: &[Equation], old: &[f64], ridge: f64) -> Vec<f64> {
     }
 }
 
-/// The most by which an estimate is below its measurement. It is negative if all are above.
-pub fn greatest_shortfall(equations: &[Equation], constants: &[f64]) -> f64 {
-    equations.iter().map(|equation| -equation.excess(constants)).fold(f64::MIN, f64::max)
+/// Moves fitted constants by multiples of `step`, until no estimate is less than `spare` above its
+/// measurement. Every count must be 0 or 1.
+///
+/// The equations with the fewest constants are met first, and as closely as the step allows. So the
+/// presets' small builds get tight bounds, whatever larger ones need.
+pub fn upper_bound(equations: &[Equation], fitted: &[f64], spare: f64, step: f64) -> Vec<f64> {
+    let uses = |&constant: &usize| equations.iter().filter(|it| it.counts[constant] > 0.0).count();
+    let included =
+        |it: &Equation| Vec::from_iter((0..fitted.len()).filter(|&at| it.counts[at] > 0.0));
+    let mut in_order = Vec::from_iter(equations);
+    in_order.sort_by_key(|equation| included(equation).len());
+    let mut constants = Vec::from_iter(fitted.iter().map(|it| (it / step).round() * step));
+    let mut is_settled = vec![false; fitted.len()];
+    for equation in in_order {
+        let included = included(equation);
+        let change = ((spare - equation.excess(&constants)) / step).ceil() * step;
+        let unsettled = included.iter().copied().filter(|&it| !is_settled[it]).max_by_key(uses);
+        if let Some(constant) = unsettled {
+            constants[constant] = (constants[constant] + change).max(0.0);
+        } else if let Some(rarest) = included.iter().copied().min_by_key(uses) {
+            constants[rarest] += change.max(0.0);
+        }
+        included.into_iter().for_each(|it| is_settled[it] = true);
+    }
+    constants
 }
 
 #[cfg(test)]
@@ -118,6 +140,17 @@ mod tests {
         let best_alone = (1.0 / 100.0 + 1.0 / 80.0) / (1.0 / 1e4 + 1.0 / 6400.0);
         let fitted = fit(&equations, &[50.0, 50.0], 1e-6);
         assert_close(&fitted, &[best_alone, 0.0], 1e-6);
-        assert_close(&[greatest_shortfall(&equations, &fitted)], &[100.0 - best_alone], 1e-5);
+    }
+
+    #[test]
+    fn a_bound_is_tight_for_small_builds_though_parts_take_more_together() {
+        let equations = [([1, 1, 1], 170), ([1, 0, 0], 100), ([1, 1, 0], 120), ([1, 0, 1], 130)]
+            .map(|(counts, bytes)| Equation {
+                counts: counts.map(f64::from).into(),
+                measured: bytes.into(),
+            });
+        let bound = upper_bound(&equations, &[90.0, 30.0, 40.0], 5.0, 10.0);
+        assert!(equations.iter().all(|equation| equation.excess(&bound) >= 5.0));
+        assert_eq!(bound[0], 110.0);
     }
 }

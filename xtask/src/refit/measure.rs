@@ -1,12 +1,13 @@
 //! Training each case's model, and measuring it under QEMU.
 
 use anyhow::{Context, Result, ensure};
-use covarium::cost::{Constant, Dimensions, Quantity};
+use covarium::cost::{self, Constant, Dimensions, Quantity};
 use covarium::research::Observations;
 use covarium::{Folder, LabelledFrame, Picture, Quiet, Source, TrainingSet};
 use covarium_core::classifier::{Classifier, Gallery};
 use covarium_core::spd::Matrix;
 use covarium_core::{Camera, Model, Orientation, View, workspace_size};
+use rayon::prelude::*;
 
 use super::cases::{self, Case};
 use crate::checkout::root;
@@ -19,7 +20,10 @@ use crate::frames::{Frames, at_most};
 #[derive(Clone, Debug)]
 pub struct Reading {
     pub quantity: Quantity,
+    pub core: cost::Core,
     pub value: f64,
+    /// Whether the build had every optional part, which makes each row and run dearer.
+    pub is_whole_library: bool,
     dimensions: Dimensions,
     camera: Camera,
 }
@@ -41,11 +45,11 @@ impl std::fmt::Display for Reading {
     }
 }
 
-/// Measures every case on the Cortex-M4.
+/// Measures every case: its cycles or instructions on each core, and its bytes on the Cortex-M4.
 pub fn all_cases() -> Result<Vec<Reading>> {
     let pictures = Pictures::open()?;
     let mut readings = cycles_with_whole_library(&pictures)?;
-    let cases = cases::for_parts();
+    let cases = [cases::for_parts(), cases::like_presets()].concat();
     for (index, case) in cases.iter().enumerate() {
         eprintln!("flash and stack: build {} of {}", index + 1, cases.len());
         let model = pictures.train(case)?;
@@ -57,24 +61,29 @@ pub fn all_cases() -> Result<Vec<Reading>> {
 }
 
 fn cycles_with_whole_library(pictures: &Pictures) -> Result<Vec<Reading>> {
-    let build = Build { whole_library: true, ..Core::M4.into() };
-    let cases = cases::for_cycles();
-    let mut shared_device = None::<Device>;
-    let mut readings = Vec::new();
-    for (index, case) in cases.iter().enumerate() {
-        eprintln!("cycles: model {} of {}", index + 1, cases.len());
-        let model = pictures.train(case)?;
+    let mut inputs = Vec::new();
+    for case in [cases::for_cycles(), cases::like_presets()].concat() {
+        let model = pictures.train(&case)?;
         for &camera in &case.cameras {
-            let frames = pictures.frame_for(&model, camera)?;
-            let device = match shared_device.take() {
-                Some(device) => device.with_inputs(&model, &frames)?,
-                None => Device::new(&build, "measure", &model, &frames, 0)?,
-            };
-            readings.push(run(&device, &model, &frames)?.0);
-            shared_device = Some(device);
+            inputs.push((pictures.frame_for(&model, camera)?, model.clone()));
         }
     }
-    Ok(readings)
+    let of_core = |core: cost::Core| {
+        eprintln!("cycles: {} cases on {core:?}", inputs.len());
+        let build = Build { whole_library: true, ..Core::from(core).into() };
+        let mut device = Device::new(&build, "measure", &inputs[0].1, &inputs[0].0, 0)?;
+        let mut readings = Vec::new();
+        for (frames, model) in &inputs {
+            if build.core.has_room_for(&Model::load(model)?, &frames.camera) {
+                device = device.with_inputs(model, frames)?;
+                let reading = run(core, &device, model, frames)?.0;
+                readings.push(Reading { is_whole_library: true, ..reading });
+            }
+        }
+        Ok(readings)
+    };
+    let readings: Result<Vec<_>> = cost::Core::MEASURED.into_par_iter().map(of_core).collect();
+    Ok(readings?.concat())
 }
 
 /// Readings of a build with only the parts that the model and `camera` need.
@@ -83,28 +92,48 @@ fn with_own_build(model_bytes: &[u8], frames: &Frames, camera: Camera) -> Result
     let of_camera = Frames { camera, ..frames.clone() };
     let device = Device::new(&Core::M4.into(), "measure", model_bytes, &of_camera, 0)?;
     let dimensions = Dimensions::of(&model);
-    let bytes = |quantity, bytes| Reading { quantity, value: bytes as f64, dimensions, camera };
+    let bytes = |quantity, bytes| Reading {
+        quantity,
+        core: cost::Core::M4,
+        is_whole_library: false,
+        value: bytes as f64,
+        dimensions,
+        camera,
+    };
     let mut readings = vec![bytes(Quantity::FlashBytes, device.image().flash)];
     // The emulated camera cannot be turned, so a build for one that is gives only its flash.
     if camera == frames.camera {
-        let (cycles, measurement) = run(&device, model_bytes, frames)?;
+        let (cycles, measurement) = run(cost::Core::M4, &device, model_bytes, frames)?;
         let stack_bytes = measurement.ram_bytes - workspace_size(model.header(), &camera)?;
         readings.extend([cycles, bytes(Quantity::StackBytes, stack_bytes)]);
     }
     Ok(readings)
 }
 
-/// Classifies one frame on the device. Returns its cycles, and all else that was measured.
-fn run(device: &Device, model_bytes: &[u8], frames: &Frames) -> Result<(Reading, Measurement)> {
-    let measurement = compare(device, model_bytes, frames, true)?;
+/// Classifies one frame on the device. Returns its cycles or instructions, and all else that was measured.
+fn run(
+    core: cost::Core,
+    device: &Device,
+    model_bytes: &[u8],
+    frames: &Frames,
+) -> Result<(Reading, Measurement)> {
+    let measurement = compare(device, model_bytes, frames, core == cost::Core::M4)?;
     ensure!(measurement.mismatches == 0, "the device and the host disagree");
     let model = Model::load(model_bytes)?;
     let mut dimensions = Dimensions::of(&model);
     if let Classifier::AirmNearest(gallery) = model.body().classifier {
         dimensions.effort.mean = distances_taken(&model, gallery, &frames.frames[0])? as f32;
     }
-    let value = measurement.profile.as_ref().context("the frame was not traced")?.cycles as f64;
-    let reading = Reading { quantity: Quantity::Cycles, value, dimensions, camera: frames.camera };
+    let value =
+        measurement.profile.as_ref().map_or(measurement.instructions, |it| it.cycles) as f64;
+    let reading = Reading {
+        quantity: Quantity::Cycles,
+        core,
+        value,
+        is_whole_library: false,
+        dimensions,
+        camera: frames.camera,
+    };
     Ok((reading, measurement))
 }
 

@@ -6,9 +6,9 @@ mod measure;
 mod table;
 
 use anyhow::{Result, ensure};
-use covarium::cost::{Constant, Quantity};
+use covarium::cost::{self, Constant, Quantity};
 
-use self::fit::{Equation, fit, greatest_shortfall};
+use self::fit::{Equation, fit, upper_bound};
 use self::measure::Reading;
 use crate::cores::Core;
 use crate::setup;
@@ -17,23 +17,31 @@ use crate::setup;
 const CYCLES_RIDGE: f64 = 0.05;
 /// The same for bytes. It is small because each part's bytes are measured almost directly.
 const BYTES_RIDGE: f64 = 1e-4;
+/// The work that costs more in a build of the whole library. Each gets a second constant, which only
+/// such builds pay and which is then dropped, as estimates are for a build of the needed parts.
+const WHOLE_LIBRARY_OVERHEADS: [Constant; 4] =
+    [Constant::SensorRow, Constant::HistoryRow, Constant::BoxFilterRun, Constant::Block];
 /// Constants of bytes are rounded to a multiple of this.
-const BYTES_STEP: f64 = 50.0;
-/// Bytes above the greatest need, for combinations of parts that were not measured.
-const SPARE_STACK_BYTES: f64 = 100.0;
-const SPARE_FLASH_BYTES: f64 = 300.0;
+const BYTES_STEP: f64 = 20.0;
+/// Bytes above each need, for what a release of the compiler may add.
+const SPARE_STACK_BYTES: f64 = 20.0;
+const SPARE_FLASH_BYTES: f64 = 60.0;
 
 /// Measures, fits, and prints the old and the new constants with their errors. If `write` is set,
 /// the new constants replace the old ones in the trainer's source.
 pub fn run(write: bool) -> Result<()> {
-    setup::ensure(&[Core::M4])?;
+    setup::ensure(&Core::ALL)?;
     let readings = measure::all_cases()?;
-    let mut values = Vec::new();
-    for quantity in [Quantity::Cycles, Quantity::StackBytes, Quantity::FlashBytes] {
-        let problem = Problem::new(quantity, &readings)?;
+    let mut values = Vec::from_iter(Constant::ALL.iter().map(|&it| (it, it.values().to_vec())));
+    let of_cycles = cost::Core::MEASURED.map(|core| (Quantity::Cycles, core));
+    let of_bytes = [Quantity::StackBytes, Quantity::FlashBytes].map(|it| (it, cost::Core::M4));
+    for (quantity, core) in of_cycles.into_iter().chain(of_bytes) {
+        let problem = Problem::new(quantity, core, &readings)?;
         let new = problem.solve();
         problem.print(&new);
-        values.extend(problem.constants.into_iter().zip(new));
+        for (constant, value) in problem.constants.into_iter().zip(new) {
+            values[constant as usize].1[core.column()] = value;
+        }
     }
     if write {
         table::write(&values)?;
@@ -47,10 +55,12 @@ pub fn run(write: bool) -> Result<()> {
     Ok(())
 }
 
-/// The constants and the readings of one quantity.
+/// The constants and the readings of one quantity on one core.
 struct Problem<'a> {
     quantity: Quantity,
+    core: cost::Core,
     constants: Vec<Constant>,
+    /// The constants' values, and then those of any overheads.
     old: Vec<f64>,
     readings: Vec<&'a Reading>,
     /// One for each reading.
@@ -58,23 +68,33 @@ struct Problem<'a> {
 }
 
 impl<'a> Problem<'a> {
-    fn new(quantity: Quantity, readings: &'a [Reading]) -> Result<Self> {
+    fn new(quantity: Quantity, core: cost::Core, readings: &'a [Reading]) -> Result<Self> {
         let constants =
             Vec::from_iter(Constant::ALL.iter().copied().filter(|it| it.quantity() == quantity));
-        let readings = Vec::from_iter(readings.iter().filter(|it| it.quantity == quantity));
+        let readings =
+            Vec::from_iter(readings.iter().filter(|it| (it.quantity, it.core) == (quantity, core)));
+        let has_both_builds = quantity == Quantity::Cycles && core == cost::Core::M4;
+        let overheads = if has_both_builds { &WHOLE_LIBRARY_OVERHEADS[..] } else { &[] };
         let equation = |reading: &&Reading| {
             let counts = constants.iter().map(|&constant| reading.count(constant));
-            Ok(Equation { counts: counts.collect::<Result<_>>()?, measured: reading.value })
+            let share = f64::from(reading.is_whole_library);
+            let overheads = overheads.iter().map(|&constant| Ok(share * reading.count(constant)?));
+            let counts = counts.chain(overheads).collect::<Result<_>>()?;
+            Ok(Equation { counts, measured: reading.value })
         };
         let equations: Vec<_> = readings.iter().map(equation).collect::<Result<_>>()?;
         for (index, constant) in constants.iter().enumerate() {
+            // The M0's board has too little RAM for some cases.
             ensure!(
-                equations.iter().any(|equation| equation.counts[index] > 0.0),
+                core == cost::Core::M0
+                    || equations.iter().any(|equation| equation.counts[index] > 0.0),
                 "no case includes {constant:?}: add one to xtask/src/refit/cases.rs"
             );
         }
-        let old = constants.iter().map(|constant| constant.value()).collect();
-        Ok(Self { quantity, constants, old, readings, equations })
+        let old_value = |constant: &Constant| constant.values()[core.column()];
+        let guesses = overheads.iter().map(|constant| old_value(constant) / 4.0);
+        let old = constants.iter().map(old_value).chain(guesses).collect();
+        Ok(Self { quantity, core, constants, old, readings, equations })
     }
 
     /// The new constants, rounded as the table has them.
@@ -86,26 +106,19 @@ impl<'a> Problem<'a> {
                     |it: f64| if it < 100.0 { (10.0 * it).round() / 10.0 } else { it.round() };
                 fitted.into_iter().map(rounded).collect()
             }
-            Quantity::StackBytes => self.upper_bound(Constant::BaseStack, SPARE_STACK_BYTES),
-            Quantity::FlashBytes => self.upper_bound(Constant::BaseFlash, SPARE_FLASH_BYTES),
+            Quantity::StackBytes => self.upper_bound(SPARE_STACK_BYTES),
+            Quantity::FlashBytes => self.upper_bound(SPARE_FLASH_BYTES),
         }
     }
 
-    /// Fits constants of bytes, and then moves `base`, which every build pays once, so that every
-    /// estimate is at least `spare` bytes above its reading.
-    fn upper_bound(&self, base: Constant, spare: f64) -> Vec<f64> {
+    /// Constants of bytes, by which every estimate is at least `spare` above its reading.
+    fn upper_bound(&self, spare: f64) -> Vec<f64> {
         let fitted = fit(&self.equations, &self.old, BYTES_RIDGE);
-        let mut bytes =
-            Vec::from_iter(fitted.iter().map(|it| (it / BYTES_STEP).round() * BYTES_STEP));
-        let needed = greatest_shortfall(&self.equations, &bytes) + spare;
-        for (_, value) in self.constants.iter().zip(&mut bytes).filter(|(it, _)| **it == base) {
-            *value += (needed / BYTES_STEP).ceil() * BYTES_STEP;
-        }
-        bytes
+        upper_bound(&self.equations, &fitted, spare, BYTES_STEP)
     }
 
     fn print(&self, new: &[f64]) {
-        println!("\n{:?}, from {} readings", self.quantity, self.readings.len());
+        println!("\n{:?} on {:?}, from {} readings", self.quantity, self.core, self.readings.len());
         println!("  {:22}{:>9}{:>9}", "Constant", "Old", "New");
         for ((constant, old), new) in self.constants.iter().zip(&self.old).zip(new) {
             println!("  {:22}{old:>9}{new:>9}  per {}", format!("{constant:?}"), constant.unit());

@@ -101,7 +101,11 @@ macro_rules! four_levels {
 pub fn brightness_565(pixels: &[[u8; 2]], is_big_endian: bool, levels: &mut [u8]) {
     let whole = pixels.len().min(levels.len()) / 4 * 4;
     if whole < pixels.len() {
-        portable::brightness_565(pixels.part(whole..), is_big_endian, levels.part_mut(whole..));
+        portable::brightness_565_singly(
+            pixels.part(whole..),
+            is_big_endian,
+            levels.part_mut(whole..),
+        );
     }
     if whole == 0 {
         return;

@@ -1,6 +1,42 @@
-//! From a summed-area table to derivatives.
+//! From rows to derivatives.
 
 use crate::kernels::{BLOCK, COMPRESSOR_LEN, Compressor, GAIN_BITS, Jets, Lane, jet_shift};
+
+/// Sums along each vector by adding it to itself, shifted by one lane and then by two, four and six.
+#[inline(never)]
+pub fn integrate(levels: &[[u8; 4]], above: &[[u16; 4]], row: &mut [[u16; 4]]) {
+    // SAFETY: the loop's predicate keeps the loads and the store within the shortest slice.
+    unsafe {
+        vector_asm!(
+            "wlstp.16 lr, {carry}, 3f",
+            "2:",
+            "vldrb.u16 q0, [r1], #8",
+            "vldrh.u16 q3, [{above}], #16",
+            "vadd.i16 q3, q3, r0",
+            "vaddva.u16 r0, q0",
+            "vmov q1, q0",
+            "movs {carry}, #0",
+            "vshlc q1, {carry}, #16",
+            "vadd.i16 q0, q0, q1",
+            ".rept 3",
+            "vadd.i16 q3, q3, q0",
+            "movs {carry}, #0",
+            "vshlc q0, {carry}, #32",
+            ".endr",
+            "vadd.i16 q3, q3, q0",
+            "vstrh.16 q3, [{row}], #16",
+            "letp lr, 2b",
+            "3:",
+            carry = inout(reg) 4 * levels.len().min(above.len()).min(row.len()) => _,
+            above = inout(reg) above.as_ptr() => _,
+            row = inout(reg) row.as_mut_ptr() => _,
+            inout("r0") 0 => _,
+            // A widening load takes only a low register.
+            inout("r1") levels.as_ptr() => _,
+            out("lr") _,
+        );
+    }
+}
 
 /// Gathers a row's four edges at the columns in q0, and leaves the middle box, the last less the
 /// first, and all three together in the given registers.

@@ -5,7 +5,8 @@
 
 #![allow(unsafe_code, reason = "stable Rust reaches Helium only through assembly")]
 
-pub use features::{compress, differentiate, invariants};
+pub use corners::{add_corners_565, spots};
+pub use features::{compress, differentiate, integrate, invariants};
 
 pub use super::arm_dsp::*;
 use super::{Couple, Curve, Lane, PERIOD_LEN, PairLane, Tile, arm_dsp};
@@ -23,6 +24,7 @@ macro_rules! vector_asm {
     };
 }
 
+mod corners;
 mod features;
 
 #[inline(always)]

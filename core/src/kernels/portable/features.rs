@@ -52,11 +52,18 @@ fn differentiate_boxes(size: usize, rows: [&[u16]; 4], columns: &[u16], jets: &m
     }
 }
 
+/// The table's entry for a value times its gain.
 #[inline(always)]
-fn compressed(value: i32, gain: i16, table: &Compressor) -> i16 {
+pub fn compressed(value: i32, gain: i16, table: &Compressor) -> i16 {
+    table[compressor_place(value, gain)].into()
+}
+
+/// The index of that entry. A lane past its samples holds any numbers, so this may wrap.
+#[inline(always)]
+pub fn compressor_place(value: i32, gain: i16) -> usize {
     const HALF: i32 = COMPRESSOR_LEN as i32 / 2;
-    let step = (value * i32::from(gain) + (1 << (GAIN_BITS - 1))) >> GAIN_BITS;
-    table[(step + HALF).clamp(0, 2 * HALF - 1) as usize].into()
+    let step = value.wrapping_mul(gain.into()).wrapping_add(1 << (GAIN_BITS - 1)) >> GAIN_BITS;
+    (step + HALF).clamp(0, 2 * HALF - 1) as usize
 }
 
 /// Sets one `half` of each output to the table's entry for a value times its gain.
@@ -83,19 +90,26 @@ pub fn invariants(
     second: &mut [[i16; 2]],
     half: usize,
 ) {
+    let count = first.len().min(second.len()).min(BLOCK);
+    for sample in 0..count {
+        let gain = jets.gain.0[sample];
+        let [gradient, laplacian, anisotropy] = invariants_of(jets, sample);
+        first[sample][0] = compressed(gradient, gain, table);
+        first[sample][1] = compressed(laplacian, gain, table);
+        second[sample][half % 2] = compressed(anisotropy, gain, table);
+    }
+}
+
+/// One sample's gradient size, Laplacian and anisotropy.
+#[inline(always)]
+pub fn invariants_of(jets: &Jets, sample: usize) -> [i32; 3] {
     // Approximates a vector's length, to within -1% and +8%.
     let length = |x: i32, y: i32| {
         let shorter = x.abs().min(y.abs());
         x.abs() + y.abs() - shorter + ((13 * shorter) >> 5)
     };
-    let count = first.len().min(second.len()).min(BLOCK);
-    for sample in 0..count {
-        let at = |lane: &Lane| i32::from(lane.0[sample]);
-        let gain = jets.gain.0[sample];
-        let dxx = at(&jets.dxx);
-        let dyy = at(&jets.dyy);
-        first[sample][1] = compressed(dxx + dyy, gain, table);
-        second[sample][half % 2] = compressed(length(dxx - dyy, at(&jets.dxy) / 2), gain, table);
-        first[sample][0] = compressed(length(at(&jets.dx), at(&jets.dy)), gain, table);
-    }
+    let at = |lane: &Lane| i32::from(lane.0[sample]);
+    let dxx = at(&jets.dxx);
+    let dyy = at(&jets.dyy);
+    [length(at(&jets.dx), at(&jets.dy)), dxx + dyy, length(dxx - dyy, at(&jets.dxy) / 2)]
 }

@@ -32,9 +32,29 @@ pub fn brightness_rgb(pixels: &[[u8; 3]], levels: &mut [u8]) {
         .for_each(|(level, pixel)| *level = weighted_level(bytewise::read(pixel), BRIGHTNESS));
 }
 
-/// Writes each RGB565 pixel's brightness.
+/// Writes each RGB565 pixel's brightness, two to a word.
 #[inline(never)]
 pub fn brightness_565(pixels: &[[u8; 2]], is_big_endian: bool, levels: &mut [u8]) {
+    let (head, words, tail) = bytemuck::pod_align_to::<_, u32>(pixels);
+    let (for_head, rest) = levels.cut_mut(head.len());
+    let (for_words, for_tail) = rest.cut_mut(2 * words.len());
+    brightness_565_singly(head, is_big_endian, for_head);
+    brightness_565_singly(tail, is_big_endian, for_tail);
+    let [red, green, blue] = BRIGHTNESS_565;
+    for (levels, &word) in for_words.as_chunks_mut().0.iter_mut().zip(words) {
+        let word = if is_big_endian { word.swap_bytes().rotate_right(16) } else { word };
+        // Each half's sum stays below 2^16, so the two do not mix.
+        let sums = red * (word >> 11 & 0x001F_001F)
+            + green * (word >> 5 & 0x003F_003F)
+            + blue * (word & 0x001F_001F)
+            + 0x0080_0080;
+        bytewise::write(levels, [(sums >> 8) as u8, (sums >> 24) as u8]);
+    }
+}
+
+/// The same, for a few pixels.
+#[inline(never)]
+pub fn brightness_565_singly(pixels: &[[u8; 2]], is_big_endian: bool, levels: &mut [u8]) {
     for (level, &pixel) in levels.iter_mut().zip(pixels) {
         *level = weighted_level(fields_565(pixel, is_big_endian), BRIGHTNESS_565);
     }

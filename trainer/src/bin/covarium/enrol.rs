@@ -76,5 +76,5 @@ fn rewrite(
     // Frames that only `model` holds were dropped on purpose, or are still in its own file.
     output.check_enrolled_frames_are_in(&[&model, &changed])?;
     output.write(&bytes)?;
-    print(&Summary::new(&changed, None, None)?, json)
+    print(&Summary::new(&changed, None, covarium::cost::Core::M4, None)?, json)
 }

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use covarium::cost::{Cost, Pace, Timing, usual_camera};
+use covarium::cost::{Core, Cost, Pace, Timing, usual_camera};
 use covarium::figures::millions;
 use covarium::parse::{parse_camera, parse_clock};
 use covarium::{Error, ModelFile};
@@ -10,20 +10,24 @@ use covarium_core::{Camera, Model};
 use serde::Serialize;
 
 use crate::failure::Failure;
-use crate::flags::values::within;
+use crate::flags::values::{named, within};
 use crate::printing::{Printed, print, printable};
 
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
   covarium inspect model.cova
-  covarium inspect model.cova --camera rgb565be:320x240 --clock 80MHz --fps 15")]
+  covarium inspect model.cova --camera rgb565be:320x240 --clock 80MHz --fps 15
+  covarium inspect model.cova --core m0 --clock 133MHz --fps 10")]
 pub struct Inspect {
     /// The model's file
     model: PathBuf,
     /// The camera, such as rgb565be:320x240 [default: one of the model's size]
     #[arg(long, value_name = "FORMAT:WxH", value_parser = parse_camera)]
     camera: Option<Camera>,
+    /// The processor's core, which the cycles and the pace are estimated for
+    #[arg(long, default_value = "m4", value_parser = named(Core::ALL, Core::name))]
+    core: Core,
     /// The processor's clock, such as 80MHz
     #[arg(long, value_name = "HZ", requires = "fps", value_parser = parse_clock)]
     clock: Option<f64>,
@@ -44,7 +48,7 @@ impl Inspect {
             blanking,
         });
         let file = ModelFile::read(&self.model)?;
-        print(&Summary::new(&file.model()?, self.camera, timing)?, json)
+        print(&Summary::new(&file.model()?, self.camera, self.core, timing)?, json)
     }
 }
 
@@ -77,6 +81,11 @@ pub struct Summary<'m> {
     dim: usize,
     classifier: &'static str,
     references: usize,
+    #[serde(serialize_with = "core_name")]
+    core: Core,
+    /// For a core whose cycles are worked out from its instructions.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    instructions: Option<u64>,
     #[serde(flatten)]
     cost: Cost,
     #[serde(skip)]
@@ -89,6 +98,7 @@ impl<'m> Summary<'m> {
     pub fn new(
         model: &Model<'m>,
         camera: Option<Camera>,
+        core: Core,
         timing: Option<Timing>,
     ) -> Result<Self, Error> {
         let header = model.header();
@@ -96,6 +106,7 @@ impl<'m> Summary<'m> {
         let camera_hint =
             if camera.is_some() { "" } else { "; for the costs with another, give --camera" };
         let camera = camera.unwrap_or(usual_camera(&view));
+        let cost = Cost::on(core, model, &camera)?;
         let enrolled = model.body().enrolled.classes();
         Ok(Self {
             labels: model.labels().collect(),
@@ -111,8 +122,12 @@ impl<'m> Summary<'m> {
             dim: header.descriptor.dim,
             classifier: header.classifier.kind.name(),
             references: header.classifier.references,
-            cost: Cost::new(model, &camera)?,
-            pace: timing.map(|timing| Pace::new(model, &camera, timing)).transpose()?,
+            core,
+            instructions: core
+                .cycles_per_instruction()
+                .map(|each| (cost.cycles as f64 / each) as u64),
+            cost,
+            pace: timing.map(|timing| Pace::on(core, model, &camera, timing)).transpose()?,
             camera: format!("{}:{}{camera_hint}", camera.format().name(), camera.size()),
         })
     }
@@ -127,7 +142,7 @@ impl Printed for Summary<'_> {
             &self.cost;
         let labels =
             self.labels.iter().map(|label| printable(label)).collect::<Vec<_>>().join(", ");
-        let cycles = cycles_text(&self.cost);
+        let cycles = cycles_text(&self.cost, self.core, self.instructions);
         let pace = self.pace.as_ref().map(pace_text).unwrap_or_default();
         let cargo_features = cargo_features.join(",");
         let colour = if self.colour { "colour" } else { "grey" };
@@ -158,10 +173,17 @@ impl Printed for Summary<'_> {
     }
 }
 
-fn cycles_text(cost: &Cost) -> String {
+fn core_name<S: serde::Serializer>(core: &Core, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.serialize_str(core.name())
+}
+
+fn cycles_text(cost: &Cost, core: Core, instructions: Option<u64>) -> String {
+    let basis = instructions.map(|count| format!(", from {} instructions", millions(count)));
     let typical = format!(
-        "{} a frame, estimated for a Cortex-M4F without wait states",
-        millions(cost.cycles)
+        "{} a frame, estimated for the {} without wait states{}",
+        millions(cost.cycles),
+        core.title(),
+        basis.unwrap_or_default()
     );
     match cost.exhaustive_cycles {
         None => typical,

@@ -65,7 +65,8 @@ impl Train {
             .write(|| Report::of_training(&trained, &folder, &set, camera, CONTROLS, &TERMINAL))?;
         // The model is written last, so that a failure leaves the old one.
         output.write(&trained.bytes)?;
-        let summary = Summary::new(&Model::load(&trained.bytes)?, camera, None)?;
+        let summary =
+            Summary::new(&Model::load(&trained.bytes)?, camera, covarium::cost::Core::M4, None)?;
         print(&Training::new(&trained, &set, summary), json)
     }
 }

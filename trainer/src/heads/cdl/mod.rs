@@ -104,13 +104,15 @@ pub fn fit(job: &Job) -> Result<(FittedCdl, Findings), Error> {
     let pooled = cells.filter(|_| folds.cells > 1).and_then(|cells| pool_cells(cells, folds));
     let frames = pooled.as_ref().or(cells);
     drop(task);
+    let independent_frames = embeddings.independent_frames(job);
     let uncalibrated = Uncalibrated {
         scores: scores.table,
         sightings,
         subspace_scale: 0.0,
         untested_threshold: signatures.half_diameter(),
         signatures,
-        drift_allowance: drift_allowance(embeddings.independent_frames),
+        drift_allowance: drift_allowance(independent_frames),
+        independent_frames,
         max_length: Some(embeddings.max_known_length(folds)),
         embeddings,
         estimate: frames.map(|frames| frames.evaluation(folds)).unwrap_or_default(),

@@ -27,9 +27,10 @@ const EDGE_STRETCH: f32 = 1.1;
 /// A function of the embedding that is 0 where noise starts, and negative on every training example.
 pub fn detector(job: &Job, embeddings: &Embeddings) -> Result<OwnedTable, Error> {
     let noise = embeddings.of_outliers(job, Outlier::Noise, NOISE_FRAMES)?;
-    let mut points = thinned(&embeddings.rows, ORDINARY_EXAMPLES);
-    let counts = [points.len(), noise.len()];
-    points.extend(noise);
+    let ordinary = embeddings.rows.of_final_fit();
+    let mut points = thinned(ordinary, ORDINARY_EXAMPLES);
+    let counts = [points.len(), NOISE_FRAMES];
+    points.extend_from_slice(noise.of_final_fit());
     let classes = Vec::from_iter((0..points.len()).map(|row| usize::from(row >= counts[0])));
     let weights =
         classes.iter().map(|&class| CLASS_WEIGHTS[class] / counts[class] as f32).collect();
@@ -40,6 +41,6 @@ pub fn detector(job: &Job, embeddings: &Embeddings) -> Result<OwnedTable, Error>
     };
 
     let noisiness = with_edge_at(0.0);
-    let values = embeddings.rows.iter().flat_map(|row| noisiness.table().evaluate(row).next());
+    let values = ordinary.iter().flat_map(|row| noisiness.table().evaluate(row).next());
     Ok(with_edge_at(MIN_EDGE.max(EDGE_STRETCH * values.fold(0.0, f32::max))))
 }

@@ -9,7 +9,8 @@ use super::signatures::{Sighting, Signatures};
 use super::{FittedCdl, noise};
 use crate::base::error::Error;
 use crate::base::evaluation::Evaluation;
-use crate::heads::calibration::{KNOWN_SHARE, nearest_rank, quantile};
+use crate::data::augmentation::UNDISTORTED_SHARE;
+use crate::heads::calibration::{KNOWN_SHARE, nearest_rank, quantile, worst};
 use crate::heads::job::{Details, Findings, Job};
 use crate::heads::table::OwnedTable;
 
@@ -17,8 +18,9 @@ use crate::heads::table::OwnedTable;
 const MARGIN_WEIGHT: f32 = 1.0;
 /// The share of frames whose margin counts in full.
 const UNCAPPED_MARGIN_SHARE: f32 = 0.85;
-/// The least share of augmented images that count as known. Many are far worse than a camera's.
-const KNOWN_AUGMENTED_SHARE: f32 = 0.8;
+/// The least share of augmented images that count as known. Many distorted ones are far worse than a
+/// camera's, so it is only 80% of those.
+const KNOWN_AUGMENTED_SHARE: f32 = 1.0 - 0.2 * (1.0 - UNDISTORTED_SHARE as f32);
 /// Rejectors find most of what the embedding's length would, so that is left to find only the
 /// strangest frames. Where it counts for more, it hides what the distance says of the others.
 const LENGTH_STRETCH_WITH_REJECTORS: f32 = 1.7;
@@ -37,6 +39,8 @@ pub struct Uncalibrated {
     pub untested_threshold: f32,
     /// The factor by which the threshold may be widened, if rejectors keep foreign frames out.
     pub drift_allowance: f32,
+    /// How many independent frames the training frames are worth.
+    pub independent_frames: f32,
     /// The greatest length of a known frame's embedding, if that counts.
     pub max_length: Option<f32>,
     /// The held-out guesses, whose novelty is still to be filled in.
@@ -60,7 +64,8 @@ impl Uncalibrated {
         let worst_rejections = Vec::from_iter(rejectors.held_out.chunks(cells).map(worst));
         let mut of_frame = max_distance;
         if cells > 1 {
-            let frames = worst_rejections.iter().take(job.frame_count()).copied().collect();
+            let frames = (0..job.frame_count()).filter(|frame| job.folds.is_frame(frame * cells));
+            let frames = frames.map(|frame| worst_rejections[frame]).collect();
             let rejected_from = nearest_rank(frames, KNOWN_SHARE).unwrap_or(0.0) * max_distance;
             of_frame = self.threshold(job, &remoteness, cells, allowance).max(rejected_from);
         }
@@ -79,7 +84,7 @@ impl Uncalibrated {
             pooling,
             mean_distances: 0.0,
             estimate: job.with_novelties(self.estimate, |frame| novelties[frame], of_unknown),
-            independent_frames: self.embeddings.independent_frames,
+            independent_frames: self.independent_frames,
             details: Details::default(),
         };
         let mut exclusions = noise::detector(job, &self.embeddings)?;
@@ -88,7 +93,7 @@ impl Uncalibrated {
         let cdl = FittedCdl {
             exclusions,
             rejectors: rejectors.table().rows() as u8,
-            centre: self.embeddings.centre,
+            centre: self.embeddings.centres.of_final_fit().clone(),
             scores: self.scores,
             prototypes: self.signatures.prototype_table(),
             directions: self.signatures.directions,
@@ -118,10 +123,6 @@ impl Uncalibrated {
         });
         measured.unwrap_or(self.untested_threshold).max(as_before).max(MIN_THRESHOLD)
     }
-}
-
-fn worst(cells: &[f32]) -> f32 {
-    cells.iter().copied().fold(0.0, f32::max)
 }
 
 /// Weights the margin against the distance. With nothing held out, the margin does not count.

@@ -7,12 +7,12 @@
 use faer::{Col, Mat};
 use rayon::prelude::*;
 
-use super::embeddings::Embeddings;
+use super::embeddings::{Embeddings, Rows};
 use crate::base::error::Error;
 use crate::base::subsample::thinned;
 use crate::data::folds::Folds;
 use crate::data::outliers::Outlier;
-use crate::heads::calibration::{boundary, nearest_rank};
+use crate::heads::calibration::{boundary, nearest_rank, worst};
 use crate::heads::job::Job;
 use crate::heads::pls::Pls;
 use crate::heads::table::OwnedTable;
@@ -63,25 +63,31 @@ pub struct Rejectors {
 
 impl Rejectors {
     pub fn fit(job: &Job, embeddings: &Embeddings) -> Result<Self, Error> {
+        let examples = job.folds.classes.len();
         let mut rejectors = Self {
             weights: Vec::new(),
             offsets: Vec::new(),
-            held_out: vec![0.0; embeddings.rows.len()],
+            held_out: vec![0.0; examples],
             of_unknown: Vec::new(),
         };
-        let scenes = (embeddings.rows.len() / 2).clamp(MIN_SCENES, MAX_SCENES);
+        let scenes = (examples / 2).clamp(MIN_SCENES, MAX_SCENES);
+        let mut kinds = Vec::new();
         for (kind, share) in OUTLIERS.into_iter().filter(|_| job.draws_outliers) {
-            let rows = embeddings.of_outliers(job, kind, (share * scenes as f32) as usize)?;
-            let folds = Folds::of_independent(rows.len(), job.folds.count);
-            rejectors.add(job, embeddings, rows, &folds, PASSING_SHARE);
+            let count = (share * scenes as f32) as usize;
+            let folds = Folds::of_independent(count, job.folds.count);
+            kinds.push((embeddings.of_outliers(job, kind, count)?, folds));
+        }
+        let fit = |(rows, folds): &(Rows, Folds)| Fits::new(job, embeddings, rows, folds);
+        for fits in kinds.par_iter().map(fit).collect::<Vec<_>>() {
+            rejectors.add(job.folds, fits, PASSING_SHARE);
         }
         if let Some(unknown) = job.unknown {
             let cells = job.folds.cells;
             let rows = embeddings.of_examples(job, unknown)?;
             let folds = Folds::new(&unknown.set, job.folds.count, job.seed).of_cells(cells);
-            let values = rejectors.add(job, embeddings, rows, &folds, PASSING_SHARE_FOR_UNKNOWN);
-            let worst_cell = |cells: &[f32]| cells.iter().copied().fold(0.0, f32::max);
-            rejectors.of_unknown = values.chunks(cells).map(worst_cell).collect();
+            let fits = Fits::new(job, embeddings, &rows, &folds);
+            let values = rejectors.add(job.folds, fits, PASSING_SHARE_FOR_UNKNOWN);
+            rejectors.of_unknown = values.chunks(cells).map(worst).collect();
         }
         Ok(rejectors)
     }
@@ -96,28 +102,11 @@ impl Rejectors {
         OwnedTable::linear(weights.as_ref(), &offsets)
     }
 
-    /// Fits one rejector, and returns its held-out value for each outlier that is not augmented.
-    fn add(
-        &mut self,
-        job: &Job,
-        embeddings: &Embeddings,
-        outliers: Vec<Vec<i16>>,
-        outlier_folds: &Folds,
-        passing_share: f32,
-    ) -> Vec<f32> {
-        let folds = job.folds;
-        let functions = fit_folds(folds, &embeddings.rows, outlier_folds, &outliers);
-        let held_out = |rows: &[Vec<i16>], folds: &Folds| -> Vec<f32> {
-            let value = |(row, fold): (&Vec<i16>, &Option<usize>)| {
-                functions[fold.unwrap_or(folds.count)].value(row)
-            };
-            rows.par_iter().zip(&folds.of_example).map(value).collect()
-        };
-        let of_ordinary = held_out(&embeddings.rows, folds);
-        let of_outliers = outlier_folds.of_frames(&held_out(&outliers, outlier_folds));
-
+    /// Sets one rejector's boundary, and returns its held-out value for each outlier.
+    fn add(&mut self, folds: &Folds, fits: Fits, passing_share: f32) -> Vec<f32> {
+        let Fits { function, of_ordinary, of_outliers } = fits;
         let of_class = |members: &Vec<usize>| {
-            let frames = members.iter().filter(|&&example| !folds.is_augmented[example]);
+            let frames = members.iter().filter(|&&example| folds.is_frame(example));
             nearest_rank(
                 frames.map(|&example| of_ordinary[example]).collect(),
                 PASSING_SHARE_OF_CLASS,
@@ -136,10 +125,37 @@ impl Rejectors {
         for (greatest, value) in self.held_out.iter_mut().zip(of_ordinary) {
             *greatest = greatest.max(scaled(value));
         }
-        let Function { weights, offset } = &functions[folds.count];
+        let Function { weights, offset } = &function;
         self.weights.push(weights * f64::from(gain));
         self.offsets.push(offset * f64::from(gain) + f64::from(scaled(0.0)));
         of_outliers.into_iter().map(scaled).collect()
+    }
+}
+
+/// The regression that tells one kind of outlier from the job's examples.
+struct Fits {
+    function: Function,
+    /// Each example's value, from the fit that had not seen it, if there is one.
+    of_ordinary: Vec<f32>,
+    /// The same for each outlier that is not augmented.
+    of_outliers: Vec<f32>,
+}
+
+impl Fits {
+    fn new(job: &Job, embeddings: &Embeddings, outliers: &Rows, outlier_folds: &Folds) -> Self {
+        let mut functions = fit_folds(job.folds, &embeddings.rows, outlier_folds, outliers);
+        let held_out = |rows: &Rows, folds: &Folds| -> Vec<f32> {
+            let value = |(example, fold): (usize, &Option<usize>)| {
+                let fold = fold.unwrap_or(folds.count);
+                functions[fold].value(&rows.of(fold)[example])
+            };
+            folds.of_example.par_iter().enumerate().map(value).collect()
+        };
+        Self {
+            of_ordinary: held_out(&embeddings.rows, job.folds),
+            of_outliers: outlier_folds.of_frames(&held_out(outliers, outlier_folds)),
+            function: functions.swap_remove(job.folds.count),
+        }
     }
 }
 
@@ -161,12 +177,12 @@ impl Function {
 /// embeddings and 1 on the outliers.
 fn fit_folds(
     folds: &Folds,
-    ordinary: &[Vec<i16>],
+    ordinary: &Rows,
     outlier_folds: &Folds,
-    outliers: &[Vec<i16>],
+    outliers: &Rows,
 ) -> Vec<Function> {
     let (augmented, frames): (Vec<_>, Vec<_>) =
-        (0..ordinary.len()).partition(|&example| folds.is_augmented[example]);
+        (0..folds.classes.len()).partition(|&example| folds.is_augmented[example]);
     let sample = [frames, augmented].map(|examples| thinned(&examples, ORDINARY_EXAMPLES)).concat();
     let sample_folds = folds.select(&sample);
     let weights_of_fold = |fold: usize| {
@@ -177,12 +193,14 @@ fn fit_folds(
     };
     let weights = Vec::from_iter((0..=folds.count).map(weights_of_fold));
 
-    let points = Vec::from_iter(sample.iter().map(|&it| &ordinary[it]).chain(outliers).cloned());
-    let classes = Vec::from_iter((0..points.len()).map(|point| usize::from(point >= sample.len())));
+    let points_of = |(ordinary, outliers): (&Vec<Vec<i16>>, &Vec<Vec<i16>>)| {
+        Vec::from_iter(sample.iter().map(|&it| &ordinary[it]).chain(outliers).cloned())
+    };
+    let points = Vec::from_iter(ordinary.iter().zip(outliers.iter()).map(points_of)).into();
+    let classes = [vec![0; sample.len()], vec![1; outlier_folds.classes.len()]].concat();
     let function = |pls: &Pls| {
         let (weights, offsets) = pls.regressions(&[PENALTY])[0].coefficients();
         Function { weights: weights.subrows(1, 1).to_owned(), offset: offsets[1] }
     };
-    let components = COMPONENTS.min(points[0].len());
-    Pls::fit(&points, &classes, 2, &weights, components).iter().map(function).collect()
+    Pls::fit_folds(&points, &classes, 2, &weights, COMPONENTS).iter().map(function).collect()
 }

@@ -4,6 +4,7 @@ use covarium_cluster::product;
 use rayon::prelude::*;
 
 use super::discriminant::Discriminant;
+use super::embeddings::Rows;
 use crate::data::folds::Folds;
 use crate::heads::calibration::{Calibrated, Scored};
 use crate::heads::job::Job;
@@ -29,7 +30,7 @@ pub struct Scores {
 
 impl Scores {
     /// `embeddings` are centred.
-    pub fn fit(embeddings: &[Vec<i16>], job: &Job) -> Self {
+    pub fn fit(embeddings: &Rows, job: &Job) -> Self {
         let folds = job.folds;
         // Augmented images need more components, and the paper's large matrices cannot afford them.
         let components = usual_components(folds) * if job.allows_augmentation { 2 } else { 1 };
@@ -53,7 +54,7 @@ impl Scores {
 }
 
 /// The held-out scores of a quicker fit, which leaves out the final one.
-pub fn try_out(embeddings: &[Vec<i16>], folds: &Folds) -> Option<Calibrated> {
+pub fn try_out(embeddings: &Rows, folds: &Folds) -> Option<Calibrated> {
     let fits = fit_folds(embeddings, folds, folds.count, usual_components(folds));
     best_penalty(&fits, folds).map(|(_, held_out)| held_out)
 }
@@ -62,10 +63,9 @@ fn usual_components(folds: &Folds) -> usize {
     (6 * folds.class_count).clamp(60, 100).max(3 * folds.class_count / 2)
 }
 
-fn fit_folds(embeddings: &[Vec<i16>], folds: &Folds, fits: usize, components: usize) -> Vec<Pls> {
+fn fit_folds(embeddings: &Rows, folds: &Folds, fits: usize, components: usize) -> Vec<Pls> {
     let weights = Vec::from_iter((0..fits).map(|fold| folds.weights(fold)));
-    let components = components.min(embeddings[0].len());
-    Pls::fit(embeddings, &folds.classes, folds.class_count, &weights, components)
+    Pls::fit_folds(embeddings, &folds.classes, folds.class_count, &weights, components)
 }
 
 /// The penalty with the least held-out loss, and its held-out scores.

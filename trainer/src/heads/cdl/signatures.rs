@@ -85,7 +85,8 @@ impl Signatures {
             {
                 if count > 0 && !examples.is_empty() {
                     let sample = thinned(&examples, PROTOTYPE_EXAMPLES);
-                    let points = fitted.points(&fitted.signatures(embeddings, &sample));
+                    let points =
+                        fitted.points(&fitted.signatures(embeddings.rows.of(fold), &sample));
                     let clusters = kmeans(&points, count, &Options::one_start(job.seed))?;
                     fitted.prototypes.values.extend(clusters.centres.values);
                 }
@@ -102,13 +103,14 @@ impl Signatures {
         subspace_scale: f32,
     ) -> Vec<Sighting> {
         let examples = job.folds.held_out(fold);
-        let signatures = self.signatures(embeddings, &examples);
+        let rows = embeddings.rows.of(fold);
+        let signatures = self.signatures(rows, &examples);
         let distances = distances(&self.prototypes, &self.points(&signatures));
         let remoteness = Remoteness { subspace_scale, ..Remoteness::default() };
         let sighting = |(index, example): (usize, usize)| Sighting {
             distance: remoteness.with_subspace(
                 distances.col(index).min().unwrap_or(0.0),
-                length(&embeddings.rows[example]),
+                length(&rows[example]),
                 length(&signatures[index]),
             ),
             margin: 0.0,
@@ -131,10 +133,10 @@ impl Signatures {
     }
 
     /// The signatures of some examples, as the device takes them.
-    fn signatures(&self, embeddings: &Embeddings, examples: &[usize]) -> Vec<Vec<i16>> {
+    fn signatures(&self, embeddings: &[Vec<i16>], examples: &[usize]) -> Vec<Vec<i16>> {
         let directions = self.directions.table();
         let signature = |&example: &usize| {
-            directions.signature(&embeddings.rows[example], &mut [0; MAX_DIRECTIONS]).to_vec()
+            directions.signature(&embeddings[example], &mut [0; MAX_DIRECTIONS]).to_vec()
         };
         examples.iter().map(signature).collect()
     }

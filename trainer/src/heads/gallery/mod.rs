@@ -26,6 +26,7 @@ use super::neighbours::{distances, half_diameter};
 use super::sizing::{Growth, Sizing};
 use crate::base::error::Error;
 use crate::data::outliers::Outlier;
+use crate::describe::observations::Observations;
 use crate::describe::observer::Described;
 use crate::describe::whitener::{Whitener, scratch};
 use crate::io::progress::Task;
@@ -90,22 +91,7 @@ pub fn fit(job: &Job) -> Result<(FittedGallery, Findings), Error> {
         Some(distance) => distance,
         None => half_diameter(&whitener.points(&matrices)?),
     };
-    let distance = |matrix| entries.distance_to(matrix);
-    let unknown =
-        job.unknown.map(|it| it.describe_all(job.describer.descriptor, 1, distance, job.progress));
-    let of_unknown = unknown.transpose()?.map(|it| it.values).unwrap_or_default();
-    // A gallery has only its threshold to keep foreign frames out, so that is widened for drift no
-    // farther than halfway to them.
-    let mut max_distance = ordinary_end;
-    if job.draws_outliers && !job.observer.set.has_one_class() {
-        let of_scenes = job.describe_outliers(Outlier::Scene, SCENES, distance)?;
-        max_distance = boundary(ordinary_end, of_scenes)
-            .min(ordinary_end * drift_allowance(independent_frames));
-    }
-    if !of_unknown.is_empty() {
-        max_distance = max_distance.min(boundary(ordinary_end, of_unknown.clone()));
-    }
-    let max_distance = max_distance.max(MIN_THRESHOLD);
+    let (max_distance, of_unknown) = threshold(job, &entries, ordinary_end, independent_frames)?;
 
     let visits = || searches.iter().map(|search| search.visited);
     let effort = Effort {
@@ -128,6 +114,33 @@ pub fn fit(job: &Job) -> Result<(FittedGallery, Findings), Error> {
     };
     let inverse_temperature = held_out.map_or(1.0, |it| it.inverse_temperature);
     Ok((FittedGallery { entries, inverse_temperature, effort }, findings))
+}
+
+/// The novelty threshold, given the distance at which ordinary frames end. Also the distance of
+/// each unknown picture.
+fn threshold(
+    job: &Job,
+    entries: &Entries,
+    ordinary_end: f32,
+    independent_frames: f32,
+) -> Result<(f32, Vec<f32>), Error> {
+    let descriptor = job.describers.of_final_fit().descriptor;
+    let distance =
+        |it: &Observations, cell| Ok(entries.distance_to(it.describe(descriptor, cell)?));
+    let unknown = job.unknown.map(|it| it.map_cells(1, distance, job.progress));
+    let of_unknown = unknown.transpose()?.map(|it| it.values).unwrap_or_default();
+    // A gallery has only its threshold to keep foreign frames out, so that is widened for drift no
+    // farther than halfway to them.
+    let mut max_distance = ordinary_end;
+    if job.draws_outliers && !job.observer.set.has_one_class() {
+        let of_scenes = job.map_outliers(Outlier::Scene, SCENES, distance)?;
+        max_distance = boundary(ordinary_end, of_scenes)
+            .min(ordinary_end * drift_allowance(independent_frames));
+    }
+    if !of_unknown.is_empty() {
+        max_distance = max_distance.min(boundary(ordinary_end, of_unknown.clone()));
+    }
+    Ok((max_distance.max(MIN_THRESHOLD), of_unknown))
 }
 
 /// Judges by log-Euclidean distances, which stand in for AIRM's at a small part of the cost.
@@ -162,7 +175,8 @@ pub fn try_out(job: &Job) -> Result<Option<TrialScore>, Error> {
 }
 
 fn describe(job: &Job) -> Result<Described<Vec<f32>>, Error> {
-    job.observer.describe_all(job.describer.descriptor, 1, |matrix| matrix, job.progress)
+    let descriptor = job.describers.of_final_fit().descriptor;
+    job.observer.describe_all(descriptor, 1, |matrix| matrix, job.progress)
 }
 
 fn needs_condensing(job: &Job) -> bool {

@@ -1,7 +1,7 @@
 //! The flags of training, for `train` and `cv`.
 
 use covarium::parse::{parse_bytes, parse_camera, parse_cycles, parse_size};
-use covarium::{Embedding, Landmarks, NystromKernel, Options, Preset, Scale};
+use covarium::{Embedding, Frequencies, Landmarks, NystromKernel, Options, Preset, Scale};
 use covarium_core::classifier::ClassifierKind;
 use covarium_core::features::FeatureSet;
 use covarium_core::map::MapKind;
@@ -20,6 +20,10 @@ const EMBEDDINGS: [(Embedding, &str, &str); 2] = [
         "The Cholesky factor of the whitened matrix: about as accurate, for a tenth of the work",
     ),
 ];
+const FREQUENCIES: [(Frequencies, &str, &str); 2] = [
+    (Frequencies::Random, "random", "Drawn at random, to approximate a Gaussian kernel"),
+    (Frequencies::Fitted, "fitted", "Fitted to the labels"),
+];
 const SCALES: [(Scale, &str, &str); 2] = [
     (Scale::Standard, "standard", "Each feature is divided by its own standard deviation"),
     (Scale::Natural, "natural", "Features of one kind keep their natural sizes"),
@@ -30,7 +34,7 @@ const KERNELS: [(NystromKernel, &str, &str); 2] = [
 ];
 const LANDMARKS: [(Landmarks, &str, &str); 2] = [
     (Landmarks::Random, "random", "At random"),
-    (Landmarks::Kmeans, "kmeans", "As the centres of k-means"),
+    (Landmarks::Kmeans, "kmeans", "One from each group that k-means finds"),
 ];
 
 #[derive(clap::Args)]
@@ -47,7 +51,7 @@ pub struct TrainingFlags {
     seed: u64,
     #[command(flatten)]
     architecture: ArchitectureFlags,
-    /// The most augmented images of each picture to train on [default: 40, or 4 with
+    /// The most augmented images of each picture to train on [default: 60, or 4 to 8 with
     /// --fixed-lighting]
     #[arg(long, hide_short_help = true, help_heading = METHOD, value_name = "N")]
     copies: Option<usize>,
@@ -95,6 +99,10 @@ struct ArchitectureFlags {
     /// Dimension of the map
     #[arg(long, hide_short_help = true, help_heading = METHOD, value_name = "D")]
     dim: Option<usize>,
+    /// Frequencies of the rff map [default: fitted, or random with few pictures, --bandwidth, a
+    /// gallery, or gradient and Gabor features]
+    #[arg(long, hide_short_help = true, help_heading = METHOD, value_name = "HOW", value_parser = described(FREQUENCIES))]
+    frequencies: Option<Frequencies>,
     /// Classifier [default: cdl]
     #[arg(long, hide_short_help = true, help_heading = METHOD, value_parser = named(ClassifierKind::ALL, ClassifierKind::name))]
     classifier: Option<ClassifierKind>,
@@ -146,6 +154,7 @@ impl TrainingFlags {
             samples: architecture.samples,
             map: architecture.map,
             dim: architecture.dim,
+            frequencies: architecture.frequencies,
             classifier: architecture.classifier,
             keep_mean: architecture.keep_mean,
             embedding: architecture.embedding,
