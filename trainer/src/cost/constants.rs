@@ -106,7 +106,7 @@ table! {
     GaborFlash: FlashBytes per "build with `gabor`" = 4040.0;
     PlainFlash: FlashBytes per "build with `plain`" = 1480.0;
     FourierFlash: FlashBytes per "build with `fourier`" = 1640.0;
-    NystromFlash: FlashBytes per "build with `nystrom`" = 4600.0;
+    NystromFlash: FlashBytes per "build with `nystrom`" = 5000.0;
     WideFlash: FlashBytes per "build with `wide`" = 960.0;
     LogarithmFlash: FlashBytes per "build with `logarithm`" = 1720.0;
     AirmFlash: FlashBytes per "build with `airm`" = 3760.0;
