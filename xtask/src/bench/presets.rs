@@ -22,7 +22,7 @@ const PLOTTED_SETS: [&str; 4] = ["virus", "kth-tips", "eurosat", "beans"];
 const NETWORKS: [(&str, f64, [Option<f64>; 4]); 4] = [
     ("ResNet-8", 35.3e6, [Some(88.7), Some(97.5), Some(89.9), Some(89.5)]),
     ("MobileNetV1", 28.8e6, [None, Some(95.0), Some(79.7), None]),
-    ("MobileNetV3, tuned", MOBILENET_V3_CYCLES, [Some(80.3), None, Some(90.2), Some(83.3)]),
+    ("MobileNetV3", MOBILENET_V3_CYCLES, [Some(80.3), None, Some(90.2), Some(83.3)]),
     ("Tiny CNN", TINY_CNN_CYCLES, [Some(71.1), None, Some(79.5), Some(84.7)]),
 ];
 /// Neither was run on a Cortex-M4. Each is its products, at the 2.8 cycles that ResNet-8 takes for
